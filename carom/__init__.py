@@ -1,0 +1,64 @@
+"""carom: a 2D game engine of entities, components and systems. Everything public is here."""
+
+from .components.appearance import Fill, Lines, Outline, Text
+from .components.projectile import Projectile
+from .components.shapes import ConvexShape
+from .components.tile_grid import TileGrid, TileType
+from .components.transform import Transform, Velocity
+from .engine.camera import Camera
+from .engine.colors import Color
+from .engine.ecs.component import Component
+from .engine.ecs.fields import Entity, field
+from .engine.errors import (
+    BadTypeError,
+    BadValueError,
+    CaromError,
+    LimitError,
+    NotFoundError,
+    SetupError,
+    ShapeError,
+)
+from .engine.input import Input
+from .engine.vector import Vec2
+from .systems.camera_controls import CameraControls
+from .systems.grid_ray import GridRaySystem, TileCrossing, TileHit
+from .systems.movement import MovementSystem
+from .systems.render import RenderSystem
+from .window import run
+from .world import System, World
+
+__all__ = [
+    "BadTypeError",
+    "BadValueError",
+    "Camera",
+    "CameraControls",
+    "CaromError",
+    "Color",
+    "Component",
+    "ConvexShape",
+    "Entity",
+    "Fill",
+    "GridRaySystem",
+    "Input",
+    "LimitError",
+    "Lines",
+    "MovementSystem",
+    "NotFoundError",
+    "Outline",
+    "Projectile",
+    "RenderSystem",
+    "SetupError",
+    "ShapeError",
+    "System",
+    "Text",
+    "TileCrossing",
+    "TileGrid",
+    "TileHit",
+    "TileType",
+    "Transform",
+    "Vec2",
+    "Velocity",
+    "World",
+    "field",
+    "run",
+]

@@ -1,0 +1,2 @@
+class run:  # noqa
+    pass

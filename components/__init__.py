@@ -1,0 +1,1 @@
+"""The built-in components: data, one concept a file."""

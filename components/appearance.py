@@ -1,0 +1,14 @@
+class Fill:
+    pass
+
+
+class Lines:
+    pass
+
+
+class Outline:
+    pass
+
+
+class Text:
+    pass

@@ -1,0 +1,123 @@
+"""The shapes that collide and are drawn. They are immutable, so one may serve many entities."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+from ..engine import checks
+from ..engine.errors import LimitError, ShapeError
+from ..engine.geometry import outline
+from ..engine.limits import MAX_COORDINATE, MAX_POINTS
+from ..engine.vector import Vec2, VectorLike
+
+_SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflows
+
+
+class ConvexShape:
+    """A convex polygon of up to 256 points, in either winding, grown by `radius` all round.
+
+    One point and a radius is a circle; two are a capsule. Repeated points, and points along an
+    edge, are dropped.
+    """
+
+    def __init__(self, points: Iterable[VectorLike], radius: float = 0) -> None:
+        self._radius = checks.number("radius", radius, 0, MAX_COORDINATE)
+        given = _vectors(points)
+        if len(given) <= 4 * MAX_POINTS:  # repeats may yet bring it under the limit
+            given = outline.convex_core(given)
+        if len(given) > MAX_POINTS:
+            raise LimitError(
+                f"A ConvexShape has at most {MAX_POINTS} points, not {len(given):,}. Use fewer, "
+                "or CompoundShape.from_outline."
+            )
+        if self._radius < _SMALLEST and (len(given) < 3 or outline.size_of(given) < _SMALLEST):
+            raise ShapeError(
+                f"The shape {[tuple(point) for point in given[:3]]} with radius {radius} has no "
+                "area. Give three points that are not in line, or a radius."
+            )
+        self._points = tuple(given)
+
+    @classmethod
+    def box(cls, width: float, height: float, radius: float = 0) -> Self:
+        """A rectangle about the origin. `radius` rounds its corners and keeps its size."""
+        x, y = _size("width", width) / 2, _size("height", height) / 2
+        radius = checks.number("radius", radius, 0, min(x, y))
+        x, y = x - radius, y - radius
+        return cls([(-x, -y), (x, -y), (x, y), (-x, y)], radius)
+
+    @classmethod
+    def circle(cls, radius: float, center: VectorLike = (0, 0)) -> Self:
+        return cls([center], _size("radius", radius))
+
+    @classmethod
+    def capsule(cls, a: VectorLike, b: VectorLike, radius: float) -> Self:
+        """Everything within `radius` of the line from `a` to `b`."""
+        return cls([a, b], _size("radius", radius))
+
+    @classmethod
+    def regular(cls, sides: int, radius: float) -> Self:
+        """A regular polygon whose corners are `radius` from the origin, the first on the x axis."""
+        sides = checks.integer("sides", sides, 3, MAX_POINTS)
+        corner = Vec2(_size("radius", radius), 0.0)
+        return cls([corner.rotated(math.tau * index / sides) for index in range(sides)])
+
+    @classmethod
+    def hull(cls, points: Iterable[VectorLike], radius: float = 0) -> Self:
+        """The smallest convex shape around `points`, which may come in any order."""
+        return cls(outline.convex_hull(_vectors(points)), radius)
+
+    @property
+    def points(self) -> tuple[Vec2, ...]:
+        """The corners, anticlockwise, before `radius` is added."""
+        return self._points
+
+    @property
+    def radius(self) -> float:
+        return self._radius
+
+    @property
+    def parts(self) -> tuple[ConvexShape, ...]:
+        """Just itself, so that code can treat convex and compound shapes alike."""
+        return (self,)
+
+    @property
+    def area(self) -> float:
+        return self._moments.area
+
+    @property
+    def centroid(self) -> Vec2:
+        return self._moments.centroid
+
+    @cached_property
+    def _moments(self) -> outline.Moments:
+        return outline.moments(list(self._points), self._radius)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ConvexShape):
+            return NotImplemented
+        return self._radius == other._radius and set(self._points) == set(other._points)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self._points), self._radius))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return f"ConvexShape({[tuple(point) for point in self._points]}, radius={self._radius})"
+
+
+def _vectors(points: Iterable[VectorLike]) -> list[Vec2]:
+    listed = [Vec2(x, y) for x, y in checks.points("points", points).tolist()]
+    if not listed:
+        raise ShapeError("A shape needs points, and none were given.")
+    return listed
+
+
+def _size(name: str, value: float) -> float:
+    if checks.number(name, value, high=MAX_COORDINATE) <= 0:
+        raise ShapeError(f"A {name} of {value} leaves the shape no area. Make it greater than 0.")
+    return float(value)

@@ -1,0 +1,6 @@
+class TileGrid:
+    pass
+
+
+class TileType:
+    pass

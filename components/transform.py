@@ -1,0 +1,78 @@
+"""Where an entity is, and how it moves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..engine import checks
+from ..engine.ecs.component import Component
+from ..engine.ecs.fields import Number, Vector, field
+from ..engine.errors import BadValueError
+from ..engine.geometry.plane import Motion, Pose, stretch
+from ..engine.jit import Rows
+from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MAX_SPEED, MIN_SCALE
+from ..engine.vector import Vec2, VectorLike
+
+
+class Scale(Vector):
+    """A factor along each axis, or one for both. A negative factor mirrors."""
+
+    widest = (-MAX_SCALE, MAX_SCALE)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        factors = super().encode((value, value) if isinstance(value, int | float) else value)
+        if min(abs(factors[0]), abs(factors[1])) < MIN_SCALE:
+            raise BadValueError(
+                f"{self.label} is {value}, which flattens the entity to nothing. Keep each "
+                f"factor at least {MIN_SCALE:g} from zero."
+            )
+        return factors
+
+    def acceptable(self, column: Rows) -> Rows:
+        size = np.abs(column)
+        return (size >= MIN_SCALE) & (size <= MAX_SCALE)
+
+
+class Transform(Component, record=Pose):
+    """Scales an entity, then turns it by `angle` radians anticlockwise, then moves it."""
+
+    position: Vector = field(default=(0, 0), low=-MAX_COORDINATE, high=MAX_COORDINATE)
+    angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE)
+    scale: Scale = field(default=(1, 1))
+
+    _aliases = {"x": ("position", 0), "y": ("position", 1)}  # noqa: RUF012
+
+    @property
+    def x(self) -> float:
+        return self.position[0]
+
+    @x.setter
+    def x(self, value: float) -> None:
+        self.position = (value, self.y)
+
+    @property
+    def y(self) -> float:
+        return self.position[1]
+
+    @y.setter
+    def y(self, value: float) -> None:
+        self.position = (self.x, value)
+
+    def to_world(self, point: VectorLike) -> Vec2:
+        """Where a point of the entity is in the world."""
+        return self.position + stretch(checks.vector("point", point), self.scale).rotated(
+            self.angle
+        )
+
+    def to_local(self, point: VectorLike) -> Vec2:
+        """Where a point of the world is on the entity."""
+        x, y = (checks.vector("point", point) - self.position).rotated(-self.angle)
+        return Vec2(x / self.scale.x, y / self.scale.y)
+
+
+class Velocity(Component, record=Motion):
+    """Units a second, and radians a second anticlockwise. A body's is of its centre of mass."""
+
+    linear: Vector = field(default=(0, 0), low=-MAX_SPEED, high=MAX_SPEED)
+    angular: Number = field(default=0, low=-MAX_SPEED, high=MAX_SPEED)

@@ -1,0 +1,1 @@
+"""The bundled games. Each has `build() -> World`, which opens no window."""

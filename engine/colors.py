@@ -1,0 +1,55 @@
+"""Colours as games give them, and as columns store them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from PIL import ImageColor
+
+from . import checks
+from .ecs.fields import Field
+from .errors import BadTypeError, BadValueError, suggest
+
+ColorLike: TypeAlias = str | Sequence[int]
+
+
+class Color(NamedTuple):
+    """Red, green, blue and opacity, each from 0 to 255."""
+
+    r: int
+    g: int
+    b: int
+    a: int = 255
+
+
+def color(name: str, value: Any) -> Color:
+    """Read a CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255."""
+    if isinstance(value, str):
+        if value == "transparent":
+            return Color(0, 0, 0, 0)
+        try:
+            return Color(*ImageColor.getrgb(value.replace(" ", "").replace("_", "")))
+        except ValueError:
+            raise BadValueError(
+                f"{name} is {value!r}, which is not a CSS colour name or a code like '#ff8800'. "
+                + suggest(value, ImageColor.colormap)
+            ) from None
+    if not hasattr(value, "__len__") or len(value) not in (3, 4):
+        raise BadTypeError(f"{name} must be a colour name or (r, g, b[, a]), not {value!r}.")
+    return Color(*(checks.integer(f"Each part of {name}", part, 0, 255) for part in value))
+
+
+def packed(rgba: Color) -> int:
+    """Red in the lowest byte: as a little-endian uint32, the four bytes that GL expects."""
+    return int.from_bytes(bytes(rgba), "little")
+
+
+class ColorField(Field[Color, ColorLike]):
+    """Reads as a Color, and takes whatever `color` does. A column holds it `packed`."""
+
+    stored_as, code, widest = int, "q", (0, 2**32 - 1)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return (packed(color(self.label, value)),)
+
+    def decode(self, stored: tuple[Any, ...]) -> Any:
+        return Color(*stored[0].to_bytes(4, "little"))

@@ -1,0 +1,1 @@
+"""Rigid-body dynamics: one stage of the step a file."""

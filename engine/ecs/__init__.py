@@ -1,0 +1,1 @@
+"""Entities and their components: storage, batches, events and the link to esper."""

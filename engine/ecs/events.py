@@ -1,0 +1,40 @@
+"""The event log. Each reader remembers how far it has read."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class _Posting:
+    number: int
+    kind: type
+    events: list[Any] | Callable[[], Iterable[Any]]
+
+    def made(self) -> list[Any]:
+        if not isinstance(self.events, list):
+            self.events = list(self.events())
+        return self.events
+
+
+class EventLog:
+    def __init__(self) -> None:
+        self.count = 0  # of postings ever made
+        self.postings: list[_Posting] = []
+
+    def post(self, kind: type, events: list[Any] | Callable[[], Iterable[Any]]) -> None:
+        """Add events, or a function that makes them: thousands then cost nothing unless read."""
+        self.postings.append(_Posting(self.count, kind, events))
+        self.count += 1
+
+    def read(self, kind: type, start: int, end: int) -> list[Any]:
+        """The events of `kind` and its subclasses in the postings from `start` up to `end`."""
+        return [
+            event
+            for posting in self.postings
+            if start <= posting.number < end and issubclass(posting.kind, kind)
+            for event in posting.made()
+        ]
+
+    def forget_before(self, number: int) -> None:
+        del self.postings[: max(0, len(self.postings) - (self.count - number))]

@@ -1,0 +1,166 @@
+"""The kinds of field that a column component can have: how each is checked, stored and read."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, NewType, Self, TypeVar, overload
+
+import numpy as np
+
+from .. import checks
+from ..errors import BadTypeError, BadValueError, suggest
+from ..jit import Rows
+from ..vector import Vec2, VectorLike
+
+if TYPE_CHECKING:
+    from .component import Component
+
+Read = TypeVar("Read")
+Written = TypeVar("Written")
+
+Entity = NewType("Entity", int)
+"""Annotates a component's field that refers to another entity. 0 refers to none."""
+
+REQUIRED: Any = object()
+
+
+class Field(Generic[Read, Written]):
+    """One field of a component: a descriptor over a few bytes of the handle's row."""
+
+    stored_as: Any = float  # an annotation that `dtype_of` knows
+    code = "d"  # the same, for `struct`
+    widest = (-checks.LARGEST, checks.LARGEST)
+
+    def __init__(
+        self,
+        default: Any = REQUIRED,
+        *,
+        low: float | None = None,
+        high: float | None = None,
+        kw_only: bool = False,
+    ) -> None:
+        self.default = default
+        self.low = self.widest[0] if low is None else low
+        self.high = self.widest[1] if high is None else high
+        self.kw_only = kw_only
+
+    def bind(self, owner: str, name: str, offset: int) -> None:
+        self.name, self.label, self.offset = name, f"{owner}.{name}", offset
+        packer = struct.Struct("=" + self.code)
+        self._pack, self._unpack, self.size = packer.pack, packer.unpack_from, packer.size
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        """The numbers that store `value`, or an error that says what is wrong with it."""
+        if type(value) is float and self.low <= value <= self.high:
+            return (value,)
+        return (checks.number(self.label, value, self.low, self.high),)
+
+    def decode(self, stored: tuple[Any, ...]) -> Any:
+        return stored[0]
+
+    def acceptable(self, column: Rows) -> Rows:
+        """Which stored numbers of a whole column `encode` could have made."""
+        return (column >= self.low) & (column <= self.high)
+
+    def check_column(self, column: Rows, entities: Rows) -> None:
+        good = self.acceptable(column)
+        if not good.all():
+            row = int(np.argmin(good.reshape(len(column), -1).all(axis=1)))
+            try:
+                self.encode(column[row].tolist())
+                raise BadValueError(f"{self.label} cannot be {column[row]}.")
+            except (BadTypeError, BadValueError) as error:
+                raise BadValueError(f"Entity {entities[row]}: {error}") from None
+
+    @overload
+    def __get__(self, handle: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, handle: Component, owner: type) -> Read: ...
+    def __get__(self, handle: Component | None, owner: type) -> Any:
+        if handle is None:
+            return self
+        return self.decode(self._unpack(handle._memory, handle._start + self.offset))
+
+    def __set__(self, handle: Component, value: Written) -> None:
+        stored = self._pack(*self.encode(value))
+        start = handle._start + self.offset
+        if handle._memory[start : start + self.size] != stored:
+            handle._memory[start : start + self.size] = stored
+            if handle._table is not None:
+                handle._table.mark(handle._start // handle._table.row_size)
+
+
+class Number(Field[float, float]):
+    """A float64."""
+
+
+class Integer(Field[int, int]):
+    stored_as, code, widest = int, "q", (-(2**63), 2**63 - 1)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return (checks.integer(self.label, value, self.low, self.high),)
+
+
+class Flag(Field[bool, bool]):
+    stored_as, code, widest = bool, "?", (0, 1)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
+            raise BadTypeError(f"{self.label} must be True or False, not {value!r}.")
+        return (bool(value),)
+
+
+class Vector(Field[Vec2, VectorLike]):
+    """Reads as a Vec2, takes any pair. `low` and `high` bound each part."""
+
+    stored_as, code = Vec2, "dd"
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return checks.vector(self.label, value, self.low, self.high)
+
+    def decode(self, stored: tuple[Any, ...]) -> Any:
+        return tuple.__new__(Vec2, stored)
+
+
+class Choice(Field[Read, Read]):
+    """One of a few names. A column holds the name's index."""
+
+    stored_as, code = int, "q"
+
+    def __init__(
+        self, default: Any = REQUIRED, *, among: Sequence[str], kw_only: bool = False
+    ) -> None:
+        super().__init__(default, low=0, high=len(among) - 1, kw_only=kw_only)
+        self.among = tuple(among)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        if not isinstance(value, str) or value not in self.among:
+            raise BadValueError(
+                f"{self.label} must be one of {', '.join(map(repr, self.among))}, not {value!r}. "
+                + suggest(value, self.among)
+            )
+        return (self.among.index(value),)
+
+    def decode(self, stored: tuple[Any, ...]) -> Any:
+        return self.among[stored[0]]
+
+
+def field(
+    default: Any = REQUIRED,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    kw_only: bool = False,
+) -> Any:
+    """A component field's default, and the range outside which a write is refused."""
+    return {"default": default, "low": low, "high": high, "kw_only": kw_only}
+
+
+KINDS: dict[Any, type[Field[Any, Any]]] = {
+    float: Number,
+    int: Integer,
+    bool: Flag,
+    Vec2: Vector,
+    Entity: Integer,
+}

@@ -1,0 +1,171 @@
+"""Keeps a storage and an esper world in agreement, whichever of the two a game edits.
+
+esper has no hooks, but a query's cached list stays the same object until the structure changes.
+Asking for a kind that is never attached therefore detects a plain esper call at almost no cost.
+"""
+
+import itertools
+import weakref
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import esper
+import numpy as np
+
+from ..errors import SetupError
+from ..jit import Rows
+from .storage import Storage
+
+_names = (f"carom-{number}" for number in itertools.count(1))
+
+
+class _NeverAttached:
+    pass
+
+
+class Registry:
+    """Every structural change goes through here, after a `sync`."""
+
+    stepping: ClassVar[list["Registry"]] = []  # innermost last
+
+    def __init__(self, storage: Storage) -> None:
+        self.storage = storage
+        self.name = next(_names)
+        self.close = weakref.finalize(self, _delete_world, self.name)
+        self.close.atexit = False
+        self.last_id = 0
+        self._token: object = None
+        self.sync()
+
+    def enter(self) -> None:
+        """Make this the world that esper's functions act on."""
+        if esper.current_world != self.name:
+            if not self.close.alive:
+                raise SetupError("This world has been closed. Make a new one.")
+            esper.switch_world(self.name)
+
+    def sync(self) -> None:
+        """Take in whatever plain esper calls have changed."""
+        elsewhere = esper.current_world != self.name
+        if elsewhere:
+            self.enter()
+        if esper.get_component(_NeverAttached) is not self._token:
+            self._rescan()
+        if elsewhere:
+            self._settle()
+
+    def flush(self) -> None:
+        """Carry out esper's deferred deletions."""
+        self.enter()
+        try:
+            esper.clear_dead_entities()
+        except KeyError:  # a dead entity was deleted again, and esper would now fail for ever
+            self._recover()
+        self.sync()
+
+    def exists(self, entity: int) -> bool:
+        self.enter()
+        found = esper.entity_exists(entity)
+        self._settle()
+        return found
+
+    def create(self, components: Sequence[Any]) -> int:
+        storage = self.storage
+        storage.reserve(1)
+        self.enter()
+        entity = self.last_id = esper.create_entity(*components)
+        slot = storage.admit(entity)
+        for component in components:
+            self._attach(entity, slot, component)
+        self._settle()
+        return entity
+
+    def create_many(self, count: int, templates: Sequence[Any]) -> Rows:
+        storage = self.storage
+        storage.reserve(count)
+        slots = np.array(storage.free[: -count - 1 : -1], np.int64)
+        columns = [storage.table(type(each)).attach_many(slots, each) for each in templates]
+        del storage.free[len(storage.free) - count :]
+        self.enter()
+        rows = zip(*columns, strict=True) if columns else [()] * count
+        entities = list(itertools.starmap(esper.create_entity, rows))
+        storage.entities[slots] = entities
+        storage.slots.update(zip(entities, slots.tolist(), strict=True))
+        self.last_id = max(self.last_id, *entities[-1:], 0)
+        self._settle()
+        return storage.entities[slots]
+
+    def delete(self, entity: int) -> None:
+        self.enter()
+        if esper.entity_exists(entity):  # otherwise esper has it marked, and `flush` does it
+            esper.delete_entity(entity, immediate=True)
+            self.storage.release(entity)
+        self._settle()
+
+    def add(self, entity: int, component: Any) -> None:
+        self.enter()
+        esper.add_component(entity, component)
+        self._attach(entity, self.storage.slots[entity], component)
+        self._settle()
+
+    def remove(self, entity: int, kind: type) -> Any:
+        self.enter()
+        esper.try_remove_component(entity, kind)
+        self._settle()
+        return self.storage.tables[kind].detach(self.storage.slots[entity])
+
+    def rebuild(self, last_id: int) -> None:
+        """Refill esper from the storage. It only counts upwards, so this costs O(last_id)."""
+        self.enter()
+        esper.clear_database()
+        slots, tables = self.storage.slots, self.storage.tables.values()
+        for entity in range(1, last_id + 1):
+            if entity in slots:
+                held = (table.objects[slots[entity]] for table in tables)
+                esper.create_entity(*(each for each in held if each is not None))
+            else:
+                esper.delete_entity(esper.create_entity(), immediate=True)
+        self.last_id = last_id
+        self._settle()
+
+    def _attach(self, entity: int, slot: int, component: Any) -> None:
+        attached = self.storage.table(type(component)).attach(slot, component)
+        if attached is not component:
+            esper.add_component(entity, attached)
+
+    def _settle(self) -> None:
+        """Accept esper's state as known, and give esper back to a world that is mid-step."""
+        self._token = esper.get_component(_NeverAttached)
+        if self.stepping and self.stepping[-1] is not self:
+            self.stepping[-1].enter()
+
+    def _rescan(self) -> None:
+        storage = self.storage
+        held = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
+        for entity in [entity for entity in storage.slots if entity not in held]:
+            storage.release(entity)
+        # Removals go first, so that a component moved to another entity stays the same object.
+        kinds = {entity: set(map(type, components)) for entity, components in held.items()}
+        for table in storage.tables.values():
+            for slot in table.present.nonzero()[0].tolist():
+                if table.kind not in kinds[storage.entities[slot]]:
+                    table.detach(slot)
+        for entity, components in held.items():
+            slot = storage.slots[entity] if entity in storage.slots else storage.admit(entity)
+            for component in components:
+                self._attach(entity, slot, component)
+        self.last_id = max(self.last_id, max(held, default=0))
+        self._token = esper.get_component(_NeverAttached)
+
+    def _recover(self) -> None:
+        self._rescan()
+        for entity in [each for each in self.storage.slots if not esper.entity_exists(each)]:
+            self.storage.release(entity)
+        self.rebuild(esper.create_entity() - 1)
+
+
+def _delete_world(name: str) -> None:
+    if esper.current_world == name:
+        esper.switch_world("default")
+    if name in esper.list_worlds():
+        esper.delete_world(name)

@@ -1,0 +1,66 @@
+"""Systems, and a system's place in a world."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import esper
+
+from ..errors import BadTypeError
+
+if TYPE_CHECKING:
+    from ..jit import Entry
+    from ..world import World
+
+
+class System(esper.Processor):
+    """An esper processor that knows its world. Override `process`, and `start` if you need to."""
+
+    world: World
+
+    def start(self) -> None:
+        """Runs once, as the system is added. `self.world` is set by then."""
+
+    def stop(self) -> None:
+        """Runs once, as the system is removed or its world is closed."""
+
+    def process(self, dt: float) -> None:
+        """Runs once a step. `dt` is the step's length in seconds."""
+        raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        """What must be compiled before this system's first step."""
+        return ()
+
+
+AnySystem: TypeAlias = esper.Processor | Callable[[Any, float], object]
+
+
+class Turn:
+    """A system in the schedule, and the span of the event log that it sees this step."""
+
+    def __init__(self, system: AnySystem, first_event: int) -> None:
+        if isinstance(system, type):
+            raise BadTypeError(f"{system.__name__} is a class. Pass one: {system.__name__}().")
+        if not isinstance(system, esper.Processor) and not callable(system):
+            raise BadTypeError(
+                f"{system!r} is not a system. Pass a System, an esper.Processor or a function "
+                "f(world, dt)."
+            )
+        self.system = system
+        self.start = self.end = first_event
+        # Plain esper games often write `def process(self)`.
+        self._wants_dt = not isinstance(system, esper.Processor) or bool(
+            inspect.signature(system.process).parameters
+        )
+
+    def take(self, world: World, events_so_far: int) -> None:
+        self.start, self.end = self.end, events_so_far
+        if not isinstance(self.system, esper.Processor):
+            self.system(world, world.dt)
+        elif self._wants_dt:
+            self.system.process(world.dt)
+        else:
+            self.system.process()

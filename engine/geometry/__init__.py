@@ -1,0 +1,1 @@
+"""Convex shapes: their store, the broad phase and the narrow phase."""

@@ -1,0 +1,22 @@
+"""What kernels are written with: the two decorators, typed records, vectors and 8-wide lanes."""
+
+from .buffer import Buffer
+from .kernel import Entry, entry, kernel, prepare
+from .records import Array, Array2D, Float32, Int32, Record, Rows, UInt16, Vec32, dtype_of
+
+__all__ = [
+    "Array",
+    "Array2D",
+    "Buffer",
+    "Entry",
+    "Float32",
+    "Int32",
+    "Record",
+    "Rows",
+    "UInt16",
+    "Vec32",
+    "dtype_of",
+    "entry",
+    "kernel",
+    "prepare",
+]

@@ -1,0 +1,202 @@
+"""Teaches numba two value types: `Vec2`, and eight float32 lanes that act as one number.
+
+Operators are lowered straight to LLVM instructions. That compiles far faster than overloads
+written in Python, and LLVM maps `<8 x float>` onto whatever vector unit the CPU has, with the
+same bits on each. A Vec2 may hold lanes, so one formula serves one value or eight.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_builtin, lower_cast, lower_constant
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import (
+    NativeValue,
+    box,
+    make_attribute_wrapper,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+    unbox,
+)
+
+from ..vector import Vec2
+
+WIDTH = 8
+LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+class LanesType(types.Type):
+    """Eight float32 values. A plain number converts to it by filling every lane."""
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if isinstance(other, types.Number) else None
+
+
+class MaskType(types.Type):
+    """Eight truth values, from comparing lanes."""
+
+
+class VectorType(types.Type):
+    """A Vec2 of float64, of float32 (for storage only) or of lanes."""
+
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"Vec2({element})")
+
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        if isinstance(other, VectorType) and (self.element != lanes or other.element == lanes):
+            return Conversion.unsafe if other.element == types.float32 else Conversion.safe
+        return None
+
+
+lanes = LanesType("Lanes")
+mask = MaskType("Mask")
+vector = VectorType(types.float64)
+
+
+@register_model(LanesType)
+@register_model(MaskType)
+class _WideModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        backing = LANES_IR if kind == lanes else ir.VectorType(ir.IntType(1), WIDTH)
+        super().__init__(manager, kind, backing)
+
+
+@register_model(VectorType)
+class _VectorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, [("x", kind.element), ("y", kind.element)])
+
+
+make_attribute_wrapper(VectorType, "x", "x")
+make_attribute_wrapper(VectorType, "y", "y")
+typeof_impl.register(Vec2)(lambda value, context: vector)
+
+
+def _element(*kinds: Any) -> Any:
+    """What arithmetic on these types is done in: lanes if any holds lanes, else float64."""
+    wide = any(getattr(kind, "element", kind) == lanes for kind in kinds)
+    return lanes if wide else types.float64
+
+
+def _parts(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> list[Any]:
+    """The x and y of a vector, or a number twice over, as `element`."""
+    if isinstance(kind, VectorType):
+        both = cgutils.unpack_tuple(builder, value, 2)
+        return [context.cast(builder, part, kind.element, element) for part in both]
+    return [context.cast(builder, value, kind, element)] * 2
+
+
+@lower_cast(types.Number, LanesType)
+def _fill_lanes(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    single = context.cast(builder, value, source, types.float32)
+    first = builder.insert_element(LANES_IR(ir.Undefined), single, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+@lower_cast(VectorType, VectorType)
+def _convert_vector(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    parts = _parts(context, builder, value, source, target.element)
+    return cgutils.make_anonymous_struct(builder, parts)
+
+
+@type_callable(Vec2)
+def _type_construction(context: Any) -> Callable[[Any, Any], Any]:
+    return lambda x, y: VectorType(_element(x, y))
+
+
+@lower_builtin(Vec2, types.Any, types.Any)
+def _construct(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    element = call.return_type.element
+    pairs = zip(arguments, call.args, strict=True)
+    parts = [context.cast(builder, value, kind, element) for value, kind in pairs]
+    return cgutils.make_anonymous_struct(builder, parts)
+
+
+@lower_constant(VectorType)
+def _constant(context: Any, builder: Any, kind: Any, value: Vec2) -> Any:
+    return ir.Constant.literal_struct([ir.DoubleType()(float(part)) for part in value])
+
+
+@unbox(VectorType)
+def _from_python(kind: Any, value: Any, context: Any) -> Any:
+    pair = context.unbox(types.UniTuple(types.float64, 2), value)
+    parts = cgutils.unpack_tuple(context.builder, pair.value, 2)
+    return NativeValue(cgutils.make_anonymous_struct(context.builder, parts), pair.is_error)
+
+
+@box(VectorType)
+def _to_python(kind: Any, value: Any, context: Any) -> Any:
+    """A plain pair, which is much cheaper to make than a Vec2."""
+    parts = _parts(context.context, context.builder, value, kind, types.float64)
+    return context.box(types.UniTuple(types.float64, 2), cgutils.pack_array(context.builder, parts))
+
+
+def _define(
+    function: Any, emit: Callable[..., Any], forms: list[tuple[Any, ...]], result: Any = None
+) -> None:
+    """Make `function` work part by part on the argument types listed in `forms`."""
+
+    class Typing(AbstractTemplate):
+        def generic(self, kinds: Any, keywords: Any) -> Any:
+            if not any(
+                len(form) == len(kinds) and all(map(isinstance, kinds, form)) for form in forms
+            ):
+                return None
+            if any(isinstance(kind, VectorType) for kind in kinds):
+                return signature(VectorType(_element(*kinds)), *kinds)
+            return signature(result or lanes, *kinds)
+
+    def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        if call.args[0] == mask:
+            return emit(builder, *arguments)
+        element = _element(*call.args)
+        pairs = zip(arguments, call.args, strict=True)
+        xs, ys = zip(*(_parts(context, builder, *pair, element) for pair in pairs), strict=True)
+        if isinstance(call.return_type, VectorType):
+            return cgutils.make_anonymous_struct(builder, [emit(builder, *xs), emit(builder, *ys)])
+        return emit(builder, *xs)
+
+    infer_global(function)(Typing)
+    for form in forms:
+        lower_builtin(function, *form)(lower)
+
+
+def _compare(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
+
+
+def _choose(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
+
+
+def _define_operators() -> None:
+    wide = [(LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)]
+    summed = [*wide, (VectorType, VectorType)]
+    divided = [*wide, (VectorType, LanesType), (VectorType, types.Number)]
+    multiplied = [*divided, (LanesType, VectorType), (types.Number, VectorType)]
+    for name, emit, forms in [
+        ("add", ir.IRBuilder.fadd, summed),
+        ("sub", ir.IRBuilder.fsub, summed),
+        ("mul", ir.IRBuilder.fmul, multiplied),
+        ("truediv", ir.IRBuilder.fdiv, divided),
+    ]:
+        _define(getattr(operator, name), emit, forms)
+        _define(getattr(operator, "i" + name), emit, forms)
+    _define(operator.neg, ir.IRBuilder.fneg, [(LanesType,), (VectorType,)])
+    _define(min, _choose("<"), wide)
+    _define(max, _choose(">"), wide)
+    for name, symbol in [("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">=")]:
+        _define(getattr(operator, name), _compare(symbol), wide, mask)
+    _define(operator.and_, ir.IRBuilder.and_, [(MaskType, MaskType)], mask)
+    _define(operator.or_, ir.IRBuilder.or_, [(MaskType, MaskType)], mask)
+
+
+_define_operators()

@@ -1,0 +1,79 @@
+"""Where compiled kernels are kept between runs.
+
+numba's own check misses an edit to a callee in another file, so each kernel's folder is named
+for a hash of its module and everything that the module imports from the engine.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import llvmlite.binding
+import numba
+import platformdirs
+
+_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
+
+
+def folder_for(module: str, name: str) -> Path:
+    """The cache folder of one kernel, as its sources, the compiler and the CPU are now."""
+    home = Path(str(sys.modules[module].__file__))
+    # numba recompiles when the file moves or is touched, so that must count as a miss here too.
+    digest = hashlib.sha256(f"{_toolchain()} {home} {home.stat().st_mtime}".encode())
+    for source in _sources(home):
+        digest.update(_read(source))
+    return root() / f"{name}-{digest.hexdigest()[:16]}"
+
+
+@functools.cache
+def root() -> Path:
+    """CAROM_CACHE_DIR or the user's cache folder; a temporary one if that cannot be written."""
+    folder = Path(os.environ.get("CAROM_CACHE_DIR") or platformdirs.user_cache_dir("carom"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        print(
+            f"carom: cannot keep compiled kernels in {folder} ({error.strerror}), so every run "
+            "compiles them. Set CAROM_CACHE_DIR to a folder that can be written.",
+            file=sys.stderr,
+        )
+        return Path(_temporary_folder().name)
+    return folder
+
+
+@functools.cache
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="carom-")  # removed when the process ends
+
+
+@functools.cache
+def _toolchain() -> str:
+    cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
+    return f"{sys.version_info[:2]} {numba.__version__} {cpu} {bool(numba.config.BOUNDSCHECK)}"
+
+
+@functools.cache
+def _read(source: Path) -> bytes:
+    return source.read_bytes()
+
+
+@functools.cache
+def _imports(source: Path) -> list[Path]:
+    targets = [
+        source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
+        for dots, module in _RELATIVE_IMPORT.findall(_read(source))
+    ]
+    return [each / "__init__.py" if each.is_dir() else each.with_suffix(".py") for each in targets]
+
+
+def _sources(first: Path) -> list[Path]:
+    """`first` and every file that it reaches through relative imports."""
+    found = [first]
+    for source in found:
+        found += [each for each in dict.fromkeys(_imports(source)) if each not in found]
+    return found

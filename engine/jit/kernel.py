@@ -1,0 +1,117 @@
+"""The two decorators: `@entry` for what Python calls, `@kernel` for what entries call."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numba
+from numba.extending import register_jitable
+
+from . import cache
+from .records import annotations_of, check_argument, numba_type
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# No reference counting, which would otherwise dominate small functions: so kernels cannot
+# allocate. No fastmath: results must not depend on the CPU. Division by zero does not raise.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile `function` into the entries that call it. To Python it stays a plain function."""
+    register_jitable(**_OPTIONS)(function)
+    return function
+
+
+class Entry(Generic[P, R]):
+    """A compiled function with one signature, taken from its annotations.
+
+    A call goes straight to the machine code, without numba's costly look at each argument's
+    type. With NUMBA_BOUNDSCHECK=1 both the arguments and every index are checked.
+    """
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        self.loaded = False
+        self._call: Callable[..., R] = self._load_and_call
+
+    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
+        return self._call(*arguments, **keywords)
+
+    @property
+    def folder(self) -> Path:
+        return cache.folder_for(self.function.__module__, self.function.__name__)
+
+    @property
+    def cached(self) -> bool:
+        return any(self.folder.glob("*/*.nbc"))
+
+    def load(self) -> None:
+        """Read the machine code from the cache, or compile it and put it there."""
+        hints = annotations_of(self.function)
+        kinds = tuple(numba_type(hint) for name, hint in hints.items() if name != "return")
+        was_cached = self.cached
+        try:
+            compiled = self._compile(kinds)
+        except Exception:
+            if not was_cached:
+                raise
+            shutil.rmtree(self.folder, ignore_errors=True)  # damaged: start afresh
+            compiled = self._compile(kinds)
+
+        def checked(*arguments: Any) -> R:
+            for argument, kind in zip(arguments, kinds, strict=True):
+                check_argument(argument, kind)
+            return compiled(*arguments)
+
+        self._call = checked if numba.config.BOUNDSCHECK else compiled
+        self.loaded = True
+
+    def _compile(self, kinds: tuple[Any, ...]) -> Callable[..., R]:
+        # The setting is read as the dispatcher is made; a game's own kernels keep theirs.
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.folder)
+        try:
+            self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
+        finally:
+            numba.config.CACHE_DIR = usual
+        compiled: Callable[..., R] = self._dispatcher.compile(kinds)
+        return compiled
+
+    def _load_and_call(self, *arguments: Any) -> R:
+        prepare([self])
+        return self._call(*arguments)
+
+
+def entry(function: Callable[P, R]) -> Entry[P, R]:
+    """Make `function` callable from Python as machine code. Arguments go by position."""
+    return Entry(function)
+
+
+def prepare(entries: Iterable[Entry[..., Any]]) -> None:
+    """Make `entries` ready to call, showing progress for those that have to be compiled."""
+    waiting = [each for each in dict.fromkeys(entries) if not each.loaded]
+    missing = [each for each in waiting if not each.cached]
+    started = time.monotonic()
+    for done, each in enumerate(missing):
+        _show(f"compiling {done + 1} of {len(missing)}, first run only: {each.function.__name__}")
+        each.load()
+    if missing:
+        _show(f"compiled in {time.monotonic() - started:.0f} s", last=True)
+    for each in waiting:
+        if not each.loaded:
+            each.load()
+
+
+def _show(progress: str, last: bool = False) -> None:
+    if sys.stderr is not None:  # a windowed program on Windows has none
+        in_place = sys.stderr.isatty() and not last
+        print(
+            f"carom: {progress}".ljust(72 * sys.stderr.isatty()),
+            end="\r" if in_place else "\n",
+            file=sys.stderr,
+            flush=True,
+        )

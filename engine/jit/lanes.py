@@ -1,0 +1,160 @@
+"""Moving between eight scattered rows and lanes, and the few lane operations with no operator.
+
+To the type checker a value in lanes is a float and a mask is a bool.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from .arithmetic import LANES_IR, WIDTH, lanes, mask
+from .kernel import kernel
+from .records import Array, widened
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_INT32 = ir.IntType(32)
+_QUAD = ir.VectorType(ir.FloatType(), 4)
+
+
+def _lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
+    """Replace a declaration, which is there for its types, with a numba intrinsic."""
+    replacement = intrinsic(definition)
+    return lambda declaration: replacement  # type: ignore[no-any-return]
+
+
+def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(_INT32, len(picks))(picks))
+
+
+def _transpose(builder: Any, four: list[Any]) -> list[Any]:
+    """Transpose the 4 x 4 in each half of four 8-wide values. It is its own inverse."""
+    low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
+    first, second = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
+    woven = [
+        (_shuffle(builder, *four[:2], picks), _shuffle(builder, *four[2:], picks))
+        for picks in (low, high)
+    ]
+    return [_shuffle(builder, *pair, picks) for pair in woven for picks in (first, second)]
+
+
+def _row_pointers(context: Any, builder: Any, kinds: Any, arguments: Any) -> list[Any]:
+    """Where each of the eight rows starts, as pointers to groups of four floats."""
+    rows, indices = (context.make_array(kinds[i])(context, builder, arguments[i]) for i in (0, 1))
+    pointers = []
+    for lane in range(WIDTH):
+        index = builder.load(builder.gep(indices.data, [_INT32(lane)]))
+        index = builder.zext(index, ir.IntType(64))
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, index, rows.nitems)
+        pointers.append(builder.bitcast(builder.gep(rows.data, [index]), _QUAD.as_pointer()))
+    return pointers
+
+
+def _quads(record: Any) -> range:
+    assert record.size % 16 == 0, "a gathered record holds a multiple of four float32 fields"
+    return range(record.size // 16)
+
+
+def _gather(typing: Any, rows: Any, indices: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        pointers = _row_pointers(context, builder, call.args, arguments)
+        wide = cgutils.alloca_once(builder, ir.ArrayType(LANES_IR, rows.dtype.size // 4))
+        for quad in _quads(rows.dtype):
+            loaded = [builder.load(builder.gep(at, [_INT32(quad)]), align=4) for at in pointers]
+            paired = [_shuffle(builder, loaded[i], loaded[i + 4], list(range(8))) for i in range(4)]
+            for i, field in enumerate(_transpose(builder, paired)):
+                builder.store(field, cgutils.gep(builder, wide, 0, 4 * quad + i))
+        return builder.bitcast(wide, context.get_value_type(call.return_type))
+
+    return widened(rows.dtype)(rows, indices), emit
+
+
+def _scatter(typing: Any, rows: Any, indices: Any, wide: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
+        pointers = _row_pointers(context, builder, call.args, arguments)
+        fields = builder.bitcast(arguments[2], LANES_IR.as_pointer())
+        for quad in _quads(rows.dtype):
+            places = [builder.gep(fields, [_INT32(4 * quad + i)]) for i in range(4)]
+            paired = _transpose(builder, [builder.load(at, align=4) for at in places])
+            for lane, row in enumerate(pointers):
+                half = [4 * (lane // 4) + i for i in range(4)]
+                values = _shuffle(builder, paired[lane % 4], paired[lane % 4], half)
+                builder.store(values, builder.gep(row, [_INT32(quad)]), align=4)
+
+    return types.void(rows, indices, wide), emit
+
+
+def _select(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
+    return lanes(mask, lanes, lanes), lambda _, builder, call, values: builder.select(*values)
+
+
+def _square_root(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(LANES_IR, [LANES_IR])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v8f32")
+        return builder.call(function, arguments)
+
+    return lanes(lanes), emit
+
+
+def _bits(typing: Any, condition: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        return builder.zext(builder.bitcast(arguments[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.int64(mask), emit
+
+
+def _load(typing: Any, numbers: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        start = context.make_array(numbers)(context, builder, arguments[0]).data
+        return builder.load(builder.bitcast(start, LANES_IR.as_pointer()), align=4)
+
+    return lanes(numbers), emit
+
+
+@_lowered_by(_gather)
+def gather(rows: Array[T], indices: Array[int]) -> T:
+    """A wide copy of eight float32 records. It lives on the caller's stack: never return it."""
+    raise NotImplementedError
+
+
+@_lowered_by(_scatter)
+def scatter(rows: Array[T], indices: Array[int], wide: T) -> None:
+    """Write a wide record back to eight rows."""
+
+
+@_lowered_by(_select)
+def select(condition: bool, then: float, otherwise: float) -> float:
+    """Lane by lane, `then if condition else otherwise`."""
+    raise NotImplementedError
+
+
+@_lowered_by(_square_root)
+def square_root(value: float) -> float:
+    raise NotImplementedError
+
+
+@_lowered_by(_bits)
+def bits(condition: bool) -> int:
+    """A mask as an integer, lane 0 in the lowest bit."""
+    raise NotImplementedError
+
+
+@_lowered_by(_load)
+def load(numbers: Array[float]) -> float:
+    """An `Eight[Float32]` field as lanes."""
+    raise NotImplementedError
+
+
+@kernel
+def lowest_bit(flags: int) -> int:
+    """The index of the lowest bit that is set."""
+    index: int = trailing_zeros(flags)
+    return index

@@ -1,0 +1,9 @@
+"""The stated limits. Within them no arithmetic overflows, in float32 either."""
+
+MAX_COORDINATE = 1e9  # units
+MAX_SPEED = 1e9  # units, or radians, a second
+MAX_ANGLE = 1e12  # radians; a float64 this large still resolves a hundredth of a degree
+MIN_SCALE, MAX_SCALE = 1e-6, 1e6
+MAX_ENTITIES = 1 << 22  # alive at once
+MAX_POINTS = 256  # of one convex shape
+MAX_PAIRS = 1 << 21  # of shapes that overlap, or nearly do, at once

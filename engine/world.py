@@ -1,0 +1,176 @@
+"""A world: entities, the systems that run over them, events and the fixed step."""
+
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import esper
+
+from . import checks
+from .camera import Camera
+from .ecs.entities import Entities
+from .ecs.events import EventLog
+from .ecs.registry import Registry
+from .ecs.system import AnySystem, System, Turn
+from .errors import BadTypeError, NotFoundError, SetupError
+from .input import Input
+from .jit import prepare
+
+T = TypeVar("T")
+
+
+class World(Entities):
+    """Entities and the systems that run over them, in the order given, `dt` seconds a step.
+
+    With `units_per_metre=64` a game thinks in pixels, and every tolerance and default follows.
+    """
+
+    def __init__(self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1) -> None:
+        self._dt = checks.number("dt", dt, 1e-6, 10)
+        super().__init__(checks.number("units_per_metre", units_per_metre, 1e-3, 1e4))
+        self.camera = Camera(zoom=40 / self.units_per_metre)
+        self.input = Input(self.camera)
+        self._steps = 0
+        self._turns: list[Turn] = []
+        self._turn: Turn | None = None
+        self._log = EventLog()
+        self._last_step_events = (0, 0)
+        self._services: dict[Any, Any] = {}
+        self._prepared = False
+        for system in systems:
+            self.add_system(system)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    @property
+    def dt(self) -> float:
+        """The length of a step in seconds."""
+        return self._dt
+
+    @property
+    def units_per_metre(self) -> float:
+        return self._storage.units_per_metre
+
+    @property
+    def steps(self) -> int:
+        """How many steps have been completed."""
+        return self._steps
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return self._steps * self._dt
+
+    @property
+    def systems(self) -> tuple[AnySystem, ...]:
+        return tuple(turn.system for turn in self._turns)
+
+    def add_system(self, system: AnySystem) -> None:
+        """Run `system` after the others, from the next step on."""
+        self._registry.sync()
+        turn = Turn(system, self._last_step_events[1])
+        if isinstance(system, System):
+            if hasattr(system, "world"):
+                raise SetupError(
+                    f"This {type(system).__name__} has been added to a world already. Make another."
+                )
+            system.world = self
+            try:
+                system.start()
+            except BaseException:
+                del system.world
+                raise
+        self._turns = [*self._turns, turn]  # a new list, as a step may be going through the old
+        self._prepared = False
+
+    def remove_system(self, system: AnySystem | type) -> None:
+        """Remove a system, given itself or its type."""
+        removed = self.system(system) if isinstance(system, type) else system
+        if removed not in self.systems:
+            raise NotFoundError(f"{system!r} is not one of this world's systems.")
+        self._turns = [turn for turn in self._turns if turn.system != removed]
+        if isinstance(removed, System):
+            removed.stop()
+            del removed.world
+
+    def system(self, kind: type[T]) -> T:
+        """The first system of type `kind`."""
+        for turn in self._turns:
+            if isinstance(turn.system, kind):
+                return turn.system
+        raise NotFoundError(f"This world has no {kind.__name__}. Pass one to World or add_system.")
+
+    def emit(self, event: object) -> None:
+        """Send any object as an event. Sent between steps, it counts as part of the next."""
+        if isinstance(event, type):
+            raise BadTypeError(f"{event.__name__} is a class. Emit one: {event.__name__}().")
+        self._log.post(type(event), [event])
+
+    def events(self, kind: type[T]) -> list[T]:
+        """In a system, the events of `kind` since its last turn. Elsewhere, the last step's."""
+        if not isinstance(kind, type):
+            raise BadTypeError(f"Expected a type of event, such as ContactBegan, not {kind!r}.")
+        turn = self._turn
+        return self._log.read(kind, *((turn.start, turn.end) if turn else self._last_step_events))
+
+    def prepare(self) -> None:
+        """Compile or load the kernels that the systems need. The first step does this anyway."""
+        self._registry.sync()
+        prepare(
+            kernel
+            for system in self.systems
+            if isinstance(system, System)
+            for kernel in system._kernels()
+        )
+        self._prepared = True
+
+    def step(self, count: int = 1) -> None:
+        """Run every system once, `count` times over. An error in a system leaves the world usable."""
+        if self._registry in Registry.stepping:
+            raise SetupError("A system called step() on its own world. Step it from outside.")
+        for _ in range(checks.integer("count", count, 0)):
+            if not self._prepared:
+                self.prepare()
+            Registry.stepping.append(self._registry)
+            try:
+                self._run_systems()
+            finally:
+                self._turn = None
+                self._last_step_events = (self._last_step_events[1], self._log.count)
+                Registry.stepping.pop()
+                if Registry.stepping:
+                    Registry.stepping[-1].enter()
+            self._steps += 1
+
+    def close(self) -> None:
+        """Stop the systems and free the esper world behind this one. Closing twice is harmless."""
+        for system in self.systems[::-1]:
+            if system in self.systems:
+                self.remove_system(system)
+        self._registry.close()
+
+    def _run_systems(self) -> None:
+        registry, log, turns = self._registry, self._log, self._turns
+        registry.flush()
+        self.input._begin_step()
+        if log.postings:
+            log.forget_before(min([self._last_step_events[1], *(turn.end for turn in turns)]))
+        for turn in turns:
+            if turns is self._turns or turn in self._turns:
+                self._turn = turn
+                turn.take(self, log.count)
+                if not registry.close.alive:
+                    return
+                registry.flush()
+        self._turn = None
+        esper.process(self._dt)  # whatever was added with esper.add_processor
+
+    def _service(self, kind: Callable[[Any], T]) -> T:
+        """The one `kind(world)` that this world's systems share, made when first asked for."""
+        if kind not in self._services:
+            self._services[kind] = kind(self)
+        service: T = self._services[kind]
+        return service

@@ -1,0 +1,1 @@
+"""The built-in systems: each hands columns to kernels and emits events."""

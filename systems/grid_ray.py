@@ -1,0 +1,10 @@
+class GridRaySystem:
+    pass
+
+
+class TileCrossing:
+    pass
+
+
+class TileHit:
+    pass
