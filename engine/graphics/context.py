@@ -1,0 +1,93 @@
+"""Getting hold of OpenGL, with a display or without."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from ..errors import SetupError
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext, Window
+
+_PACKAGES = (
+    "Drawing needs OpenGL 3.3. On Debian or Ubuntu: apt install libgl1 libegl1 libglu1-mesa "
+    "libgl1-mesa-dri libfontconfig1. On Fedora: dnf install mesa-libGL mesa-libEGL mesa-libGLU "
+    "mesa-dri-drivers fontconfig. Elsewhere, update the graphics driver."
+)
+
+_hidden_window: Window | None = None
+
+
+def has_display() -> bool:
+    """Whether there is a screen to open a window on. On Linux that is an X server, or XWayland."""
+    return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
+
+
+def load_arcade(headless: bool) -> ModuleType:
+    """Import arcade. The first import in a process decides between EGL and the display."""
+    # Only Linux has EGL; elsewhere a hidden window does the same job.
+    choose_egl = headless and sys.platform == "linux" and "ARCADE_HEADLESS" not in os.environ
+    if choose_egl:
+        os.environ["ARCADE_HEADLESS"] = "1"
+    try:
+        import arcade
+    except Exception as error:  # pyglet raises several kinds for a missing library
+        raise _no_gl(error) from error
+    finally:
+        if choose_egl:
+            del os.environ["ARCADE_HEADLESS"]  # child processes choose for themselves
+    if not headless and arcade.headless:
+        raise SetupError(
+            "This process has started drawing without a display, and cannot open a window now. "
+            "Set DISPLAY before it starts, and leave ARCADE_HEADLESS unset."
+        )
+    return arcade
+
+
+def window_context() -> ArcadeContext:
+    """The context of arcade's active window."""
+    window = _active_window()
+    if window is None:
+        raise SetupError("There is no window to draw in. Use run(world), or RenderSystem.image().")
+    return window.ctx
+
+
+@contextmanager
+def any_context() -> Iterator[ArcadeContext]:
+    """The open window's context, or else that of a hidden window, which is kept for next time."""
+    global _hidden_window
+    arcade = sys.modules.get("arcade") or load_arcade(headless=not has_display())
+    if _active_window() is not None:
+        yield window_context()
+        return
+    if _hidden_window is None:
+        try:
+            _hidden_window = arcade.Window(16, 16, visible=False, antialiasing=False)
+        except Exception as error:
+            raise _no_gl(error) from error
+        # pyglet's event loop ends when no window is left, and this one must not hold it up.
+        sys.modules["pyglet"].app.windows.discard(_hidden_window)
+    _hidden_window.switch_to()
+    arcade.set_window(_hidden_window)
+    arcade.ArcadeContext.activate(_hidden_window.ctx)
+    try:
+        yield _hidden_window.ctx
+    finally:
+        arcade.set_window(None)
+
+
+def _active_window() -> Window | None:
+    try:
+        window: Window = sys.modules["arcade"].get_window()
+    except (KeyError, RuntimeError):
+        return None
+    return window
+
+
+def _no_gl(error: Exception) -> SetupError:
+    return SetupError(f"OpenGL could not be started ({error}). {_PACKAGES}")
