@@ -1,1 +1,11 @@
-"""The bundled games. Each has `build() -> World`, which opens no window."""
+"""The bundled games. Each has `build() -> World`, which opens no window.
+
+To add one, write its module and list it here. If it also has `report(world) -> str`, a headless
+run ends by printing that.
+"""
+
+DEMOS = {
+    "playground": "Move, turn and stretch convex shapes, and see which of them intersect",
+    "projectiles": "Bounce projectiles through a grid of breakable tiles, thousands at once",
+    "dominoes": "Topple a row of dominoes into a house, and drop blocks of your own",
+}

@@ -18,7 +18,7 @@ KEYS = (
     *("left", "right", "up", "down", "home", "end", "page_up", "page_down"),
     *("space", "enter", "escape", "tab", "backspace", "delete", "insert"),
     *("shift", "ctrl", "alt"),
-    *("minus", "equal", "plus", "comma", "period", "slash", "backslash"),
+    *("minus", "equal", "comma", "period", "slash", "backslash"),
     *("semicolon", "apostrophe", "grave", "bracket_left", "bracket_right"),
 )
 _NAMES = dict.fromkeys(KEYS + MOUSE_BUTTONS)
@@ -56,15 +56,15 @@ class Input:
 
     def held(self, name: str) -> bool:
         """Whether it is down. A tap shorter than a step counts for that step."""
-        return _checked(name) in self._now.down or name in self._now.pressed
+        return checked_name(name) in self._now.down or name in self._now.pressed
 
     def pressed(self, name: str) -> bool:
         """Whether it has just gone down. Exactly one step sees each press."""
-        return _checked(name) in self._now.pressed
+        return checked_name(name) in self._now.pressed
 
     def released(self, name: str) -> bool:
         """Whether it has just come up. If it was also `pressed`, the press came first."""
-        return _checked(name) in self._now.released
+        return checked_name(name) in self._now.released
 
     def axis(self, negative: str, positive: str) -> int:
         """-1, 0 or 1 from a pair of held keys, as in `axis("left", "right")`."""
@@ -82,15 +82,15 @@ class Input:
 
     @property
     def scroll(self) -> float:
-        """Notches that the wheel has turned since the last step; away from the player is positive."""
+        """Notches that the wheel has turned since the last step, positive away from the player."""
         return self._now.scroll
 
     def press(self, name: str) -> None:
         """Push a key or button down, from the next step until `release`."""
-        self._waiting.append(("press", _checked(name)))
+        self._waiting.append(("press", checked_name(name)))
 
     def release(self, name: str) -> None:
-        self._waiting.append(("release", _checked(name)))
+        self._waiting.append(("release", checked_name(name)))
 
     def tap(self, name: str) -> None:
         """Press and release at once."""
@@ -144,7 +144,7 @@ class Input:
         )
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     if not isinstance(name, str):
         raise BadTypeError(f"Keys go by name, such as 'space' or 'mouse_left', not {name!r}.")
     if name not in _NAMES:

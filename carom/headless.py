@@ -1,0 +1,68 @@
+"""Running a demo with no window, and telling what happened."""
+
+import os
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from types import ModuleType
+
+from .engine.errors import LimitError, SetupError
+from .recording import FRAME_SECONDS, MAX_FRAMES, Recording
+from .systems.render import RenderSystem
+from .world import World
+
+
+def simulate(
+    demo: ModuleType, steps: int, screenshot: Path | None = None, record: Path | None = None
+) -> bool:
+    """Run `demo` and print an account of it. Returns whether the pictures could be made."""
+    with demo.build() as world:
+        stride = max(1, round(FRAME_SECONDS / world.dt))
+        if record and steps > MAX_FRAMES * stride:
+            raise LimitError(
+                f"A recording has at most {MAX_FRAMES * stride:,} steps, not {steps:,}. "
+                "Give fewer with --steps."
+            )
+        world.prepare()
+        drawing = bool(screenshot or record) and _can_draw(world)
+        recording = Recording()
+        events: Counter[str] = Counter()
+        for step in range(steps + 1):
+            if step:
+                world.step()
+                events.update(type(event).__name__ for event in world.events(object))
+            if record and drawing and (step % stride == 0 or step == steps):
+                recording.add(world.system(RenderSystem).image())
+
+        print(f"Simulated {steps:,} steps ({world.time:.1f} s); {len(world):,} entities remain.")
+        if events:
+            print(f"Events: {', '.join(f'{count:,} {kind}' for kind, count in events.items())}.")
+        if hasattr(demo, "report"):
+            print(demo.report(world))
+        if drawing and screenshot:
+            world.system(RenderSystem).image().save(screenshot, "PNG")
+            print(f"The picture is in {screenshot.resolve()}")
+        if drawing and record:
+            recording.save(record)
+            print(f"The recording is in {record.resolve()}")
+        return drawing or not (screenshot or record)
+
+
+def default_picture(name: str) -> Path:
+    """Where a picture that nobody named goes: in this folder if it can, and over no other file."""
+    folder = Path() if os.access(".", os.W_OK) else Path(tempfile.mkdtemp(prefix="carom-"))
+    path, number = folder / f"carom-{name}.png", 1
+    while os.path.lexists(path):
+        number += 1
+        path = folder / f"carom-{name}-{number}.png"
+    return path
+
+
+def _can_draw(world: World) -> bool:
+    try:
+        world.system(RenderSystem).image()
+    except SetupError as error:
+        print(f"carom: there will be no picture. {error}", file=sys.stderr)
+        return False
+    return True

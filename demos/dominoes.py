@@ -1,0 +1,155 @@
+"""A ball topples a row of ever larger dominoes, and the last brings down a house."""
+
+from colorsys import hsv_to_rgb
+from dataclasses import dataclass
+
+from carom import (
+    CameraControls,
+    ConvexShape,
+    Fill,
+    Outline,
+    PhysicsSystem,
+    RenderSystem,
+    RigidBody,
+    System,
+    Text,
+    Transform,
+    Vec2,
+    World,
+    run,
+)
+
+DOMINOES = 18
+FIRST_HEIGHT, GROWTH = 1.0, 1.115  # metres, and the ratio of each domino to the one before
+THICKNESS, GAP = 0.15, 0.42  # as fractions of a domino's height
+STOREYS, STOREY_HEIGHT, ROOM_WIDTH, BEAM = 3, 1.9, 2.2, 0.3
+SMALLEST_BLOCK = 0.1  # metres; anything thinner was a click, not a drag
+
+INK = "#2b2d42"
+CONTROLS = """\
+Drag: make a block    Wheel: zoom    Right drag: pan
+Space: hide the cursor    R: reset    Esc: quit"""
+
+
+class Domino:
+    """Marks a domino."""
+
+
+@dataclass
+class HousePart:
+    built_at: Vec2
+
+
+class BlockMaker(System):
+    """Shows the rectangle being dragged out, and makes it a body on release."""
+
+    def start(self) -> None:
+        self.corner = Vec2()
+        self.preview: int | None = None
+
+    def process(self, dt: float) -> None:
+        world, controls = self.world, self.world.input
+        if self.preview is not None:
+            world.despawn(self.preview)
+        if controls.pressed("mouse_left"):
+            self.corner = controls.mouse
+        width, height = map(abs, controls.mouse - self.corner)
+        if min(width, height) < SMALLEST_BLOCK:
+            return
+        middle = (self.corner + controls.mouse) / 2
+        if controls.released("mouse_left"):
+            add_body(world, ConvexShape.box(width, height), middle, "#8e6bd8", density=3)
+        elif controls.held("mouse_left"):
+            box = ConvexShape.box(width, height)
+            self.preview = world.spawn(
+                Transform(middle), box, Fill("#8e6bd855", layer=1), Outline("#8e6bd8", 2, layer=1)
+            )
+
+
+def toggle_cursor(world: World, dt: float) -> None:
+    if world.input.pressed("space"):
+        world.input.cursor_visible = not world.input.cursor_visible
+
+
+def add_body(
+    world: World, shape: ConvexShape, at: tuple[float, float], color: str, density: float
+) -> int:
+    body = RigidBody(density=density, friction=0.4)
+    return world.spawn(Transform(at), shape, body, Fill(color), Outline(INK, 1.2))
+
+
+def add_landscape(world: World) -> None:
+    for x, y, radius in [(-3, -15, 19), (15, -22, 28), (34, -13, 18)]:
+        world.spawn(Transform((x, y)), ConvexShape.circle(radius), Fill("#c2e0e4", layer=-2))
+    for x, y, width in [(3, 11, 4), (4.4, 11.6, 3), (19, 13, 5), (17.8, 13.6, 3)]:
+        cloud = ConvexShape.box(width, 1.1, radius=0.55)
+        world.spawn(Transform((x, y)), cloud, Fill("white", layer=-2))
+    ground = ConvexShape.box(400, 100)
+    world.spawn(Transform((0, -50)), ground, RigidBody("static", friction=1), Fill("#6f5a4b"))
+    world.spawn(Transform((0, -0.2)), ConvexShape.box(400, 0.4), Fill("#6fae5c", layer=1))
+    ramp = ConvexShape([(-5.5, 0), (-0.9, 0), (-0.9, 0.55), (-5.5, 1.9)])
+    world.spawn(Transform(), ramp, RigidBody("static"), Fill("#8d99ae"), Outline(INK, 1.2))
+
+
+def add_dominoes(world: World) -> float:
+    """Returns the x at which the row ends."""
+    x = 0.0
+    for index in range(DOMINOES):
+        height = FIRST_HEIGHT * GROWTH**index
+        rgb = hsv_to_rgb(0.62 * (1 - index / DOMINOES), 0.6, 0.95)
+        color = "#" + bytes(round(255 * part) for part in rgb).hex()
+        shape = ConvexShape.box(THICKNESS * height, height)
+        world.add(add_body(world, shape, (x, height / 2), color, density=3), Domino())
+        x += (THICKNESS + GAP) * height
+    return x
+
+
+def add_house(world: World, left: float) -> None:
+    def add_part(shape: ConvexShape, x: float, y: float, color: str) -> None:
+        world.add(add_body(world, shape, (x, y), color, density=0.5), HousePart(Vec2(x, y)))
+
+    post = ConvexShape.box(BEAM, STOREY_HEIGHT - BEAM)
+    floor = ConvexShape.box(ROOM_WIDTH, BEAM)
+    for storey in range(STOREYS):
+        base = storey * STOREY_HEIGHT
+        for middle in (left + ROOM_WIDTH / 2, left + ROOM_WIDTH * 3 / 2):
+            for side in (-1, 1):
+                x = middle + side * (ROOM_WIDTH - 2 * BEAM) / 2
+                add_part(post, x, base + (STOREY_HEIGHT - BEAM) / 2, "#f6e7c8")
+            add_part(floor, middle, base + STOREY_HEIGHT - BEAM / 2, "#b9834f")
+    for side in (-1, 1):
+        roof = ConvexShape([(0, 0), (side * (ROOM_WIDTH + 0.4), 0), (0, 1.8)])
+        add_part(roof, left + ROOM_WIDTH, STOREYS * STOREY_HEIGHT, "#cf4f43")
+
+
+def build(*, ball: bool = True) -> World:
+    """Without the `ball`, everything stands until the player knocks it over."""
+    world = World(
+        CameraControls(min_zoom=4, max_zoom=1000),
+        BlockMaker(),
+        toggle_cursor,
+        PhysicsSystem(),
+        RenderSystem(background="#d9eef7"),
+    )
+    world.camera.size = (1280, 560)
+    world.camera.frame((-6.5, -2), (40, 16))
+    add_landscape(world)
+    add_house(world, left=add_dominoes(world) - 0.6)
+    if ball:
+        add_body(world, ConvexShape.circle(0.35), (-5, 2.3), "#ef476f", density=3)
+    world.spawn(Text(CONTROLS, screen="top-left"))
+    return world
+
+
+def report(world: World) -> str:
+    fallen = sum(abs(pose.angle) > 0.5 for _, pose, _ in world.query(Transform, Domino))
+    shifts = [pose.position - part.built_at for _, pose, part in world.query(Transform, HousePart)]
+    moved = sum(shift.length > BEAM for shift in shifts)
+    return (
+        f"{fallen} of {DOMINOES} dominoes have fallen, "
+        f"and {moved} of the house's {len(shifts)} blocks are out of place."
+    )
+
+
+if __name__ == "__main__":
+    run(build)
