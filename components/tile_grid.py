@@ -1,6 +1,271 @@
+"""A rectangle of tiles that is drawn, shot at and edited."""
+
+import math
+import numbers
+import textwrap
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..engine import checks, colors
+from ..engine.colors import Color, ColorLike
+from ..engine.errors import BadTypeError, BadValueError
+from ..engine.grid.tiles import cells_between, tile_array, tile_ids
+from ..engine.jit import Rows
+from ..engine.vector import Vec2, VectorLike
+from .tile_type import EMPTY, PLAIN, TileType, TileTypes, flag
+from .transform import Transform
+
+__all__ = ["TileGrid", "TileType"]
+
+Cell: TypeAlias = tuple[int, int]
+Rectangle: TypeAlias = tuple[int, int, int, int]
+"""Cells x0, y0, x1, y1, as in `tiles[x0:x1, y0:y1]`."""
+
+_EDITS_KEPT = 1024
+_SMALLEST_TILE = 1e-6
+_SYMBOLS = {" ": 0, ".": 0, "#": 1} | {str(digit): digit for digit in range(10)}
+
+
+class OutsideGridError(BadValueError, IndexError):
+    """A cell that the grid does not have."""
+
+
 class TileGrid:
-    pass
+    """Tile ids indexed `[x, y]`, 0 for empty. The Transform is at the lower left of cell (0, 0).
+
+    Edit it with `grid[x, y] = 0`; slices and boolean masks work too. `types` says what each id
+    means, and an id with no entry is solid and gray. `solid_border` keeps projectiles inside.
+    `layer`, `line_color` and `background` are for drawing.
+    """
+
+    _needs = ((Transform,),)
+
+    def __init__(
+        self,
+        tiles: ArrayLike,
+        tile_size: float | VectorLike = 1,
+        *,
+        solid_border: bool = False,
+        types: Mapping[int, TileType] | None = None,
+        layer: int = 0,
+        line_color: ColorLike | None = None,
+        background: ColorLike | None = None,
+    ) -> None:
+        self._tiles = tile_array(tiles)
+        self._types = TileTypes()
+        self._edit_count = 0
+        self._edits: deque[tuple[int, Rectangle]] = deque(maxlen=_EDITS_KEPT)  # with its revision
+        self.tile_size = tile_size
+        self.solid_border = solid_border
+        self.types = {} if types is None else types
+        self.layer = layer
+        self.line_color = line_color
+        self.background = background
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: str | Iterable[str | Sequence[int]],
+        tile_size: float | VectorLike = 1,
+        *,
+        legend: Mapping[str, int] | None = None,
+        **options: Any,
+    ) -> Self:
+        """A grid written as it looks, top row first: one text, or a list of texts or of id lists.
+
+        In text a space or "." is 0, "#" is 1 and a digit is itself; `legend` adds other symbols.
+        Short lines of text end in empty cells. `options` are those of TileGrid.
+        """
+        if isinstance(rows, str):
+            rows = textwrap.dedent("\n".join(rows.splitlines())).strip("\n").splitlines()
+        if not isinstance(rows, Iterable) or not isinstance(legend, Mapping | None):
+            raise BadTypeError(
+                f"from_rows takes text or a list of rows, and a dict as its legend, not "
+                f"{rows!r:.80} and {legend!r:.80}."
+            )
+        listed, symbols = list(rows), {**_SYMBOLS, **(legend or {})}
+        width = max((len(row) for row in listed if isinstance(row, str)), default=0)
+        ids = [_read(row.ljust(width), symbols) if isinstance(row, str) else row for row in listed]
+        return cls(tile_ids("rows", ids)[::-1].T, tile_size, **options)
+
+    @property
+    def tiles(self) -> Rows:
+        """A live, read-only view of the ids. Write through the grid, so that edits are noticed."""
+        view = self._tiles.view()
+        view.flags.writeable = False
+        return view
+
+    @property
+    def width(self) -> int:
+        return len(self._tiles)
+
+    @property
+    def height(self) -> int:
+        return int(self._tiles.shape[1])
+
+    @property
+    def tile_size(self) -> Vec2:
+        return self._tile_size
+
+    @tile_size.setter
+    def tile_size(self, size: float | VectorLike) -> None:
+        pair = (size, size) if isinstance(size, numbers.Real) else size
+        self._tile_size = checks.vector("tile_size", pair, _SMALLEST_TILE)
+
+    @property
+    def solid_border(self) -> bool:
+        return self._solid_border
+
+    @solid_border.setter
+    def solid_border(self, solid: bool) -> None:
+        self._solid_border = flag("solid_border", solid)
+
+    @property
+    def types(self) -> TileTypes:
+        return self._types
+
+    @types.setter
+    def types(self, types: Mapping[int, TileType]) -> None:
+        self._types._replace(types)
+
+    @property
+    def layer(self) -> int:
+        return self._layer
+
+    @layer.setter
+    def layer(self, layer: int) -> None:
+        self._layer = checks.integer("layer", layer)
+
+    @property
+    def line_color(self) -> Color | None:
+        return self._line_color
+
+    @line_color.setter
+    def line_color(self, color: ColorLike | None) -> None:
+        self._line_color = None if color is None else colors.color("line_color", color)
+
+    @property
+    def background(self) -> Color | None:
+        return self._background
+
+    @background.setter
+    def background(self, color: ColorLike | None) -> None:
+        self._background = None if color is None else colors.color("background", color)
+
+    def type_of(self, tile: int) -> TileType:
+        """What a tile id means here, whether or not it has an entry in `types`."""
+        return self._types.get(tile, PLAIN) if checks.integer("tile", tile, 0) else EMPTY
+
+    def cell_at(self, point: VectorLike) -> Cell:
+        """The cell that holds a local point (see `Transform.to_local`). It may be outside."""
+        x, y = self._in_cells("point", point)
+        return math.floor(x), math.floor(y)
+
+    def cells_along(self, start: VectorLike, end: VectorLike) -> list[Cell]:
+        """The cells between two local points, in order, outside the grid too.
+
+        Each shares a side with the one before: through an exact corner, x changes first.
+        """
+        return cells_between(self._in_cells("start", start), self._in_cells("end", end))
+
+    def __contains__(self, cell: Cell) -> bool:
+        x, y = checks.vector("cell", cell, -math.inf, math.inf)
+        return 0 <= x < self.width and 0 <= y < self.height
+
+    @overload
+    def __getitem__(self, where: Cell) -> int: ...
+    @overload
+    def __getitem__(self, where: tuple[int | slice, int | slice] | Rows) -> Any: ...
+    def __getitem__(self, where: Any) -> Any:
+        self._bounds(where)
+        found = self.tiles[where]
+        return found if found.ndim else int(found)
+
+    def __setitem__(self, where: tuple[int | slice, int | slice] | Rows, tiles: ArrayLike) -> None:
+        bounds, ids = self._bounds(where), tile_ids("The new tile", tiles)
+        before = self._tiles[where].copy()
+        try:
+            self._tiles[where] = ids
+        except (TypeError, ValueError):
+            raise BadValueError(
+                f"Tiles of shape {ids.shape} do not fit cells of shape {before.shape}."
+            ) from None
+        if (self._tiles[where] != before).any():
+            self._record(bounds)
+
+    def __repr__(self) -> str:
+        return f"<TileGrid of {self.width} x {self.height} tiles, each {tuple(self.tile_size)}>"
+
+    def _in_cells(self, name: str, point: VectorLike) -> Vec2:
+        x, y = checks.vector(name, point)
+        return Vec2(x / self.tile_size.x, y / self.tile_size.y)
+
+    def _bounds(self, where: Any) -> Rectangle:
+        """Check an index, and give a rectangle that holds the cells it names."""
+        if isinstance(where, np.ndarray) and (where.dtype, where.shape) == (bool, self.tiles.shape):
+            return 0, 0, self.width, self.height
+        if not isinstance(where, tuple) or len(where) != 2 or bool in map(type, where):
+            raise BadTypeError(
+                f"Index a TileGrid with [x, y], slices, or a mask of its shape, not {where!r:.80}."
+            )
+        try:
+            xs, ys = range(self.width)[where[0]], range(self.height)[where[1]]
+            # Unlike a slice, a single cell does not wrap: (-1, 0) lies beyond the left edge.
+            if isinstance(xs, int) and isinstance(ys, int) and min(where) < 0:
+                raise IndexError
+        except IndexError:
+            raise OutsideGridError(
+                f"{where} is outside this {self.width} x {self.height} grid. Check "
+                "`cell in grid` first."
+            ) from None
+        except (TypeError, ValueError):
+            raise BadTypeError(
+                f"Cells are whole numbers or slices, not {where!r:.80}. cell_at finds the cell "
+                "of a point."
+            ) from None
+        (x0, x1), (y0, y1) = _span(xs), _span(ys)
+        return x0, y0, x1, y1
+
+    @property
+    def _revision(self) -> int:
+        """Rises with every change to a tile or a type."""
+        return self._edit_count + self._types._changes
+
+    def _record(self, cells: Rectangle) -> None:
+        self._edit_count += 1
+        self._edits.append((self._revision, cells))
+
+    def _record_cells(self, cells: Rows) -> None:
+        """Note that a kernel changed these n x 2 cells."""
+        if len(cells) > _EDITS_KEPT // 4:
+            (x0, y0), (x1, y1) = cells.min(axis=0).tolist(), cells.max(axis=0).tolist()
+            self._record((x0, y0, x1 + 1, y1 + 1))
+        else:
+            for x, y in cells.tolist():
+                self._record((x, y, x + 1, y + 1))
+
+    def _edits_since(self, revision: int) -> list[Rectangle] | None:
+        """What was edited after `revision`, or None if that is forgotten or a type changed."""
+        missed = self._revision - revision
+        edits = [cells for at, cells in self._edits if at > revision] if missed else []
+        return edits if len(edits) == missed else None
 
 
-class TileType:
-    pass
+def _span(cells: int | range) -> tuple[int, int]:
+    if isinstance(cells, int):
+        return cells, cells + 1
+    return (min(cells[0], cells[-1]), max(cells[0], cells[-1]) + 1) if cells else (0, 0)
+
+
+def _read(row: str, symbols: Mapping[str, int]) -> list[int]:
+    try:
+        return [symbols[symbol] for symbol in row]
+    except KeyError as error:
+        raise BadValueError(
+            f"The row {row!r:.80} holds {error}, which stands for no tile. Add "
+            f"legend={{{error}: 2}}, or whichever id it means."
+        ) from None

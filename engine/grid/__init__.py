@@ -1,0 +1,1 @@
+"""Rays and projectiles in grids of tiles."""
