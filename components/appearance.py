@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, Literal, Self, TypeAlias, TypeVar, get_args, overload
+from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, get_args, overload
 
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorField, ColorLike
@@ -28,7 +28,7 @@ SHAPE_TYPES: tuple[type, ...] = (ConvexShape,)  # each is drawn by its `parts`
 
 MAX_LAYER = 2**31 - 1
 MAX_WIDTH = 1000  # pixels
-MAX_TEXT_SIZE = 500  # points
+MAX_TEXT_SIZE = 300  # points
 MAX_TEXT_LENGTH = 10_000  # characters
 
 
@@ -51,6 +51,12 @@ class Outline(Component):
     _needs = ((Transform,), SHAPE_TYPES)
 
 
+class _Counted:
+    """Counts the writes to all objects of a class, so that drawing can tell when none changed."""
+
+    _writes: ClassVar[int] = 0
+
+
 class _Checked(Generic[Read, Written]):
     """An attribute of a plain object that every write passes through `check(label, value)`."""
 
@@ -67,8 +73,9 @@ class _Checked(Generic[Read, Written]):
     def __get__(self, instance: object, owner: type) -> Any:
         return self if instance is None else vars(instance)[self.name]
 
-    def __set__(self, instance: object, value: Written) -> None:
+    def __set__(self, instance: _Counted, value: Written) -> None:
         vars(instance)[self.name] = self.check(self.label, value)
+        type(instance)._writes += 1
 
 
 def _layer(label: str, value: Any) -> int:
@@ -104,7 +111,7 @@ def _anchor(label: str, value: Any) -> Anchor | None:
     return anchor
 
 
-class Lines:
+class Lines(_Counted):
     """A line through `points`, `width` pixels wide at any zoom. Assign new points at any time.
 
     The points follow the entity's Transform, and are world coordinates if it has none.
@@ -132,7 +139,7 @@ class Lines:
         return f"Lines(<{len(self.points)} points>, {self.color}, width={self.width})"
 
 
-class Text:
+class Text(_Counted):
     """Upright text of `size` points at any zoom. "\\n" starts a new line.
 
     Its `anchor`, by default its centre, sits at the entity's position. With `screen="top-left"`

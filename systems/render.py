@@ -1,2 +1,115 @@
-class RenderSystem:
-    pass
+"""Drawing a world, into a window or an image."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from ..components.appearance import Fill, Outline
+from ..engine import checks, colors
+from ..engine.colors import Color, ColorLike
+from ..engine.ecs.system import System
+from ..engine.errors import SetupError
+from ..engine.graphics.context import any_context, window_context
+from ..engine.graphics.view import View
+from .drawing.grids import GridPainter
+from .drawing.lines import LinePainter
+from .drawing.painter import Painter, paint_in_order
+from .drawing.poses import Between, Moment
+from .drawing.shapes import ShapePainter
+from .drawing.text import TextPainter
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+PAINTERS = (GridPainter, ShapePainter, LinePainter, TextPainter)  # back to front within a layer
+MAX_IMAGE_SIZE = 8192  # pixels each way
+
+
+class RenderSystem(System):
+    """Draws tile grids, shapes, lines and text through the world's camera, once a frame.
+
+    A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.
+    """
+
+    def __init__(self, background: ColorLike = "#171a23") -> None:
+        self.background = background
+        self._painters: list[Painter] = []
+        self._before_step: Moment | None = None
+        self._latest: Moment | None = None
+
+    @property
+    def background(self) -> Color:
+        return self._background
+
+    @background.setter
+    def background(self, value: ColorLike) -> None:
+        self._background = colors.color("background", value)
+
+    def process(self, dt: float) -> None:
+        if self._latest is not None:
+            self._before_step = self._latest
+            self._latest = Moment.of(self.world._storage, self.world.camera)
+
+    def stop(self) -> None:
+        self._close_painters()
+        self._before_step = self._latest = None
+
+    def draw(self, blend: float = 1.0) -> None:
+        """Draw into the active framebuffer of arcade's active window.
+
+        A `blend` of 0 shows things where they were before the last step, and 1 where they are.
+        """
+        blend = checks.number("blend", blend, 0, 1)
+        self._check()
+        context = window_context()
+        target = context.active_framebuffer
+        size = context.window.get_framebuffer_size() if target.is_default else target.size
+        if min(size) > 0:  # a minimised window may have no pixels
+            self._draw(context, size, blend)
+
+    def image(self, size: tuple[int, int] | None = None) -> Image.Image:
+        """A picture of what the camera sees, scaled to fit `size`. It needs no display."""
+        self._check()
+        pair = checks.vector("size", self.world.camera.size if size is None else size)
+        width, height = (round(checks.number("size", side, 1, MAX_IMAGE_SIZE)) for side in pair)
+        with any_context() as context:
+            target = context.framebuffer(color_attachments=[context.texture((width, height))])
+            with target.activate():
+                self._draw(context, (width, height), 1.0)
+                pixels = target.read(components=4)
+        return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
+
+    def _check(self) -> None:
+        if not hasattr(self, "world"):
+            raise SetupError("This RenderSystem is in no world. Pass it to World or add_system.")
+        self.world._registry.sync()
+        self.world._storage.check(Fill)
+        self.world._storage.check(Outline)
+
+    def _draw(self, context: ArcadeContext, size: tuple[int, int], blend: float) -> None:
+        storage, camera = self.world._storage, self.world.camera
+        if not self._painters or self._painters[0].context is not context:
+            self._close_painters()
+            self._painters = [painter(storage, context) for painter in PAINTERS]
+        # Taken afresh, to include the work of systems that run after this one.
+        self._latest = Moment.of(storage, camera)
+        moment = Between(self._before_step or self._latest, self._latest, blend)
+        center, zoom = moment.camera()
+        density = min(size[0] / camera.size[0], size[1] / camera.size[1])
+
+        context.gc()
+        context.active_framebuffer.clear(color=self._background._replace(a=255))
+        usual_blending = context.blend_func
+        context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
+        try:
+            with context.enabled_only(context.BLEND):
+                paint_in_order(self._painters, View(center, zoom * density, size, density), moment)
+        finally:
+            context.blend_func = usual_blending
+
+    def _close_painters(self) -> None:
+        for painter in self._painters:
+            painter.close()
+        self._painters = []

@@ -1,0 +1,36 @@
+// One glyph a quad, pixel for pixel from the atlas; or the rounded panel behind some text.
+
+PASSED vec2 low, size, source;
+PASSED vec4 color;
+
+#ifdef VERTEX
+
+in vec2 in_low, in_size, in_source;
+in vec4 in_color;
+
+void main() {
+    low = in_low;
+    size = in_size;
+    source = in_source;
+    color = premultiplied(in_color);
+    place(low + corner() * size);
+}
+
+#else
+
+uniform sampler2D atlas;
+
+const float PANEL_RADIUS = 6.0;  // window pixels
+
+float panel(vec2 pixel) {
+    float radius = PANEL_RADIUS * density;
+    return coverage(length(max(abs(pixel - size / 2.0) - size / 2.0 + radius, 0.0)) - radius);
+}
+
+void main() {
+    vec2 pixel = gl_FragCoord.xy - low;
+    bool is_panel = source.x < 0.0;
+    out_color = color * (is_panel ? panel(pixel) : texelFetch(atlas, ivec2(source + pixel), 0).r);
+}
+
+#endif

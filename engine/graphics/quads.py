@@ -1,0 +1,60 @@
+"""Everything is drawn as instanced quads, and a fragment shader works out the smooth edges."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..jit import Rows
+from ..jit.buffer import raw_bytes
+from .view import View
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+    from arcade.gl import Program, Texture2D
+
+# The types of an instance's fields, by the names that shaders know them under.
+FLOAT, VEC2, VEC4 = (np.dtype((np.float32, shape)) for shape in ((), (2,), (4,)))
+RGBA = np.dtype("<u4")  # a packed colour, which a shader reads as a vec4
+_FORMATS = {FLOAT: "1f", VEC2: "2f", VEC4: "4f", RGBA: "4f1"}
+
+
+class Quads:
+    """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`."""
+
+    def __init__(self, context: ArcadeContext, name: str, layout: np.dtype[Any]) -> None:
+        from arcade.gl import BufferDescription
+
+        fields = layout.names or ()
+        self._context = context
+        self._program = _program(context, name)
+        self._buffer = context.buffer(reserve=layout.itemsize, usage="stream")
+        formats = " ".join(_FORMATS[layout[field]] for field in fields)
+        inputs = [f"in_{field}" for field in fields]
+        self._geometry = context.geometry(
+            [BufferDescription(self._buffer, formats, inputs, instanced=True)],
+            mode=context.TRIANGLE_STRIP,
+        )
+
+    def draw(self, instances: Rows, view: View, texture: Texture2D | None = None) -> None:
+        self._buffer.orphan(instances.nbytes)  # fresh memory: an earlier call may still be drawing
+        self._buffer.write(raw_bytes(instances).data)
+        self._program["view_size"] = view.size
+        self._program.set_uniform_safe("density", view.density)
+        if texture is not None:
+            texture.use(0)
+        self._geometry.render(self._program, vertices=4, instances=len(instances))
+
+
+@lru_cache(maxsize=16)
+def _program(context: ArcadeContext, name: str) -> Program:
+    """One file holds both stages of a shader, as they share their declarations."""
+    folder = resources.files(__package__)
+    source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
+    return context.program(
+        vertex_shader=f"#version 330\n#define VERTEX\n{source}",
+        fragment_shader=f"#version 330\n{source}",
+    )

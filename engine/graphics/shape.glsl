@@ -1,0 +1,101 @@
+// One convex part a quad. Each pixel finds its distance from the part's edge.
+
+PASSED vec2 center, rotation, scale;
+PASSED ivec2 span;  // the first corner in the atlas, and how many
+PASSED float radius, width, most_coverage;
+PASSED vec4 fill, outline;
+
+#ifdef VERTEX
+
+in vec2 in_center, in_rotation, in_scale, in_span;
+in vec4 in_bounds, in_fill, in_outline;
+in float in_radius, in_width;
+
+void main() {
+    center = in_center;
+    rotation = in_rotation;
+    scale = in_scale;
+    span = ivec2(in_span);
+    radius = in_radius;
+    width = in_width * density;
+    fill = premultiplied(in_fill);
+    outline = premultiplied(in_outline);
+    vec2 size = min((in_bounds.zw - in_bounds.xy) * abs(scale), 1.0);
+    most_coverage = size.x * size.y;  // so that specks fade away
+
+    vec2 margin = (corner() * 2.0 - 1.0) * sign(scale);
+    place(center + rotate(rotation, mix(in_bounds.xy, in_bounds.zw, corner()) * scale + margin));
+}
+
+#else
+
+uniform sampler2D atlas;  // x, y, and whether the edge that starts there is a seam
+
+const int ATLAS_WIDTH = 1024;
+const int NEARBY = 9;  // edges that a pixel measures; more would only matter deep inside
+const float FAR = 1e30;
+// Pixels are tested against seams from a little off centre, so that none lies exactly on one.
+const vec2 SEAM_NUDGE = vec2(0.0137, 0.0071);
+
+vec3 corner_at(int index) {
+    int at = span.x + (index >= span.y ? index - span.y : index);
+    return texelFetch(atlas, ivec2(at % ATLAS_WIDTH, at / ATLAS_WIDTH), 0).xyz;
+}
+
+// Rises from 0 to 4 with the angle anticlockwise from `start` to `v`.
+float turn(vec2 start, vec2 v) {
+    v = unrotate(start, v);
+    float cosine = v.x / max(abs(v.x) + abs(v.y), 1e-30);
+    return v.y >= 0.0 ? 1.0 - cosine : 3.0 + cosine;
+}
+
+// The edge that lies in the direction of `point` from the part's centre.
+int edge_towards(vec2 point) {
+    vec2 start = normalize(corner_at(0).xy);
+    float wanted = turn(start, point);
+    int low = 0, high = span.y;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        if (turn(start, corner_at(middle).xy) <= wanted) low = middle; else high = middle;
+    }
+    return low;
+}
+
+// A distance along `normal` in the shape's own units, as pixels after any uneven scale.
+float in_pixels(float distance, vec2 normal) { return distance / length(normal / scale); }
+
+// How many pixels `point` is outside the part; negative inside.
+float outside(vec2 point) {
+    int first = span.y > NEARBY ? (edge_towards(point) + span.y - NEARBY / 2) % span.y : 0;
+    float beyond_edges = -FAR;
+    bool in_core = span.y > 2;
+    vec3 a = corner_at(first);
+    vec2 from_core = point - a.xy;
+    for (int i = 1; i <= min(span.y, NEARBY) && span.y > 1; i++) {
+        vec3 b = corner_at(first + i);
+        vec2 normal = normalize(vec2(b.y - a.y, a.x - b.x));
+        if (a.z > 0.0) {
+            if (dot(normal, point + SEAM_NUDGE / scale - a.xy) > 0.0) return FAR;
+        } else {
+            float beyond = dot(normal, point - a.xy);
+            in_core = in_core && beyond <= 0.0;
+            beyond_edges = max(beyond_edges, in_pixels(beyond - radius, normal));
+            vec2 away = from_segment(point, a.xy, b.xy);
+            if (dot(away, away) < dot(from_core, from_core)) from_core = away;
+        }
+        a = b;
+    }
+    if (in_core) return beyond_edges;
+    float gap = length(from_core);
+    vec2 normal = gap > 0.0 ? from_core / gap : vec2(1.0, 0.0);
+    return max(beyond_edges, in_pixels(gap - radius, normal));
+}
+
+void main() {
+    float distance = outside(unrotate(rotation, gl_FragCoord.xy - center) / scale);
+    float whole = min(coverage(distance), most_coverage);
+    float inner = min(coverage(distance + width), whole);
+    out_color = fill * inner + over(outline, fill) * (whole - inner);
+}
+
+#endif

@@ -1,0 +1,75 @@
+"""Draws Lines."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...components.appearance import Lines
+from ...engine.colors import packed
+from ...engine.ecs.storage import Storage
+from ...engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
+from ...engine.graphics.view import View
+from ...engine.jit import Rows
+from .painter import Painter, in_layers, spread
+from .poses import Between
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+POINTS = ("before", "start", "end", "after")  # a segment, and its neighbours' far ends
+INSTANCE = np.dtype([*((name, VEC2) for name in POINTS), ("width", FLOAT), ("color", RGBA)])
+
+
+class LinePainter(Painter):
+    """An item is one segment."""
+
+    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+        super().__init__(storage, context)
+        self._quads = Quads(context, "line", INSTANCE)
+        self._listed: object = None
+
+    def prepare(self, view: View, moment: Between) -> Rows:
+        state = self.storage.table(Lines).version, Lines._writes
+        if state != self._listed:
+            self._list_items()
+            self._listed = state
+        if len(self._points):
+            pixels = view.to_pixels(moment.poses(self._slots).to_world(self._points))
+            for name, index in self._indices.items():
+                self._instances[name] = pixels[index]
+        return self._layers
+
+    def paint(self, view: View, items: slice) -> None:
+        self._quads.draw(self._instances[items], view)
+
+    def _list_items(self) -> None:
+        slots, lines = in_layers(self.storage, Lines)
+        points = np.concatenate([np.zeros((0, 2)), *(line.points for line in lines)])
+        owner = np.repeat(np.arange(len(lines)), [len(line.points) for line in lines])
+        closed = np.array([line.closed for line in lines], bool)
+        kept = _distinct(points, owner, closed)
+        self._points, self._slots = points[kept], slots[owner[kept]]
+
+        counts = np.bincount(owner[kept], minlength=len(lines))
+        closed &= counts > 2
+        line, place = spread(np.where(closed | (counts < 2), counts, counts - 1))
+        first, count = (np.cumsum(counts) - counts)[line], counts[line]
+        self._indices = {
+            name: first + np.where(closed[line], at % count, at.clip(0, count - 1))
+            for name, at in zip(POINTS, place + np.arange(-1, 3)[:, None], strict=True)
+        }
+        self._layers = np.array([each.layer for each in lines], np.int64)[line]
+        self._instances = np.zeros(len(line), INSTANCE)
+        self._instances["width"] = np.array([each.width for each in lines])[line]
+        self._instances["color"] = np.array([packed(each.color) for each in lines])[line]
+
+
+def _distinct(points: Rows, owner: Rows, closed: Rows) -> Rows:
+    """Which points to keep. A repeat would part two segments, and their joint be drawn twice."""
+    starts = np.diff(owner, prepend=-1) != 0
+    kept = np.flatnonzero(starts | (points != np.roll(points, 1, axis=0)).any(axis=1))
+    first, last = kept[starts[kept]], kept[np.roll(starts[kept], -1)]
+    loops_back = closed[owner[last]] & (last != first) & (points[last] == points[first]).all(axis=1)
+    return np.setdiff1d(kept, last[loops_back], assume_unique=True)

@@ -1,0 +1,72 @@
+"""What the painters have in common, and the order in which their work is drawn."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from ...components.transform import Transform
+from ...engine.ecs.storage import Storage
+from ...engine.errors import SetupError
+from ...engine.graphics.view import View
+from ...engine.jit import Rows
+from .poses import Between
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+T = TypeVar("T")
+
+
+class Painter(ABC):
+    """Draws one kind of thing, for one world in one GL context."""
+
+    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+        self.storage, self.context = storage, context
+
+    @abstractmethod
+    def prepare(self, view: View, moment: Between) -> Rows:
+        """Get this frame's items ready, in order of layer and then id. Returns their layers."""
+
+    @abstractmethod
+    def paint(self, view: View, items: slice) -> None:
+        """Draw some of the prepared items."""
+
+    def close(self) -> None:  # noqa: B027
+        """Stop watching the storage."""
+
+
+def paint_in_order(painters: Sequence[Painter], view: View, moment: Between) -> None:
+    """Lower layers first, then earlier painters. Items that follow one another share a call."""
+    layers = [painter.prepare(view, moment) for painter in painters]
+    turns = np.repeat(np.arange(len(painters)), [len(each) for each in layers])
+    turns = turns[np.concatenate(layers).argsort(kind="stable")]
+    starts = np.flatnonzero(np.diff(turns, prepend=-1))
+    done = [0] * len(painters)
+    for index, count in zip(turns[starts], np.diff(starts, append=len(turns)), strict=True):
+        painters[index].paint(view, slice(done[index], done[index] + count))
+        done[index] += count
+
+
+def spread(counts: Rows) -> tuple[Rows, Rows]:
+    """For groups of `counts` items laid end to end: each item's group, and its place in it."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+
+
+def in_layers(storage: Storage, kind: type[T]) -> tuple[Rows, list[T]]:
+    """The slots and objects of a plain component with a `layer`, in drawing order."""
+    objects = storage.table(kind).objects
+    slots = sorted(storage.select((kind,)).tolist(), key=lambda slot: objects[slot].layer)
+    return np.array(slots, np.int64), [objects[slot] for slot in slots]
+
+
+def require_transform(storage: Storage, slots: Rows, kind: type, otherwise: str) -> None:
+    for slot in slots[~storage.table(Transform).present[slots]][:1]:
+        raise SetupError(
+            f"Entity {storage.entities[slot]} has a {kind.__name__} but no Transform. "
+            f"Add one, or {otherwise}."
+        )

@@ -1,0 +1,98 @@
+"""Draws Fill and Outline."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...components.appearance import SHAPE_TYPES, Fill, Outline
+from ...engine.ecs.storage import Storage
+from ...engine.graphics.quads import Quads
+from ...engine.graphics.shapes import INSTANCE, ShapeAtlas
+from ...engine.graphics.view import View
+from ...engine.jit import Rows
+from ...engine.jit.buffer import grown
+from .painter import Painter, spread
+from .poses import Between
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+SPARE_PARTS = 1024  # unused parts that the atlas may hold, on top of one for each in use
+
+
+class ShapePainter(Painter):
+    """An item is one convex part. Only the poses are worked out afresh each frame."""
+
+    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+        super().__init__(storage, context)
+        self._quads = Quads(context, "shape", INSTANCE)
+        self._reshaped = storage.watch(*SHAPE_TYPES)
+        self._restyled = storage.watch(Fill, Outline)
+        self._start_atlas()
+        self._list_items()
+
+    def prepare(self, view: View, moment: Between) -> Rows:
+        reshaped, restyled = self._reshaped.take(), self._restyled.take()
+        if len(reshaped) or len(restyled):
+            if self._atlas.part_count > 2 * len(self._instances) + SPARE_PARTS:
+                self._start_atlas()
+            self._spans[reshaped[reshaped < len(self._spans)]] = 0
+            self._list_items()
+        poses = moment.poses(self._slots)
+        self._instances["center"] = view.to_pixels(poses.to_world(self._centers))
+        self._instances["rotation"] = poses.rotation
+        self._instances["scale"] = poses.scale * view.zoom
+        return self._layers
+
+    def paint(self, view: View, items: slice) -> None:
+        self._quads.draw(self._instances[items], view, self._atlas.texture())
+
+    def close(self) -> None:
+        self.storage.unwatch(self._reshaped)
+        self.storage.unwatch(self._restyled)
+
+    def _start_atlas(self) -> None:
+        self._atlas = ShapeAtlas(self.context)
+        # By slot: the shape's first part in the atlas and how many it has, or zeros if unknown.
+        self._spans: Rows = np.zeros((self.storage.capacity, 2), np.int64)
+
+    def _list_items(self) -> None:
+        slots, layers, filled, outlined = self._coats()
+        first, count = self._spans_of(slots).T
+        coat, place = spread(count)
+        parts = self._atlas.parts.take(first[coat] + place)
+        self._slots, self._layers, self._centers = slots[coat], layers[coat], parts["center"]
+        self._instances = instances = np.zeros(len(parts), INSTANCE)
+        for name in ("span", "bounds", "radius"):
+            instances[name] = parts[name]
+        fills, outlines = self.storage.table(Fill).rows, self.storage.table(Outline).rows
+        instances["fill"] = (fills["color"][slots] * filled)[coat]
+        instances["outline"] = (outlines["color"][slots] * outlined)[coat]
+        instances["width"] = (outlines["width"][slots] * outlined)[coat]
+
+    def _coats(self) -> tuple[Rows, Rows, Rows, Rows]:
+        """Each coat of paint in drawing order: its slot, its layer, if it fills, if it outlines.
+
+        A fill and an outline on one layer are one coat, so that no fill shows round the outline.
+        """
+        storage = self.storage
+        fills, outlines = storage.table(Fill), storage.table(Outline)
+        fill_layer, outline_layer = fills.rows["layer"], outlines.rows["layer"]
+        together = fills.present & outlines.present & (fill_layer == outline_layer)
+        filled, alone = storage.select((Fill,)), np.flatnonzero(outlines.present & ~together)
+        slots = np.concatenate((filled, alone))
+        layers = np.concatenate((fill_layer[filled], outline_layer[alone]))
+        order = np.lexsort((storage.entities[slots], layers))
+        is_fill = order < len(filled)
+        return slots[order], layers[order], is_fill, together[slots[order]] | ~is_fill
+
+    def _spans_of(self, slots: Rows) -> Rows:
+        if len(self._spans) < self.storage.capacity:
+            self._spans = grown(self._spans, self.storage.capacity)
+        unknown = slots[self._spans[slots, 1] == 0]
+        for table in map(self.storage.table, SHAPE_TYPES):
+            if held := unknown[table.present[unknown]].tolist():
+                self._spans[held] = [self._atlas.add(table.objects[slot]) for slot in held]
+        return self._spans[slots]
