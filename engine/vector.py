@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import NDArray
 
+from .errors import BadTypeError, BadValueError
+
 VectorLike: TypeAlias = Sequence[float] | NDArray[Any]
 
 
 class Vec2(tuple[float, float]):
-    """An immutable (x, y) with arithmetic. Any pair of numbers serves as the other operand."""
+    """An immutable (x, y) with arithmetic. Any pair of numbers can be added or subtracted."""
 
     __slots__ = ()
     __match_args__ = ("x", "y")
@@ -50,6 +52,8 @@ class Vec2(tuple[float, float]):
         return Vec2(x - self[0], y - self[1])
 
     def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        if isinstance(factor, tuple):
+            raise BadTypeError(f"A Vec2 is scaled by a number, not {factor!r}. Use dot or cross.")
         return Vec2(self[0] * factor, self[1] * factor)
 
     def __truediv__(self, divisor: float) -> Vec2:
@@ -85,7 +89,9 @@ class Vec2(tuple[float, float]):
 
     def rotated(self, angle: float) -> Vec2:
         """This vector turned anticlockwise by `angle` radians."""
-        cos, sin = cos_sin(angle)
+        if not math.isfinite(angle):
+            raise BadValueError(f"angle must be a finite number, not {angle}.")
+        cos, sin = cos_sin(float(angle))
         return Vec2(cos * self[0] - sin * self[1], sin * self[0] + cos * self[1])
 
 

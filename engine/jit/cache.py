@@ -4,12 +4,15 @@ numba's own check misses an edit to a callee in another file, so each kernel's f
 for a hash of its module and everything that the module imports from the engine.
 """
 
+import contextlib
 import functools
 import hashlib
 import os
 import re
+import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import llvmlite.binding
@@ -27,6 +30,32 @@ def folder_for(module: str, name: str) -> Path:
     for source in _sources(home):
         digest.update(_read(source))
     return root() / f"{name}-{digest.hexdigest()[:16]}"
+
+
+def intact(folder: Path) -> bool:
+    """Whether `folder` is as it was written. numba would run damaged machine code, and crash."""
+    try:
+        return (folder / "checksum").read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+@contextlib.contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """A private folder that becomes `folder` once whole, so that two programs can start at once."""
+    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
+        draft = Path(scratch, "draft")
+        yield draft
+        with contextlib.suppress(OSError):  # the disk is full, or the other program came first
+            (draft / "checksum").write_bytes(_checksum(draft))
+            if not intact(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+                draft.rename(folder)
+
+
+def _checksum(folder: Path) -> bytes:
+    contents = b"".join(each.read_bytes() for each in sorted(folder.glob("*/*.nb[ci]")))
+    return hashlib.sha256(contents).digest()
 
 
 @functools.cache

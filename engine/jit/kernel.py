@@ -1,6 +1,5 @@
 """The two decorators: `@entry` for what Python calls, `@kernel` for what entries call."""
 
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -48,20 +47,17 @@ class Entry(Generic[P, R]):
 
     @property
     def cached(self) -> bool:
-        return any(self.folder.glob("*/*.nbc"))
+        return cache.intact(self.folder)
 
     def load(self) -> None:
         """Read the machine code from the cache, or compile it and put it there."""
         hints = annotations_of(self.function)
         kinds = tuple(numba_type(hint) for name, hint in hints.items() if name != "return")
-        was_cached = self.cached
-        try:
-            compiled = self._compile(kinds)
-        except Exception:
-            if not was_cached:
-                raise
-            shutil.rmtree(self.folder, ignore_errors=True)  # damaged: start afresh
-            compiled = self._compile(kinds)
+        if self.cached:
+            compiled = self._compile(kinds, self.folder)
+        else:
+            with cache.filling(self.folder) as draft:
+                compiled = self._compile(kinds, draft)
 
         def checked(*arguments: Any) -> R:
             for argument, kind in zip(arguments, kinds, strict=True):
@@ -71,9 +67,9 @@ class Entry(Generic[P, R]):
         self._call = checked if numba.config.BOUNDSCHECK else compiled
         self.loaded = True
 
-    def _compile(self, kinds: tuple[Any, ...]) -> Callable[..., R]:
+    def _compile(self, kinds: tuple[Any, ...], folder: Path) -> Callable[..., R]:
         # The setting is read as the dispatcher is made; a game's own kernels keep theirs.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.folder)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
         finally:

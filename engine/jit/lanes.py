@@ -26,7 +26,7 @@ _QUAD = ir.VectorType(ir.FloatType(), 4)
 def _lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
     """Replace a declaration, which is there for its types, with a numba intrinsic."""
     replacement = intrinsic(definition)
-    return lambda declaration: replacement  # type: ignore[no-any-return]
+    return lambda declaration: replacement
 
 
 def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
@@ -38,7 +38,7 @@ def _transpose(builder: Any, four: list[Any]) -> list[Any]:
     low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
     first, second = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
     woven = [
-        (_shuffle(builder, *four[:2], picks), _shuffle(builder, *four[2:], picks))
+        (_shuffle(builder, four[0], four[1], picks), _shuffle(builder, four[2], four[3], picks))
         for picks in (low, high)
     ]
     return [_shuffle(builder, *pair, picks) for pair in woven for picks in (first, second)]
