@@ -1,5 +1,6 @@
 """Where an entity is, and how it moves."""
 
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +22,8 @@ class Scale(Vector):
     widest = (-MAX_SCALE, MAX_SCALE)
 
     def encode(self, value: Any) -> Sequence[Any]:
-        factors = super().encode((value, value) if isinstance(value, int | float) else value)
+        single = not isinstance(value, tuple) and isinstance(value, numbers.Real)
+        factors = super().encode((value, value) if single else value)
         if min(abs(factors[0]), abs(factors[1])) < MIN_SCALE:
             raise BadValueError(
                 f"{self.label} is {value}, which flattens the entity to nothing. Keep each "

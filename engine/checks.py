@@ -19,9 +19,14 @@ def number(name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) 
     """`value` as a float from `low` to `high`. NaN never passes."""
     if type(value) is not float and not isinstance(value, int | numbers.Real):
         raise BadTypeError(f"{name} must be a number, not {value!r}.")
-    if not low <= value <= high:
-        raise BadValueError(f"{name} must be {describe_range(low, high)}, not {value}.")
-    return float(value)
+    try:
+        converted = float(value)  # first, as numpy would round the bounds to a float32's infinity
+    except OverflowError:
+        converted = math.inf
+    if not low <= converted <= high:
+        shown = converted if math.isinf(converted) else value
+        raise BadValueError(f"{name} must be {describe_range(low, high)}, not {shown}.")
+    return converted
 
 
 def positive(name: str, value: Any, high: float = MAX_COORDINATE) -> float:
@@ -70,7 +75,10 @@ def points(name: str, value: Any) -> Rows:
 
 
 def describe_range(low: float, high: float) -> str:
+    least, most = (
+        f"{bound:.0f}" if 1e6 <= abs(bound) < 1e9 else f"{bound:g}" for bound in (low, high)
+    )
     finite = "a finite number" if math.isfinite(high) else "a number"
     if high >= LARGEST:
-        return finite if low <= -LARGEST else f"{finite}, {low:g} or more"
-    return f"{finite} up to {high:g}" if low <= -LARGEST else f"a number from {low:g} to {high:g}"
+        return finite if low <= -LARGEST else f"{finite}, {least} or more"
+    return f"{finite} up to {most}" if low <= -LARGEST else f"a number from {least} to {most}"

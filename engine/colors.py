@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from PIL import ImageColor
 
 from . import checks
@@ -23,19 +24,22 @@ class Color(NamedTuple):
 
 def color(name: str, value: Any) -> Color:
     """Read a CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255."""
+    parts: Any
     if isinstance(value, str):
         if value == "transparent":
             return Color(0, 0, 0, 0)
         try:
-            return Color(*ImageColor.getrgb(value.replace(" ", "").replace("_", "")))
+            parts = ImageColor.getrgb(value.replace(" ", "").replace("_", ""))
         except ValueError:
             raise BadValueError(
                 f"{name} is {value!r}, which is not a CSS colour name or a code like '#ff8800'. "
                 + suggest(value, ImageColor.colormap)
             ) from None
-    if not hasattr(value, "__len__") or len(value) not in (3, 4):
+    elif np.iterable(value) and isinstance(value, Sequence | np.ndarray) and len(value) in (3, 4):
+        parts = value
+    else:
         raise BadTypeError(f"{name} must be a colour name or (r, g, b[, a]), not {value!r}.")
-    return Color(*(checks.integer(f"Each part of {name}", part, 0, 255) for part in value))
+    return Color(*(checks.integer(f"Each part of {name}", part, 0, 255) for part in parts))
 
 
 def packed(rgba: Color) -> int:
@@ -47,6 +51,7 @@ class ColorField(Field[Color, ColorLike]):
     """Reads as a Color, and takes whatever `color` does. A column holds it `packed`."""
 
     stored_as, code, widest = int, "q", (0, 2**32 - 1)
+    coded = True
 
     def encode(self, value: Any) -> Sequence[Any]:
         return (packed(color(self.label, value)),)

@@ -1,5 +1,6 @@
 """A world: entities, the systems that run over them, events and the fixed step."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
@@ -36,8 +37,12 @@ class World(Entities):
         self._last_step_events = (0, 0)
         self._services: dict[Any, Any] = {}
         self._prepared = False
-        for system in systems:
-            self.add_system(system)
+        try:
+            for system in systems:
+                self.add_system(system)
+        except BaseException:
+            self.close()  # so that the other systems can be used again
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +78,8 @@ class World(Entities):
         self._registry.sync()
         turn = Turn(system, self._last_step_events[1])
         if isinstance(system, System):
-            if hasattr(system, "world"):
+            owner = getattr(system, "world", None)
+            if isinstance(owner, World) and owner._runs(system):
                 raise SetupError(
                     f"This {type(system).__name__} has been added to a world already. Make another."
                 )
@@ -89,15 +95,19 @@ class World(Entities):
     def remove_system(self, system: AnySystem | type) -> None:
         """Remove a system, given itself or its type."""
         removed = self.system(system) if isinstance(system, type) else system
-        if removed not in self.systems:
+        if not self._runs(removed):
             raise NotFoundError(f"{system!r} is not one of this world's systems.")
-        self._turns = [turn for turn in self._turns if turn.system != removed]
+        self._turns = [turn for turn in self._turns if not turn.runs(removed)]
         if isinstance(removed, System):
-            removed.stop()
-            del removed.world
+            try:
+                removed.stop()
+            finally:
+                del removed.world
 
     def system(self, kind: type[T]) -> T:
         """The first system of type `kind`."""
+        if not isinstance(kind, type):
+            raise BadTypeError(f"Expected a type of system, such as PhysicsSystem, not {kind!r}.")
         for turn in self._turns:
             if isinstance(turn.system, kind):
                 return turn.system
@@ -128,29 +138,42 @@ class World(Entities):
         self._prepared = True
 
     def step(self, count: int = 1) -> None:
-        """Run every system once, `count` times over. An error in a system leaves the world usable."""
-        if self._registry in Registry.stepping:
+        """Run every system once, `count` times over. The world survives an error in a system."""
+        registry, stepping = self._registry, Registry.stepping
+        if registry in stepping:
             raise SetupError("A system called step() on its own world. Step it from outside.")
-        for _ in range(checks.integer("count", count, 0)):
+        if type(count) is not int or count < 0:
+            count = checks.integer("count", count, 0)
+        for _ in range(count):
             if not self._prepared:
                 self.prepare()
-            Registry.stepping.append(self._registry)
+            stepping.append(registry)
             try:
                 self._run_systems()
             finally:
                 self._turn = None
                 self._last_step_events = (self._last_step_events[1], self._log.count)
-                Registry.stepping.pop()
-                if Registry.stepping:
-                    Registry.stepping[-1].enter()
+                stepping.pop()
+                if stepping:
+                    Registry.hand_back()
             self._steps += 1
+            if not registry.close.alive:
+                return
 
     def close(self) -> None:
         """Stop the systems and free the esper world behind this one. Closing twice is harmless."""
-        for system in self.systems[::-1]:
-            if system in self.systems:
+
+        def remove(system: AnySystem) -> None:
+            if self._runs(system):  # another system's `stop` may have removed it
                 self.remove_system(system)
-        self._registry.close()
+
+        with contextlib.ExitStack() as cleanup:  # last first, and all of them even if one raises
+            cleanup.callback(self._registry.shut)
+            for system in self.systems:
+                cleanup.callback(remove, system)
+
+    def _runs(self, system: object) -> bool:
+        return any(turn.runs(system) for turn in self._turns)
 
     def _run_systems(self) -> None:
         registry, log, turns = self._registry, self._log, self._turns
@@ -167,6 +190,8 @@ class World(Entities):
                 registry.flush()
         self._turn = None
         esper.process(self._dt)  # whatever was added with esper.add_processor
+        if registry.close.alive:
+            registry.flush()
 
     def _service(self, kind: Callable[[Any], T]) -> T:
         """The one `kind(world)` that this world's systems share, made when first asked for."""

@@ -10,6 +10,8 @@ class MovementSystem(System):
 
     def process(self, dt: float) -> None:
         others = movers(self.world._storage)
+        if not len(self.world._storage.select((Transform, Velocity), others)):
+            return
         with self.world.batch(Transform, Velocity, without=others) as (transform, velocity):
             transform.position += velocity.linear * dt
             if velocity.angular.any():

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import BadValueError, SetupError, suggest
+from ..errors import BadTypeError, BadValueError, SetupError, suggest
 from ..jit import Rows
-from .storage import Table
+from .storage import Selection, Table
 
 
 class Columns:
@@ -21,22 +21,29 @@ class Columns:
 
     entities: Rows
     _table: Table
-    _slots: Rows
+    _chosen: Selection
     _taken: dict[str, tuple[Rows, Rows]]  # by field: the array as given out, and as it was then
     _open: bool
 
-    def __init__(self, table: Table, slots: Rows, entities: Rows) -> None:
-        vars(self).update(entities=entities, _table=table, _slots=slots, _taken={}, _open=True)
+    def __init__(self, table: Table, chosen: Selection) -> None:
+        vars(self).update(
+            entities=chosen.entities, _table=table, _chosen=chosen, _taken={}, _open=True
+        )
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self.entities)
 
     def __getattr__(self, name: str) -> Rows:
+        if name.startswith("_"):
+            raise AttributeError(name)
         kind: Any = self._table.kind
         if name in self._taken:
             return self._taken[name][0]
         if name == "objects" and not self._table.columnar:
-            return np.fromiter(map(self._table.objects.__getitem__, self._slots), object, len(self))
+            held = map(self._table.objects.__getitem__, self._chosen.slots.tolist())
+            objects = np.fromiter(held, object, len(self))
+            objects.flags.writeable = False
+            return objects
         if name in getattr(kind, "_aliases", ()):
             whole, part = kind._aliases[name]
             return self.__getattr__(whole)[:, part]
@@ -44,7 +51,7 @@ class Columns:
         if name not in fields:
             raise AttributeError(f"{kind.__name__} has no column {name!r}. {suggest(name, fields)}")
         column = self._table.rows[name]
-        before = _by_row(column)[self._slots]
+        before = np.require(_by_row(column)[self._chosen.index], requirements="O")
         given = before.copy().view(column.dtype).reshape(len(self), *column.shape[1:])
         self._taken[name] = (given, before)
         return given
@@ -53,47 +60,77 @@ class Columns:
         column = self.__getattr__(name)
         if not self._open:
             raise SetupError(f"This batch has ended. Set {name} inside its `with` block.")
-        if value is not column:
+        field = getattr(self._table.kind, name, None)
+        if isinstance(value, str | tuple) and getattr(field, "coded", False):
+            column[:] = field.encode(value)  # type: ignore[union-attr]
+        elif value is not column:
             try:
                 np.copyto(column, value, casting="same_kind")
-            except (TypeError, ValueError) as error:
+            except (TypeError, ValueError, OverflowError) as error:
                 raise BadValueError(
                     f"{self._table.kind.__name__}.{name} takes {column.dtype} values that fit the "
                     f"shape {column.shape}: {error}."
                 ) from None
 
-    def _edits(self) -> list[tuple[str, Rows, Rows]]:
-        """The checked changes: a field's name, the slots, and their values."""
-        table, edits = self._table, []
+    def _edits(self, restructured: bool) -> list[tuple[Table, str, Rows | slice, Rows]]:
+        """The checked changes: the table, a field's name, the slots, and their values."""
+        table, slots, edits = self._table, self._chosen.slots, []
         for name, (given, before) in self._taken.items():
             changed = _by_row(given) != before
-            if changed.any():
-                table.kind._fields[name].check_column(given, self.entities)  # type: ignore[attr-defined]
-                changed &= table.storage.entities[self._slots] == self.entities
-                changed &= table.present[self._slots]
-                edits.append((name, self._slots[changed], _by_row(given)[changed]))
+            if restructured:
+                changed &= (table.storage.entities[slots] == self.entities) & table.present[slots]
+            count = np.count_nonzero(changed)
+            if count:
+                every = count == len(changed)
+                rows = slice(None) if every else changed.nonzero()[0]
+                values = _by_row(given)[rows]
+                numbers = values.view(given.dtype).reshape(-1, *given.shape[1:])
+                getattr(table.kind, name).check_column(numbers, self.entities[rows])
+                edits.append((table, name, self._chosen.index if every else slots[rows], values))
         return edits
+
+
+class _Opened(tuple[Columns, ...]):
+    """A tuple that explains the usual slip, a missing comma."""
+
+    __slots__ = ()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise AttributeError(
+                f"A batch has no {name!r}: it is a tuple, even of one kind. Write "
+                "`with world.batch(Transform) as (t,):`."
+            )
 
 
 class Batch:
     """The context manager of `World.batch`. An error, in the block or the check, writes nothing."""
 
-    def __init__(self, tables: Sequence[Table], slots: Rows) -> None:
-        entities = tables[0].storage.entities[slots]
-        entities.flags.writeable = False
-        self._all = tuple(Columns(table, slots, entities) for table in tables)
+    def __init__(self, tables: Sequence[Table], chosen: Selection) -> None:
+        self._storage = tables[0].storage
+        self._version = self._storage.version
+        self._all = _Opened([Columns(table, chosen) for table in tables])
 
     def __enter__(self) -> tuple[Columns, ...]:
+        if not self._all[0]._open:
+            raise SetupError("This batch has ended. Call world.batch again.")
         return self._all
 
     def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
         for columns in self._all:
             vars(columns)["_open"] = False
         if error_type is None:
-            for table, edits in [(columns._table, columns._edits()) for columns in self._all]:
-                for name, slots, values in edits:
-                    _by_row(table.rows[name])[slots] = values
-                    table.mark(slots)
+            restructured = self._storage.version != self._version
+            edits = [edit for columns in self._all for edit in columns._edits(restructured)]
+            for table, name, slots, values in edits:
+                _by_row(table.rows[name])[slots] = values
+                table.mark(slots)
+
+    if not TYPE_CHECKING:
+
+        def __iter__(self):
+            raise BadTypeError("Open a batch with `with world.batch(A, B) as (a, b):`.")
 
 
 def _by_row(column: Rows) -> Rows:

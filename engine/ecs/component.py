@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import inspect
+import re
 import struct
+import sys
 import typing
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
@@ -12,7 +15,8 @@ import numpy as np
 
 from ..errors import BadTypeError, suggest
 from ..jit import Record, dtype_of
-from .fields import KINDS, REQUIRED, Choice, Field, field
+from ..vector import Vec2
+from .fields import KINDS, REQUIRED, Choice, Entity, Field, Options, field
 
 if TYPE_CHECKING:
     from .storage import Table
@@ -57,12 +61,12 @@ class Component(metaclass=_Slotted):
     def __init_subclass__(cls, record: type[Record] | None = None) -> None:
         """`record` is the layout that kernels read. It may hold more than the declared fields."""
         cls._record = record or cls._record
-        cls._fields = {name: copy.copy(each) for name, each in cls._fields.items()}
-        cls._fields |= _declared_fields(cls)
+        cls._fields = _fields_of(cls)
         layout = [(name, dtype_of(each.stored_as)) for name, each in cls._fields.items()]
-        cls._dtype = np.dtype(layout or [("_unused", bool)], align=True)
-        if cls._record is not None and cls._fields.keys() <= set(dtype_of(cls._record).names or ()):
-            cls._dtype = dtype_of(cls._record)
+        cls._dtype = np.dtype(layout or [("_unused", dtype_of(bool))], align=True)
+        shared: Any = cls._record
+        if shared is not None and cls._fields.keys() <= set(dtype_of(shared).names or ()):
+            cls._dtype = dtype_of(shared)
         offsets = typing.cast(dict[str, tuple[Any, int]], cls._dtype.fields)
         for name, each in cls._fields.items():
             assert offsets[name][0] == dtype_of(each.stored_as)
@@ -71,6 +75,8 @@ class Component(metaclass=_Slotted):
         cls._assign = _constructor(cls)  # type: ignore[method-assign]
         if "__init__" not in vars(cls):
             cls.__init__ = cls._assign  # type: ignore[method-assign]
+        elif "__new__" not in vars(cls):
+            cls.__new__ = staticmethod(_with_defaults)  # type: ignore[assignment]
 
     def _assign(self, *values: Any, **named: Any) -> None:
         """The generated constructor, for a class that writes an `__init__` of its own to call."""
@@ -92,7 +98,7 @@ class Component(metaclass=_Slotted):
 
     @classmethod
     def _from_bytes(cls, row: bytearray) -> Self:
-        handle = cls.__new__(cls)
+        handle = object.__new__(cls)
         handle._memory, handle._start, handle._table = row, 0, None
         return handle
 
@@ -107,36 +113,76 @@ class Component(metaclass=_Slotted):
         return f"{type(self).__name__}({listed})"
 
 
-def _declared_fields(cls: type[Component]) -> dict[str, Field[Any, Any]]:
-    declared: dict[str, Field[Any, Any]] = {}
-    for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
-        origin = typing.get_origin(annotation) or annotation
-        if name.startswith("_") or origin is ClassVar:
-            continue
-        given = vars(cls).get(name, REQUIRED)
-        options = given if isinstance(given, dict) else field(given)
-        if name == "entities":
-            raise BadTypeError(f"{cls.__name__}.entities would hide a batch's own. Rename it.")
-        if origin in (Literal, Choice):
-            names = typing.get_args(annotation if origin is Literal else annotation.__args__[0])
-            declared[name] = Choice(options["default"], among=names, kw_only=options["kw_only"])
-        elif isinstance(origin, type) and issubclass(origin, Field):
-            declared[name] = origin(**options)
-        elif annotation in KINDS:
-            declared[name] = KINDS[annotation](**options)
-        else:
-            raise BadTypeError(
-                f"{cls.__name__}.{name} is declared as {annotation!r}, which a column cannot "
-                "hold. Use float, int, bool, Vec2, Entity or a Literal of strings, or make "
-                f"{cls.__name__} a plain dataclass."
-            )
-    return declared
+def _fields_of(cls: type[Component]) -> dict[str, Field[Any, Any]]:
+    """The fields of every base, then the class's own."""
+    fields = {
+        name: copy.copy(each)
+        for base in reversed(cls.__mro__[1:])
+        for name, each in vars(base).get("_fields", {}).items()
+    }
+    annotations = inspect.get_annotations(cls)
+    for name, given in vars(cls).items():
+        if name in fields and name not in annotations and not isinstance(given, Options):
+            fields[name].default = given
+        elif name not in annotations and isinstance(given, Options):
+            raise BadTypeError(f"{cls.__name__}.{name} needs a type, as in `{name}: float`.")
+    for name, annotation in annotations.items():
+        if not name.startswith("_") and not re.match(r"([\w.]+\.)?ClassVar\b", str(annotation)):
+            fields[name] = _declared_field(cls, name, annotation)
+    return fields
+
+
+def _declared_field(cls: type[Component], name: str, annotation: Any) -> Field[Any, Any]:
+    if name in ("entities", "self"):
+        raise BadTypeError(f"{cls.__name__}.{name} has a name that carom reserves. Rename it.")
+    if isinstance(annotation, str):
+        module = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+        # The fallback serves names that were imported in a function, or for type checkers only.
+        usual = {"Vec2": Vec2, "Entity": Entity, "Literal": Literal}
+        with contextlib.suppress(NameError):
+            annotation = eval(annotation, usual | module)
+    given = vars(cls).get(name, REQUIRED)
+    options = given if isinstance(given, Options) else field(given)
+    origin = typing.get_origin(annotation) or annotation
+    if origin in (Literal, Choice):
+        names = typing.get_args(annotation if origin is Literal else annotation.__args__[0])
+        if all(isinstance(each, str) for each in names):
+            return Choice(options["default"], among=names, kw_only=options["kw_only"])
+    elif isinstance(origin, type) and issubclass(origin, Field):
+        return origin(**options)
+    elif origin in KINDS:
+        return KINDS[origin](**options)
+    raise BadTypeError(
+        f"{cls.__name__}.{name} is declared as {annotation!r}, which a column cannot hold. Use "
+        f"float, int, bool, Vec2, Entity or a Literal of strings, or make {cls.__name__} a plain "
+        "dataclass."
+    )
+
+
+def _with_defaults(cls: type[Component], *values: Any, **named: Any) -> Component:
+    """`__new__` for a class with an `__init__` of its own, which can then just set fields."""
+    handle = cls._from_bytes(bytearray(cls._dtype.itemsize))
+    for name, each in cls._fields.items():
+        if each.default is not REQUIRED:
+            setattr(handle, name, each.default)
+    return handle
+
+
+def _fill(handle: Component, /, **values: Any) -> None:
+    """Serve `super().__init__(...)`: the subclass has a layout of its own."""
+    for name, value in values.items():
+        if value is not REQUIRED:
+            setattr(handle, name, value)
+        elif handle._fields[name].default is REQUIRED:
+            _refuse(handle, name)
 
 
 def _constructor(cls: type[Component]) -> Any:
-    """Write `__init__` as dataclasses do: straight-line code is several times faster than a loop."""
-    scope: dict[str, Any] = {"_required": REQUIRED, "_refuse": _refuse}
-    positional, named, encoded = [], [], []
+    """Write `__init__` as dataclasses do: straight-line code is much faster than a loop."""
+    scope: dict[str, Any] = {"_owner": cls, "_fill": _fill, "_refuse": _refuse}
+    positional: list[str] = []
+    named: list[str] = []
+    encoded = []
     for name, each in cls._fields.items():
         scope[f"_default_{name}"] = each.default
         (named if each.kw_only else positional).append(f"{name}=_default_{name}")
@@ -152,9 +198,11 @@ def _constructor(cls: type[Component]) -> Any:
         encoded.append(f"*({unchanged} if {name} is _default_{name} else _encode_{name}({name}))")
     scope["_pack"] = struct.Struct(f"{layout}{cls._dtype.itemsize - end}x").pack
     parameters = ", ".join(["self", *positional, *(["*", *named] if named else []), "**_unknown"])
+    given = "".join(f", {name}={name}" for name in cls._fields)
     exec(
         f"def __init__({parameters}):\n"
         f"    if _unknown: _refuse(self, *_unknown)\n"
+        f"    if self.__class__ is not _owner: return _fill(self{given})\n"
         f"    self._memory = bytearray(_pack({', '.join(encoded)}))\n"
         f"    self._start = 0; self._table = None",
         scope,

@@ -1,5 +1,6 @@
 """The half of a world that holds entities: spawning, looking up, querying and batching."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar, overload
 
@@ -8,8 +9,9 @@ from ..errors import BadTypeError, NotFoundError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES
 from .batch import Batch
+from .component import Component
 from .registry import Registry
-from .storage import Storage
+from .storage import Selection, Storage
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -46,8 +48,10 @@ class Entities:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
         count = checks.integer("count", count, 0, MAX_ENTITIES)
         _check_components(templates)
+        self._storage.reserve(count)
+        copies = {type(template): _copies(template, count) for template in templates}
         self._registry.sync()
-        return self._registry.create_many(count, templates)
+        return self._registry.create_many(count, copies)
 
     def despawn(self, entity: int) -> None:
         """Remove an entity at once. It is safe at any moment, and twice."""
@@ -56,8 +60,9 @@ class Entities:
         self._registry.delete(entity)
 
     def alive(self, entity: int) -> bool:
+        """Whether the entity exists. None and 0, which stand for no entity, are never alive."""
         self._registry.sync()
-        return self._registry.exists(entity)
+        return entity is not None and self._registry.exists(checks.integer("entity", entity))
 
     def get(self, entity: int, kind: type[A]) -> A:
         """The entity's component of type `kind`. `try_get` gives None instead of an error."""
@@ -76,6 +81,8 @@ class Entities:
             component: A | None = self._storage.tables[kind].objects[self._storage.slots[entity]]
         except (KeyError, TypeError):
             _check_kinds([kind])
+            if type(entity) is not int and entity is not None:
+                checks.integer("entity", entity)
             return None
         return component
 
@@ -136,8 +143,7 @@ class Entities:
         An entity spawned meanwhile is not visited; one that stops matching is passed over.
         """
         excluded = _as_kinds(without)
-        slots = self._select(kinds, excluded)
-        return self._visit(slots.tolist(), self._storage.entities[slots].tolist(), kinds, excluded)
+        return self._visit(self._select(kinds, excluded), self._storage.version, kinds, excluded)
 
     def batch(self, *kinds: type, without: Without = ()) -> Batch:
         """Every field of `kinds` as numpy arrays, rows in id order, written back on exit.
@@ -145,36 +151,39 @@ class Entities:
         with world.batch(Transform, Velocity) as (t, v):
             v.linear -= t.position * dt
         """
-        slots = self._select(kinds, _as_kinds(without))
-        return Batch([self._storage.table(kind) for kind in kinds], slots)
+        chosen = self._select(kinds, _as_kinds(without))
+        return Batch([self._storage.tables[kind] for kind in kinds], chosen)
 
-    def _select(self, kinds: Sequence[type], without: Sequence[type]) -> Rows:
+    def _select(self, kinds: Sequence[type], without: Sequence[type]) -> Selection:
         if not kinds:
             raise BadTypeError("Name at least one type of component, as in query(Transform).")
         _check_kinds((*kinds, *without))
         self._registry.sync()
-        return self._storage.select(kinds, without)
+        return self._storage.selection(kinds, without)
 
     def _visit(
-        self, slots: list[int], entities: list[int], kinds: Sequence[type], without: Sequence[type]
+        self, chosen: Selection, version: int, kinds: Sequence[type], without: Sequence[type]
     ) -> Iterator[tuple[Any, ...]]:
-        tables = self._storage.tables
-        wanted = [tables[kind].objects for kind in kinds]
-        excluded = [tables[kind].objects for kind in without]
-        living, sync = self._storage.slots, self._registry.sync
-        for slot, entity in zip(slots, entities, strict=True):
-            sync()
-            if entity not in living or (
-                excluded and any(each[slot] is not None for each in excluded)
-            ):
-                continue
-            row = [entity]
+        storage, sync, slots = self._storage, self._registry.sync, chosen.slots.tolist()
+        wanted = [storage.tables[kind].objects for kind in kinds]
+        excluded = [storage.tables[kind].objects for kind in without]
+
+        def still_matches(entity: int) -> bool:
+            slot = storage.slots.get(entity)
+            if slot is None:
+                return False
             for objects in wanted:
                 if objects[slot] is None:
-                    break
-                row.append(objects[slot])
-            else:
-                yield tuple(row)
+                    return False
+            return not excluded or all(objects[slot] is None for objects in excluded)
+
+        sync()
+        # `map` is lazy, so each row is read just before it is yielded.
+        held = [map(objects.__getitem__, slots) for objects in wanted]
+        for row in zip(chosen.entities.tolist(), *held, strict=True):
+            if storage.version == version or still_matches(row[0]):
+                yield row
+                sync()
 
     def _slot(self, entity: int) -> int:
         self._registry.sync()
@@ -186,7 +195,25 @@ class Entities:
 
 
 def _as_kinds(without: Without) -> tuple[type, ...]:
-    return tuple(without) if isinstance(without, list | tuple | set) else (without,)  # type: ignore[return-value]
+    if type(without) is tuple:
+        return without
+    if isinstance(without, type | str) or not isinstance(without, Iterable):
+        return (without,)
+    return tuple(without)
+
+
+def _copies(template: object, count: int) -> list[Any]:
+    """What `Table.attach_many` takes. An immutable object that is its own copy is shared."""
+    if isinstance(template, Component):
+        return [template]
+    try:
+        if copy.deepcopy(template) is template:
+            return [template] * count
+        return [copy.deepcopy(template) for _ in range(count)]
+    except (TypeError, copy.Error) as error:
+        raise BadTypeError(
+            f"spawn_many cannot copy this {type(template).__name__}: {error}. Call spawn in a loop."
+        ) from error
 
 
 def _check_kinds(kinds: Iterable[Any]) -> None:

@@ -31,6 +31,7 @@ class Field(Generic[Read, Written]):
     stored_as: Any = float  # an annotation that `dtype_of` knows
     code = "d"  # the same, for `struct`
     widest = (-checks.LARGEST, checks.LARGEST)
+    coded = False  # whether a column holds a code for the value, such as the index of a name
 
     def __init__(
         self,
@@ -85,8 +86,9 @@ class Field(Generic[Read, Written]):
     def __set__(self, handle: Component, value: Written) -> None:
         stored = self._pack(*self.encode(value))
         start = handle._start + self.offset
-        if handle._memory[start : start + self.size] != stored:
-            handle._memory[start : start + self.size] = stored
+        memory: Any = handle._memory
+        if memory[start : start + self.size] != stored:
+            memory[start : start + self.size] = stored
             if handle._table is not None:
                 handle._table.mark(handle._start // handle._table.row_size)
 
@@ -126,7 +128,7 @@ class Vector(Field[Vec2, VectorLike]):
 class Choice(Field[Read, Read]):
     """One of a few names. A column holds the name's index."""
 
-    stored_as, code = int, "q"
+    stored_as, code, coded = int, "q", True
 
     def __init__(
         self, default: Any = REQUIRED, *, among: Sequence[str], kw_only: bool = False
@@ -146,6 +148,10 @@ class Choice(Field[Read, Read]):
         return self.among[stored[0]]
 
 
+class Options(dict[str, Any]):
+    """What `field` was given, until the class that it stands in makes a Field of it."""
+
+
 def field(
     default: Any = REQUIRED,
     *,
@@ -154,7 +160,7 @@ def field(
     kw_only: bool = False,
 ) -> Any:
     """A component field's default, and the range outside which a write is refused."""
-    return {"default": default, "low": low, "high": high, "kw_only": kw_only}
+    return Options(default=default, low=low, high=high, kw_only=kw_only)
 
 
 KINDS: dict[Any, type[Field[Any, Any]]] = {

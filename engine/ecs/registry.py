@@ -6,8 +6,8 @@ Asking for a kind that is never attached therefore detects a plain esper call at
 
 import itertools
 import weakref
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NoReturn
 
 import esper
 import numpy as np
@@ -17,6 +17,7 @@ from ..jit import Rows
 from .storage import Storage
 
 _names = (f"carom-{number}" for number in itertools.count(1))
+_abandoned: list[str] = []  # esper worlds that were still current when their World was collected
 
 
 class _NeverAttached:
@@ -31,11 +32,26 @@ class Registry:
     def __init__(self, storage: Storage) -> None:
         self.storage = storage
         self.name = next(_names)
-        self.close = weakref.finalize(self, _delete_world, self.name)
+        self.close = weakref.finalize(self, _abandon, self.name)
         self.close.atexit = False
         self.last_id = 0
         self._token: object = None
         self.sync()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a World cannot be copied or pickled")
+
+    def shut(self) -> None:
+        """Close now, rather than when collected."""
+        if esper.current_world == self.name:
+            esper.switch_world("default")
+        self.close()
+
+    @classmethod
+    def hand_back(cls) -> None:
+        """Give esper back to the world that is mid-step, if there is one."""
+        if cls.stepping and cls.stepping[-1].close.alive:
+            cls.stepping[-1].enter()
 
     def enter(self) -> None:
         """Make this the world that esper's functions act on."""
@@ -43,6 +59,8 @@ class Registry:
             if not self.close.alive:
                 raise SetupError("This world has been closed. Make a new one.")
             esper.switch_world(self.name)
+            while _abandoned:
+                _abandon(_abandoned.pop())
 
     def sync(self) -> None:
         """Take in whatever plain esper calls have changed."""
@@ -56,12 +74,14 @@ class Registry:
 
     def flush(self) -> None:
         """Carry out esper's deferred deletions."""
-        self.enter()
+        if esper.current_world != self.name:
+            self.enter()
         try:
             esper.clear_dead_entities()
         except KeyError:  # a dead entity was deleted again, and esper would now fail for ever
             self._recover()
-        self.sync()
+        if esper.get_component(_NeverAttached) is not self._token:
+            self._rescan()
 
     def exists(self, entity: int) -> bool:
         self.enter()
@@ -71,7 +91,8 @@ class Registry:
 
     def create(self, components: Sequence[Any]) -> int:
         storage = self.storage
-        storage.reserve(1)
+        if not storage.free:
+            storage.reserve(1)
         self.enter()
         entity = self.last_id = esper.create_entity(*components)
         slot = storage.admit(entity)
@@ -80,11 +101,11 @@ class Registry:
         self._settle()
         return entity
 
-    def create_many(self, count: int, templates: Sequence[Any]) -> Rows:
+    def create_many(self, count: int, copies: Mapping[type, list[Any]]) -> Rows:
         storage = self.storage
         storage.reserve(count)
         slots = np.array(storage.free[: -count - 1 : -1], np.int64)
-        columns = [storage.table(type(each)).attach_many(slots, each) for each in templates]
+        columns = [storage.table(kind).attach_many(slots, each) for kind, each in copies.items()]
         del storage.free[len(storage.free) - count :]
         self.enter()
         rows = zip(*columns, strict=True) if columns else [()] * count
@@ -97,9 +118,11 @@ class Registry:
 
     def delete(self, entity: int) -> None:
         self.enter()
-        if esper.entity_exists(entity):  # otherwise esper has it marked, and `flush` does it
+        if esper.entity_exists(entity):
             esper.delete_entity(entity, immediate=True)
             self.storage.release(entity)
+        elif entity in self.storage.slots:  # marked by esper, which must clear its own marks
+            self.flush()
         self._settle()
 
     def add(self, entity: int, component: Any) -> None:
@@ -129,7 +152,10 @@ class Registry:
         self._settle()
 
     def _attach(self, entity: int, slot: int, component: Any) -> None:
-        attached = self.storage.table(type(component)).attach(slot, component)
+        kind = type(component)
+        attached = (self.storage.tables.get(kind) or self.storage.table(kind)).attach(
+            slot, component
+        )
         if attached is not component:
             esper.add_component(entity, attached)
 
@@ -137,23 +163,26 @@ class Registry:
         """Accept esper's state as known, and give esper back to a world that is mid-step."""
         self._token = esper.get_component(_NeverAttached)
         if self.stepping and self.stepping[-1] is not self:
-            self.stepping[-1].enter()
+            self.hand_back()
 
     def _rescan(self) -> None:
         storage = self.storage
-        held = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
+        held: dict[int, tuple[Any, ...]] = {
+            entity: esper.components_for_entity(entity) for entity in esper.get_entities()
+        }
         for entity in [entity for entity in storage.slots if entity not in held]:
             storage.release(entity)
         # Removals go first, so that a component moved to another entity stays the same object.
-        kinds = {entity: set(map(type, components)) for entity, components in held.items()}
+        unplaced = {(entity, id(each)): each for entity in held for each in held[entity]}
+        owners = storage.entities.tolist()
         for table in storage.tables.values():
             for slot in table.present.nonzero()[0].tolist():
-                if table.kind not in kinds[storage.entities[slot]]:
+                if unplaced.pop((owners[slot], id(table.objects[slot])), None) is None:
                     table.detach(slot)
-        for entity, components in held.items():
-            slot = storage.slots[entity] if entity in storage.slots else storage.admit(entity)
-            for component in components:
-                self._attach(entity, slot, component)
+        for entity in [entity for entity in held if entity not in storage.slots]:
+            storage.admit(entity)
+        for (entity, _), component in unplaced.items():
+            self._attach(entity, storage.slots[entity], component)
         self.last_id = max(self.last_id, max(held, default=0))
         self._token = esper.get_component(_NeverAttached)
 
@@ -164,8 +193,9 @@ class Registry:
         self.rebuild(esper.create_entity() - 1)
 
 
-def _delete_world(name: str) -> None:
+def _abandon(name: str) -> None:
+    """Free an esper world. The collector can call this inside esper, so it must not switch."""
     if esper.current_world == name:
-        esper.switch_world("default")
-    if name in esper.list_worlds():
+        _abandoned.append(name)
+    elif name in esper.list_worlds():
         esper.delete_world(name)

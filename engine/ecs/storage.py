@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,17 @@ class Watch:
         return slots
 
 
+@dataclass(slots=True)
+class Selection:
+    """The entities that match a query, in id order."""
+
+    slots: Rows
+    entities: Rows
+    index: Rows | slice  # the slots again, as a slice if they are in one run: much faster
+    versions: list[int]  # of the tables asked about
+    checked_at: int  # the storage's version when those last matched
+
+
 class Table:
     """The components of one kind: the objects, and for a column component their values."""
 
@@ -61,7 +73,7 @@ class Table:
                     handle._memory = memory
         self.objects += [None] * (capacity - len(self.objects))
 
-    def mark(self, slots: int | Rows, by: Watch | None = None) -> None:
+    def mark(self, slots: int | slice | Rows, by: Watch | None = None) -> None:
         """Tell every watch, except the writer's own, that `slots` changed."""
         for watch in self.watches:
             if watch is not by:
@@ -69,9 +81,10 @@ class Table:
 
     def attach(self, slot: int, component: Any) -> Any:
         """Put `component` in `slot`, in place of any there. Returns it, or the copy used."""
-        if self.objects[slot] is component:
+        held = self.objects[slot]
+        if held is component:
             return component
-        if self.objects[slot] is not None:
+        if held is not None:
             self.detach(slot)
         if self.columnar:
             if component._table is not None:
@@ -82,28 +95,24 @@ class Table:
         self.objects[slot] = component
         self.present[slot] = True
         self.count += 1
-        self.version += 1
-        self.mark(slot)
+        self._changed(slot)
         return component
 
-    def attach_many(self, slots: Rows, template: Any) -> list[Any]:
-        """Give each of the empty `slots` a copy of `template`."""
-        listed = slots.tolist()
+    def attach_many(self, slots: Rows, components: list[Any]) -> list[Any]:
+        """Fill empty `slots`, one component each. Of a column component, give just a template."""
+        objects = self.objects
         if self.columnar:
-            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = template._bytes()
-            made = [object.__new__(self.kind) for _ in listed]
-            memory, size = self.memory, self.row_size
-            for slot, handle in zip(listed, made, strict=True):
-                handle._memory, handle._start, handle._table = memory, slot * size, self
-        else:
-            made = [copy.deepcopy(template) for _ in listed]
-        for slot, component in zip(listed, made, strict=True):
-            self.objects[slot] = component
+            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = components[0]._bytes()
+            components = list(map(object.__new__, [self.kind] * len(slots)))
+            memory = self.memory
+            for start, handle in zip((slots * self.row_size).tolist(), components, strict=True):
+                handle._memory, handle._start, handle._table = memory, start, self
+        for slot, component in zip(slots.tolist(), components, strict=True):
+            objects[slot] = component
         self.present[slots] = True
-        self.count += len(listed)
-        self.version += 1
-        self.mark(slots)
-        return made
+        self.count += len(slots)
+        self._changed(slots)
+        return components
 
     def detach(self, slot: int) -> Any:
         component, self.objects[slot] = self.objects[slot], None
@@ -111,9 +120,14 @@ class Table:
             component._memory, component._start, component._table = component._bytes(), 0, None
         self.present[slot] = False
         self.count -= 1
-        self.version += 1
-        self.mark(slot)
+        self._changed(slot)
         return component
+
+    def _changed(self, slots: int | Rows) -> None:
+        self.version += 1
+        self.storage.version += 1
+        if self.watches:
+            self.mark(slots)
 
 
 class Storage:
@@ -122,12 +136,13 @@ class Storage:
     def __init__(self, units_per_metre: float) -> None:
         self.units_per_metre = units_per_metre
         self.capacity = 0
+        self.version = 0  # rises whenever that of any table does
         self.entities: Rows = np.zeros(0, np.int64)  # the id in each slot; 0 in a free one
         self.slots: dict[int, int] = {}
         self.free: list[int] = []  # taken from the end
         self.tables: dict[type, Table] = {}
         self.watches: list[Watch] = []
-        self._selections: dict[Any, tuple[list[int], Rows]] = {}
+        self._selections: dict[Any, Selection] = {}
         self._checked: dict[type, list[int]] = {}
         self.reserve(1)
 
@@ -140,14 +155,14 @@ class Storage:
         """A new watch, to which every existing component of `kinds` counts as just added."""
         tables = [self.table(kind) for kind in kinds]
         watch = Watch(np.logical_or.reduce([table.present for table in tables]))
-        for owner in (self, *tables):
-            owner.watches.append(watch)
+        for watches in (self.watches, *(table.watches for table in tables)):
+            watches.append(watch)
         return watch
 
     def unwatch(self, watch: Watch) -> None:
-        for owner in (self, *self.tables.values()):
-            if watch in owner.watches:
-                owner.watches.remove(watch)
+        for watches in (self.watches, *(table.watches for table in self.tables.values())):
+            if watch in watches:
+                watches.remove(watch)
 
     def reserve(self, count: int) -> None:
         """Make sure of `count` free slots."""
@@ -185,11 +200,17 @@ class Storage:
 
         The same array comes back until one of those kinds is added or removed somewhere.
         """
+        return self.selection(kinds, without).slots
+
+    def selection(self, kinds: Sequence[type], without: Sequence[type] = ()) -> Selection:
         key = (tuple(kinds), tuple(without))
-        versions = self._versions((*kinds, *without))
         known = self._selections.get(key)
-        if known is not None and known[0] == versions:
-            return known[1]
+        if known is not None and known.checked_at == self.version:
+            return known
+        versions = self._versions((*kinds, *without))
+        if known is not None and known.versions == versions:
+            known.checked_at = self.version
+            return known
         chosen = self.tables[kinds[0]].present
         for kind in kinds[1:]:
             chosen = chosen & self.tables[kind].present
@@ -197,10 +218,16 @@ class Storage:
             chosen = chosen & ~self.tables[kind].present
         slots = chosen.nonzero()[0]
         entities = self.entities[slots]
+        index: Rows | slice = slots
         if (entities[1:] < entities[:-1]).any():
-            slots = slots[entities.argsort(kind="stable")]
-        self._selections[key] = (versions, slots)
-        return slots
+            order = entities.argsort(kind="stable")
+            index = slots = slots[order]
+            entities = entities[order]
+        elif len(slots) and slots[-1] - slots[0] == len(slots) - 1:
+            index = slice(int(slots[0]), int(slots[-1]) + 1)
+        entities.flags.writeable = False
+        self._selections[key] = Selection(slots, entities, index, versions, self.version)
+        return self._selections[key]
 
     def check(self, kind: type[Component], excludes: Sequence[type] = ()) -> None:
         """Report an entity whose `kind` lacks what it needs, or is with one of `excludes`."""

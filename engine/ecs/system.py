@@ -51,16 +51,37 @@ class Turn:
             )
         self.system = system
         self.start = self.end = first_event
+        self.is_function = not isinstance(system, esper.Processor)
+        action = system.process if isinstance(system, esper.Processor) else system
+        name = getattr(action, "__qualname__", repr(action))
+        if inspect.isgeneratorfunction(action) or inspect.iscoroutinefunction(action):
+            raise BadTypeError(f"{name} would never run. Write it without yield or async.")
         # Plain esper games often write `def process(self)`.
-        self._wants_dt = not isinstance(system, esper.Processor) or bool(
-            inspect.signature(system.process).parameters
-        )
+        self._wants_dt = _accepts(action, 2 if self.is_function else 1)
+        if not self._wants_dt and (self.is_function or not _accepts(action, 0)):
+            wanted = "(world, dt)" if self.is_function else "(self, dt)"
+            raise BadTypeError(f"{name} must take {wanted} to be a system.")
+
+    def runs(self, system: object) -> bool:
+        """Equal systems are still two, but each mention of a bound method makes a new object."""
+        return self.system is system or (inspect.ismethod(system) and system == self.system)
 
     def take(self, world: World, events_so_far: int) -> None:
         self.start, self.end = self.end, events_so_far
-        if not isinstance(self.system, esper.Processor):
-            self.system(world, world.dt)
+        system: Any = self.system
+        if self.is_function:
+            system(world, world._dt)
         elif self._wants_dt:
-            self.system.process(world.dt)
+            system.process(world._dt)
         else:
-            self.system.process()
+            system.process()
+
+
+def _accepts(function: Callable[..., object], count: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except TypeError:
+        return False
+    except ValueError:  # compiled, with no signature to read
+        pass
+    return True
