@@ -46,8 +46,6 @@ def run(
     for key in (quit_key, restart_key):
         if key is not None:
             checked_name(key)
-    if not has_display():
-        raise NoWindowError("There is no display to open a window on.")
     session = _Session(game, quit_key, restart_key)
     try:
         session.play(_open_window(session.world.camera.size, title))
@@ -57,6 +55,8 @@ def run(
 
 
 def _open_window(size: tuple[int, int], title: str) -> Window:
+    if not has_display():
+        raise NoWindowError("There is no display to open a window on.")
     try:
         arcade = load_arcade(headless=False)
     except SetupError as error:
@@ -159,9 +159,11 @@ class _Session:
         world = self._game() if callable(self._game) else self._game
         if not isinstance(world, World):
             raise BadTypeError(f"run needs a World, or a function that returns one, not {world!r}.")
-        world.prepare()
+        if not _is_open(world):
+            raise SetupError("This world has been closed. Make another to run.")
         if not any(isinstance(system, RenderSystem) for system in world.systems):
             raise SetupError("This world has nothing to draw it. Pass RenderSystem() to World.")
+        world.prepare()
         self.world = world
         self._pacer = Pacer(world.dt)
         self._under_way = False

@@ -2,6 +2,7 @@
 
 from colorsys import hsv_to_rgb
 from dataclasses import dataclass
+from itertools import groupby
 
 from carom import (
     CameraControls,
@@ -19,11 +20,26 @@ from carom import (
     run,
 )
 
-DOMINOES = 18
-FIRST_HEIGHT, GROWTH = 1.0, 1.115  # metres, and the ratio of each domino to the one before
+DOMINOES = 14
+FIRST_HEIGHT, GROWTH = 1.0, 1.15  # metres, and the ratio of each domino to the one before
 THICKNESS, GAP = 0.15, 0.42  # as fractions of a domino's height
-STOREYS, STOREY_HEIGHT, ROOM_WIDTH, BEAM = 3, 1.9, 2.2, 0.3
 SMALLEST_BLOCK = 0.1  # metres; anything thinner was a click, not a drag
+
+# Each run of one character is a loose block.
+HOUSE = [
+    "=====-----",
+    "aa  ab  aa",
+    "ab  aa  ba",
+    "aa  ab  aa",
+    "baabbaabba",
+    "-----=====",
+    "aa  ab  aa",
+    "ab  aa  ba",
+    "aa  ab  aa",
+    "ba  baabba",
+]
+CELL = Vec2(0.55, 0.45)  # metres, of one character
+MATERIALS = {"a": "#f6e7c8", "b": "#ecd3a5", "=": "#a9744a", "-": "#b9834f"}
 
 INK = "#2b2d42"
 CONTROLS = """\
@@ -79,9 +95,9 @@ def add_body(
 
 
 def add_landscape(world: World) -> None:
-    for x, y, radius in [(-3, -15, 19), (15, -22, 28), (34, -13, 18)]:
+    for x, y, radius in [(-3, -15, 19), (13, -22, 28), (31, -13, 18)]:
         world.spawn(Transform((x, y)), ConvexShape.circle(radius), Fill("#c2e0e4", layer=-2))
-    for x, y, width in [(3, 11, 4), (4.4, 11.6, 3), (19, 13, 5), (17.8, 13.6, 3)]:
+    for x, y, width in [(3, 10, 4), (3.9, 10.6, 3), (22, 12, 5), (21.4, 12.6, 3)]:
         cloud = ConvexShape.box(width, 1.1, radius=0.55)
         world.spawn(Transform((x, y)), cloud, Fill("white", layer=-2))
     ground = ConvexShape.box(400, 100)
@@ -106,20 +122,20 @@ def add_dominoes(world: World) -> float:
 
 def add_house(world: World, left: float) -> None:
     def add_part(shape: ConvexShape, x: float, y: float, color: str) -> None:
-        world.add(add_body(world, shape, (x, y), color, density=0.5), HousePart(Vec2(x, y)))
+        world.add(add_body(world, shape, (x, y), color, density=0.4), HousePart(Vec2(x, y)))
 
-    post = ConvexShape.box(BEAM, STOREY_HEIGHT - BEAM)
-    floor = ConvexShape.box(ROOM_WIDTH, BEAM)
-    for storey in range(STOREYS):
-        base = storey * STOREY_HEIGHT
-        for middle in (left + ROOM_WIDTH / 2, left + ROOM_WIDTH * 3 / 2):
-            for side in (-1, 1):
-                x = middle + side * (ROOM_WIDTH - 2 * BEAM) / 2
-                add_part(post, x, base + (STOREY_HEIGHT - BEAM) / 2, "#f6e7c8")
-            add_part(floor, middle, base + STOREY_HEIGHT - BEAM / 2, "#b9834f")
-    for side in (-1, 1):
-        roof = ConvexShape([(0, 0), (side * (ROOM_WIDTH + 0.4), 0), (0, 1.8)])
-        add_part(roof, left + ROOM_WIDTH, STOREYS * STOREY_HEIGHT, "#cf4f43")
+    for row, course in enumerate(reversed(HOUSE)):
+        x = left
+        for material, cells in groupby(course):
+            width = len(list(cells)) * CELL.x
+            if material in MATERIALS:
+                block = ConvexShape.box(width, CELL.y)
+                add_part(block, x + width / 2, (row + 0.5) * CELL.y, MATERIALS[material])
+            x += width
+    half_width = len(HOUSE[0]) * CELL.x / 2
+    for side, color in [(-1, "#d95a4b"), (1, "#c2483c")]:
+        roof = ConvexShape([(0, 0), (side * (half_width + 0.4), 0), (0, 2)])
+        add_part(roof, left + half_width, len(HOUSE) * CELL.y, color)
 
 
 def build(*, ball: bool = True) -> World:
@@ -131,10 +147,10 @@ def build(*, ball: bool = True) -> World:
         PhysicsSystem(),
         RenderSystem(background="#d9eef7"),
     )
-    world.camera.size = (1280, 560)
-    world.camera.frame((-6.5, -2), (40, 16))
+    world.camera.size = (1280, 524)
+    world.camera.frame((-6, -2), (38, 16))
     add_landscape(world)
-    add_house(world, left=add_dominoes(world) - 0.6)
+    add_house(world, left=add_dominoes(world))
     if ball:
         add_body(world, ConvexShape.circle(0.35), (-5, 2.3), "#ef476f", density=3)
     world.spawn(Text(CONTROLS, screen="top-left"))
@@ -144,7 +160,7 @@ def build(*, ball: bool = True) -> World:
 def report(world: World) -> str:
     fallen = sum(abs(pose.angle) > 0.5 for _, pose, _ in world.query(Transform, Domino))
     shifts = [pose.position - part.built_at for _, pose, part in world.query(Transform, HousePart)]
-    moved = sum(shift.length > BEAM for shift in shifts)
+    moved = sum(shift.length > CELL.y for shift in shifts)
     return (
         f"{fallen} of {DOMINOES} dominoes have fallen, "
         f"and {moved} of the house's {len(shifts)} blocks are out of place."
