@@ -86,6 +86,8 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
 class _Session:
     """The world being played, and the window's handlers that step, draw and replace it."""
 
+    _under_way: bool
+
     def __init__(
         self, game: World | Callable[[], World], quit_key: str | None, restart_key: str | None
     ) -> None:

@@ -28,20 +28,22 @@ SMALLEST_BLOCK = 0.1  # metres; anything thinner was a click, not a drag
 # Each run of one character is a loose block.
 HOUSE = [
     "=====-----",
-    "aa  ab  aa",
-    "ab  aa  ba",
-    "aa  ab  aa",
+    "a   ab   a",
+    "b   ba   b",
+    "a   ab   a",
     "baabbaabba",
     "-----=====",
-    "aa  ab  aa",
-    "ab  aa  ba",
-    "aa  ab  aa",
-    "ba  baabba",
+    "a   ab   a",
+    "b   ba   b",
+    "a   ab   a",
+    "b   ba   b",
 ]
 CELL = Vec2(0.55, 0.45)  # metres, of one character
 MATERIALS = {"a": "#f6e7c8", "b": "#ecd3a5", "=": "#a9744a", "-": "#b9834f"}
 
-INK = "#2b2d42"
+HILLS = [(-3.0, -15.0, 19.0), (13, -22, 28), (31, -13, 18)]  # x, y, radius
+CLOUDS = [(3, 9, 4), (3.2, 9.6, 2.4), (23, 12, 5), (22.6, 12.6, 3)]  # x, y, width
+INK, BLOCK = "#2b2d42", "#8e6bd8"
 CONTROLS = """\
 Drag: make a block    Wheel: zoom    Right drag: pan
 Space: hide the cursor    R: reset    Esc: quit"""
@@ -69,16 +71,18 @@ class BlockMaker(System):
             world.despawn(self.preview)
         if controls.pressed("mouse_left"):
             self.corner = controls.mouse
+        if not (controls.held("mouse_left") or controls.released("mouse_left")):
+            return
         width, height = map(abs, controls.mouse - self.corner)
         if min(width, height) < SMALLEST_BLOCK:
             return
         middle = (self.corner + controls.mouse) / 2
+        box = ConvexShape.box(width, height)
         if controls.released("mouse_left"):
-            add_body(world, ConvexShape.box(width, height), middle, "#8e6bd8", density=3)
-        elif controls.held("mouse_left"):
-            box = ConvexShape.box(width, height)
+            add_body(world, box, middle, BLOCK, density=3)
+        else:
             self.preview = world.spawn(
-                Transform(middle), box, Fill("#8e6bd855", layer=1), Outline("#8e6bd8", 2, layer=1)
+                Transform(middle), box, Fill(BLOCK + "55", layer=1), Outline(BLOCK, 2, layer=1)
             )
 
 
@@ -91,20 +95,20 @@ def add_body(
     world: World, shape: ConvexShape, at: tuple[float, float], color: str, density: float
 ) -> int:
     body = RigidBody(density=density, friction=0.4)
-    return world.spawn(Transform(at), shape, body, Fill(color), Outline(INK, 1.2))
+    return world.spawn(Transform(at), shape, body, Fill(color), Outline(INK, 1))
 
 
 def add_landscape(world: World) -> None:
-    for x, y, radius in [(-3, -15, 19), (13, -22, 28), (31, -13, 18)]:
+    for x, y, radius in HILLS:
         world.spawn(Transform((x, y)), ConvexShape.circle(radius), Fill("#c2e0e4", layer=-2))
-    for x, y, width in [(3, 10, 4), (3.9, 10.6, 3), (22, 12, 5), (21.4, 12.6, 3)]:
+    for x, y, width in CLOUDS:
         cloud = ConvexShape.box(width, 1.1, radius=0.55)
         world.spawn(Transform((x, y)), cloud, Fill("white", layer=-2))
     ground = ConvexShape.box(400, 100)
     world.spawn(Transform((0, -50)), ground, RigidBody("static", friction=1), Fill("#6f5a4b"))
     world.spawn(Transform((0, -0.2)), ConvexShape.box(400, 0.4), Fill("#6fae5c", layer=1))
     ramp = ConvexShape([(-5.5, 0), (-0.9, 0), (-0.9, 0.55), (-5.5, 1.9)])
-    world.spawn(Transform(), ramp, RigidBody("static"), Fill("#8d99ae"), Outline(INK, 1.2))
+    world.spawn(Transform(), ramp, RigidBody("static"), Fill("#8d99ae"), Outline(INK, 1))
 
 
 def add_dominoes(world: World) -> float:
@@ -150,7 +154,7 @@ def build(*, ball: bool = True) -> World:
     world.camera.size = (1280, 524)
     world.camera.frame((-6, -2), (38, 16))
     add_landscape(world)
-    add_house(world, left=add_dominoes(world))
+    add_house(world, left=add_dominoes(world) - 1.2)
     if ball:
         add_body(world, ConvexShape.circle(0.35), (-5, 2.3), "#ef476f", density=3)
     world.spawn(Text(CONTROLS, screen="top-left"))

@@ -18,6 +18,7 @@ class Camera:
     """
 
     __slots__ = ("_center", "_framed", "_size", "_zoom")
+    _size: tuple[int, int]
 
     def __init__(
         self, center: VectorLike = (0, 0), zoom: float = 40, size: Sequence[int] = (1280, 720)
