@@ -1,10 +1,218 @@
-class GridRaySystem:
-    pass
+"""Projectiles and sight lines in tile grids."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..components.mover import equip
+from ..components.projectile import Projectile
+from ..components.transform import Transform, Velocity
+from ..engine import checks
+from ..engine.ecs.system import System
+from ..engine.errors import BadTypeError, BadValueError, LimitError, SetupError
+from ..engine.grid.flight import MAX_HITS, NO_LEG, Hit, Leg, Progress, Swarm, aim, fly, land
+from ..engine.grid.sight import Sighting, cast_rays
+from ..engine.grid.traversal import Ray, look_ahead
+from ..engine.grid.view import Cell
+from ..engine.jit import Buffer, Entry, Rows, dtype_of
+from ..engine.vector import Vec2, VectorLike
+from ..engine.world import World
+from .grid_events import AXES, RayHits, TileCrossing, TileHit, tile_hits
+from .placed_grids import PlacedGrids
+
+__all__ = ["GridRaySystem", "RayHits", "TileCrossing", "TileHit"]
+
+_COLUMNS = (Transform, Velocity, Projectile)
 
 
-class TileCrossing:
-    pass
+class GridRaySystem(System):
+    """Moves each Projectile through every TileGrid, skipping no tile, and emits TileHit.
+
+    `is_solid(crossing)` decides, in place of the tile types, as each cell is entered.
+    `on_hit(hit)` runs at the moment of impact, once the projectile has bounced and broken its
+    tile. Whatever it changes holds for the rest of the step.
+    """
+
+    def __init__(
+        self,
+        *,
+        gravity: VectorLike = (0, 0),
+        is_solid: Callable[[TileCrossing], object] | None = None,
+        on_hit: Callable[[TileHit], object] | None = None,
+    ) -> None:
+        for name, hook in [("is_solid", is_solid), ("on_hit", on_hit)]:
+            if hook is not None and not callable(hook):
+                raise BadTypeError(f"{name} must be a function or None, not {hook!r}.")
+        self.gravity = gravity
+        self.is_solid = is_solid
+        self.on_hit = on_hit
+        self._hits = Buffer(Hit)
+
+    @property
+    def gravity(self) -> Vec2:
+        """In units a second, each second."""
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, gravity: VectorLike) -> None:
+        self._gravity = checks.vector("gravity", gravity)
+
+    def cast(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
+        """Find the first solid tile on each line from `starts` to `ends`, in world space.
+
+        Each is an n x 2 array, or one point for all the rays. Tile types decide; no hook runs.
+        """
+        if not hasattr(self, "world"):
+            raise SetupError("This GridRaySystem is in no world. Pass it to World or add_system.")
+        first, last = _paired(_points("starts", starts), _points("ends", ends))
+        self.world.activate()
+        placed = PlacedGrids(self.world._storage)
+        found = np.empty(len(first), dtype_of(Sighting))
+        cast_rays(placed.views, first, last, found)  # type: ignore[arg-type]
+        return RayHits(
+            hit=found["grid"] != 0,
+            cell=_cells(found),
+            **{name: found[name] for name in ("fraction", "point", "normal", "grid", "tile")},
+        )
+
+    def process(self, dt: float) -> None:
+        equip(self.world, Projectile)
+        step = _Step(self, dt)
+        try:
+            step.run()
+        finally:  # what happened before a hook raised has still happened
+            step.publish()
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        return (fly, cast_rays, *((aim, look_ahead, land) if self.is_solid else ()))
 
 
-class TileHit:
-    pass
+class _Step:
+    """One step's flights: runs the kernel, and serves it whenever it stops."""
+
+    def __init__(self, system: GridRaySystem, dt: float) -> None:
+        self.world: World = system.world
+        self.is_solid, self.on_hit, self.hits = system.is_solid, system.on_hit, system._hits
+        self.storage = self.world._storage
+        self.slots = self.storage.select((Projectile,))
+        self.entities = self.storage.entities[self.slots]
+        self.state: Any = np.zeros(1, dtype_of(Progress))
+        self.state["dt"], self.state["gravity"], self.state["left"] = dt, system.gravity, 1
+        self.served = 0  # hits whose broken tiles are recorded
+        self.placed = PlacedGrids(self.storage)
+
+    def run(self) -> None:
+        judged, unfinished = self.is_solid is not None, len(self.slots) > 0
+        while unfinished:
+            if self.served >= MAX_HITS:
+                raise LimitError(
+                    f"Projectiles hit tiles {MAX_HITS:,} times in one step, which is the limit. "
+                    "Slow them down, or use fewer."
+                )
+            hits: Any = self.hits.reserve(self.served + 1)
+            limit = self.served + 1 if self.on_hit else min(len(hits), MAX_HITS)
+            views: Any = self.placed.views
+            unfinished = fly(views, self._swarm(), self.state, hits, limit, judged)
+            if unfinished and judged:
+                leg = self._judge_leg()
+                land(views, self._swarm(), self.state, leg, hits)
+            self._serve_hits()
+
+    def publish(self) -> None:
+        self.storage.table(Transform).mark(self.slots)
+        self.storage.table(Velocity).mark(self.slots)
+        if self.served:
+            hits = self.hits.rows[: self.served].copy()
+            self.world._log.post(TileHit, lambda: tile_hits(hits))
+
+    def _swarm(self) -> Swarm:
+        """Made for each call, as a hook that spawns may have moved the columns."""
+        tables = [self.storage.table(kind) for kind in _COLUMNS]
+        present, rows = [each.present for each in tables], [each.rows for each in tables]
+        return Swarm._make([self.slots, self.entities, self.storage.entities, *present, *rows])
+
+    def _serve_hits(self) -> None:
+        new = self.hits.rows[self.served : self.state["hit_count"][0]]
+        self.served += len(new)
+        if new["broke"].any():
+            for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
+                grid._record_cells(_cells(new[new["broke"] & (new["grid"] == entity)]))
+        if self.on_hit and len(new):
+            self.storage.table(Transform).mark(self.storage.slots[new["entity"][0]])
+            self.on_hit(*tile_hits(new))
+            self.world.activate()
+            self.placed = PlacedGrids(self.storage)
+
+    def _judge_leg(self) -> Leg:
+        """The end of the coming leg, asking `is_solid` in the order that cells are reached."""
+        current = self.state["current"][0]
+        entity = int(self.entities[current])
+        velocity = self.storage.table(Velocity).objects[self.slots[current]].linear
+        views: Any = self.placed.views
+        aims = [aim(views, index, self._swarm(), self.state) for index in range(len(views))]
+        walks = [
+            self._walk(entity, velocity, index, ray, cell)
+            for index, (passes_by, ray, cell) in enumerate(aims)
+            if not passes_by
+        ]
+        ends = (leg for _, leg in heapq.merge(*walks, key=lambda item: item[0]) if leg)
+        leg = next(ends, NO_LEG)
+        self.world.activate()
+        return leg
+
+    def _walk(
+        self, entity: int, velocity: Vec2, index: int, ray: Ray, cell: Cell
+    ) -> Iterator[tuple[float, Leg | None]]:
+        """`traversal.walk` with the hook as judge. Yields each crossing's time, then the end."""
+        grid, owner = self.placed.grids[index], self.placed.entities[index]
+        views: Any = self.placed.views
+
+        def blocks(other: Cell, axis: int) -> bool:
+            if other not in grid:
+                return grid.solid_border and cell in grid
+            if self.is_solid is None or not self.world.alive(entity):
+                return True
+            at = (other.x, other.y)
+            tile = int(grid._tiles[at])
+            return bool(self.is_solid(TileCrossing(entity, owner, at, tile, AXES[axis], velocity)))
+
+        while True:
+            crossing, (beside, beyond) = look_ahead(views, index, ray, cell)
+            time, axis, _, ahead = crossing
+            if time > 1:
+                break
+            yield time, None  # other grids go first, if they have an earlier crossing
+            if not blocks(ahead, axis):
+                cell = ahead
+            elif beyond == ahead or blocks(beside, 1 - axis) or blocks(beyond, axis):
+                break
+            else:
+                cell = beyond
+        yield time, Leg(index, ray, crossing)
+
+
+def _cells(rows: Rows) -> Rows:
+    return np.column_stack((rows["cell_x"], rows["cell_y"]))
+
+
+def _points(name: str, value: Any) -> Rows:
+    try:
+        is_one = np.isscalar(value[0])
+    except (TypeError, LookupError):
+        is_one = False
+    return checks.points(name, [value] if is_one else value)
+
+
+def _paired(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
+    if len(starts) == len(ends):
+        return starts, ends
+    if len(starts) == 1:
+        return starts.repeat(len(ends), axis=0), ends
+    if len(ends) == 1:
+        return starts, ends.repeat(len(starts), axis=0)
+    raise BadValueError(
+        f"There are {len(starts)} starts and {len(ends)} ends. Give as many of each, or just one."
+    )

@@ -1,0 +1,245 @@
+"""Projectiles through one step. A step is a run of straight legs, each ended by a hit.
+
+`fly` stops whenever it needs Python (a hook, or room for more hits), and `Progress` lets it go on
+from there. Every leg reads the columns afresh, so a hook may change anything in between.
+"""
+
+import math
+from typing import NamedTuple
+
+from ..geometry.plane import Motion, Pose, clamp, dot, length
+from ..jit import Array, Record, entry, kernel
+from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
+from ..vector import Vec2
+from .traversal import Crossing, Ray, X, contact, first_cell, misses, ray_between, walk
+from .view import Cell, GridView, clear_tile, contains, tile_at
+
+MAX_BOUNCES = 100_000  # of one projectile in one step; it then waits for the next
+MAX_HITS = 1 << 22  # of all projectiles in one step
+_MAX_STALLS = 64  # bounces in a row that get nowhere; the projectile is then wedged, and stops
+_NEGLIGIBLE = 1e-12  # of a speed or of a step
+
+
+class Shot(Record):
+    bounce: float
+    gravity_scale: float
+    breaks_tiles: bool
+    # A point on a line touches several cells. With no nudge away from the wall, only this tells
+    # which side of it the projectile is on: the last grid that it met, and its cell there.
+    home_grid: int
+    home_x: int
+    home_y: int
+
+
+class Swarm(NamedTuple):
+    """The projectiles as the step began, and the world's columns, by slot, as they are now."""
+
+    slots: Array[int]
+    entities: Array[int]
+    owners: Array[int]
+    has_pose: Array[bool]
+    has_motion: Array[bool]
+    has_shot: Array[bool]
+    poses: Array[Pose]
+    motions: Array[Motion]
+    shots: Array[Shot]
+
+
+class Progress(Record):
+    dt: float
+    gravity: Vec2
+    current: int  # index into the swarm
+    left: float  # of the current projectile's step, from 1 to 0
+    legs: int
+    stalls: int
+    hit_count: int
+
+
+class Hit(Record):
+    entity: int
+    grid: int
+    cell_x: int
+    cell_y: int
+    tile: int
+    axis: int
+    point: Vec2
+    normal: Vec2
+    velocity: Vec2
+    broke: bool
+
+
+class Leg(NamedTuple):
+    """How a leg ends in one grid: blocked at `crossing` if its time is 1 or less."""
+
+    grid: int  # index of the view; -1 if no grid is near
+    ray: Ray
+    crossing: Crossing
+
+
+NO_LEG = Leg(-1, Ray(Vec2(), Vec2()), Crossing(math.inf, X, Cell(0, 0), Cell(0, 0)))
+
+
+@kernel
+def _limited(v: Vec2, limit: float) -> Vec2:
+    return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
+
+
+@kernel
+def _next_projectile(progress: Progress) -> None:
+    progress.current += 1
+    progress.left, progress.legs, progress.stalls = 1.0, 0, 0
+
+
+@kernel
+def _still_flying(swarm: Swarm, index: int) -> bool:
+    slot = swarm.slots[index]
+    complete = swarm.has_pose[slot] & swarm.has_motion[slot] & swarm.has_shot[slot]
+    return complete & (swarm.owners[slot] == swarm.entities[index])
+
+
+@kernel
+def _launch(pose: Pose, motion: Motion, shot: Shot, progress: Progress) -> None:
+    kick = progress.gravity * (shot.gravity_scale * progress.dt)
+    motion.linear = _limited(motion.linear + kick, MAX_SPEED)
+    pose.angle = clamp(pose.angle + motion.angular * progress.dt, -MAX_ANGLE, MAX_ANGLE)
+
+
+@kernel
+def _target(pose: Pose, motion: Motion, progress: Progress) -> Vec2:
+    return pose.position + motion.linear * (progress.left * progress.dt)
+
+
+@kernel
+def _starting_cell(grid: GridView, ray: Ray, shot: Shot) -> Cell:
+    x, y = shot.home_x, shot.home_y
+    touches = x <= ray.start.x <= x + 1 and y <= ray.start.y <= y + 1
+    known = shot.home_grid == grid.entity and -1 <= x <= grid.width and -1 <= y <= grid.height
+    return Cell(x, y) if known and touches else first_cell(grid, ray)
+
+
+@kernel
+def _first_blocked(grids: Array[GridView], start: Vec2, end: Vec2, shot: Shot) -> Leg:
+    best = NO_LEG
+    for index in range(len(grids)):
+        grid = grids[index]
+        ray = ray_between(grid, start, end)
+        if not misses(grid, ray):
+            until = min(best.crossing.time, 1.0)
+            crossing = walk(grid, ray, _starting_cell(grid, ray, shot), until)
+            if best.grid < 0 or crossing.time < best.crossing.time:
+                best = Leg(index, ray, crossing)
+    return best
+
+
+@kernel
+def _rebound(motion: Motion, shot: Shot, normal: Vec2, progress: Progress) -> bool:
+    """Turn the velocity away from a wall. False if this is resting contact rather than a hit.
+
+    Gravity is added once a step, so the stored velocity is that of the step's middle. Bouncing
+    that would gain energy early in a step and lose it late, and a lively projectile would never
+    settle. So the speed is carried to the moment of impact by `lag`, scaled, and carried back.
+    """
+    pressing = -dot(progress.gravity, normal) * shot.gravity_scale * progress.dt
+    lag = pressing * (0.5 - progress.left)
+    approach = -dot(motion.linear, normal)
+    impact = approach + lag
+    noise = _NEGLIGIBLE * length(motion.linear)
+    is_hit = approach > noise and impact > pressing
+    leaves = is_hit and shot.bounce * impact > max(pressing, 0.0)
+    departure = max(shot.bounce * impact + lag, 0.0) if leaves else 0.0
+    along_wall = motion.linear + normal * approach
+    motion.linear = _limited(along_wall + normal * departure, MAX_SPEED)
+    return is_hit
+
+
+@kernel
+def _strike(grid: GridView, crossing: Crossing, breaks_tiles: bool, hit: Hit) -> None:
+    cell = crossing.ahead
+    hit.grid, hit.axis, hit.tile = grid.entity, crossing.axis, tile_at(grid, cell)
+    hit.cell_x, hit.cell_y = cell
+    hit.broke = breaks_tiles and contains(grid, cell)
+    if hit.broke:
+        clear_tile(grid, cell)
+
+
+@kernel
+def _finish_leg(
+    grids: Array[GridView], swarm: Swarm, progress: Progress, leg: Leg, hits: Array[Hit]
+) -> None:
+    slot, crossing = swarm.slots[progress.current], leg.crossing
+    pose, motion, shot = swarm.poses[slot], swarm.motions[slot], swarm.shots[slot]
+    shot.home_grid = grids[leg.grid].entity if leg.grid >= 0 else 0
+    shot.home_x, shot.home_y = crossing.cell
+    if crossing.time > 1.0:
+        pose.position = _limited(_target(pose, motion, progress), MAX_COORDINATE)
+        _next_projectile(progress)
+        return
+
+    grid, hit = grids[leg.grid], hits[progress.hit_count]
+    hit.entity, hit.velocity = swarm.entities[progress.current], motion.linear
+    hit.point, hit.normal = contact(grid, leg.ray, crossing)
+    pose.position = _limited(hit.point, MAX_COORDINATE)
+    progress.left *= 1.0 - crossing.time
+    if _rebound(motion, shot, hit.normal, progress):
+        _strike(grid, crossing, shot.breaks_tiles, hit)
+        progress.hit_count += 1
+
+    progress.legs += 1
+    progress.stalls = progress.stalls + 1 if crossing.time < _NEGLIGIBLE else 0
+    if progress.stalls == _MAX_STALLS:
+        motion.linear = Vec2(0.0, 0.0)
+    if progress.stalls == _MAX_STALLS or progress.legs == MAX_BOUNCES:
+        _next_projectile(progress)
+
+
+@entry
+def fly(
+    grids: Array[GridView],
+    swarm: Swarm,
+    state: Array[Progress],
+    hits: Array[Hit],
+    hit_limit: int,
+    judged: bool,
+) -> bool:
+    """Move projectiles until all are done (False) or Python is needed (True).
+
+    That is at `hit_limit` hits and, if `judged`, before each leg: see `aim` and `land`.
+    """
+    progress = state[0]
+    while progress.current < len(swarm.slots):
+        if progress.hit_count >= hit_limit:
+            return True
+        if not _still_flying(swarm, progress.current):
+            _next_projectile(progress)
+            continue
+        slot = swarm.slots[progress.current]
+        pose, motion, shot = swarm.poses[slot], swarm.motions[slot], swarm.shots[slot]
+        if progress.legs == 0:
+            _launch(pose, motion, shot, progress)
+        if judged:
+            return True
+        leg = _first_blocked(grids, pose.position, _target(pose, motion, progress), shot)
+        _finish_leg(grids, swarm, progress, leg, hits)
+    return False
+
+
+@entry
+def aim(
+    grids: Array[GridView], index: int, swarm: Swarm, state: Array[Progress]
+) -> tuple[bool, Ray, Cell]:
+    """The coming leg in one grid: whether it passes by, its ray and its first cell."""
+    grid, slot = grids[index], swarm.slots[state[0].current]
+    pose = swarm.poses[slot]
+    ray = ray_between(grid, pose.position, _target(pose, swarm.motions[slot], state[0]))
+    return misses(grid, ray), ray, _starting_cell(grid, ray, swarm.shots[slot])
+
+
+@entry
+def land(
+    grids: Array[GridView], swarm: Swarm, state: Array[Progress], leg: Leg, hits: Array[Hit]
+) -> None:
+    """End the coming leg as Python has judged it."""
+    if _still_flying(swarm, state[0].current):
+        _finish_leg(grids, swarm, state[0], leg, hits)
+    else:
+        _next_projectile(state[0])

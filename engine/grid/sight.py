@@ -1,0 +1,38 @@
+"""Many rays at once, each to the first solid tile of any grid."""
+
+from ..geometry.plane import ZERO
+from ..jit import Array, Record, entry
+from ..vector import Vec2
+from .traversal import contact, first_cell, misses, ray_between, walk
+from .view import GridView, tile_at
+
+
+class Sighting(Record):
+    grid: int  # an entity; 0 if nothing is hit
+    cell_x: int
+    cell_y: int
+    tile: int
+    fraction: float
+    point: Vec2
+    normal: Vec2
+
+
+@entry
+def cast_rays(
+    grids: Array[GridView], starts: Array[Vec2], ends: Array[Vec2], found: Array[Sighting]
+) -> None:
+    for row in range(len(found)):
+        seen = found[row]
+        seen.grid = seen.cell_x = seen.cell_y = seen.tile = 0
+        seen.fraction, seen.point, seen.normal = 1.0, ends[row], ZERO
+        for index in range(len(grids)):
+            grid = grids[index]
+            ray = ray_between(grid, starts[row], ends[row])
+            if misses(grid, ray):
+                continue
+            crossing = walk(grid, ray, first_cell(grid, ray), seen.fraction)
+            if crossing.time < seen.fraction or (crossing.time == 1.0 and seen.grid == 0):
+                seen.grid, seen.fraction = grid.entity, abs(crossing.time)
+                seen.cell_x, seen.cell_y = crossing.ahead
+                seen.tile = tile_at(grid, crossing.ahead)
+                seen.point, seen.normal = contact(grid, ray, crossing)

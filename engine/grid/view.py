@@ -1,0 +1,112 @@
+"""A grid as kernels see it, and the change between world units and cells."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from ..geometry.plane import rotate, stretch, unrotate
+from ..jit import Array, Record, kernel
+from ..vector import Vec2
+
+ROUNDING = 2.0**-48  # relative; several times the error of a trip from cells to the world and back
+
+
+class Cell(NamedTuple):
+    x: int
+    y: int
+
+
+class GridView(Record):
+    """One placed grid. Not state: views are made afresh for each call.
+
+    Grids differ in size and a kernel takes a fixed number of arrays, so tiles go by address.
+    Whoever holds the views keeps those arrays alive.
+    """
+
+    entity: int
+    origin: Vec2
+    rotation: Vec2
+    cell_size: Vec2  # world units; negative when mirrored
+    slack: Vec2  # cells; a point this near a line is on it
+    width: int
+    height: int
+    solid_border: bool
+    tiles_address: int
+    passable_address: int
+    passable_count: int
+
+
+def _array_at(element: Any) -> Any:
+    """`numba.carray`, from a plain address and for kernels that count no references."""
+    kind = types.Array(element, 1, "C")
+
+    def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        address, count = arguments
+        array = context.make_array(kind)(context, builder)
+        size = context.get_constant(types.intp, context.get_abi_sizeof(array.data.type.pointee))
+        data = builder.inttoptr(address, array.data.type)
+        context.populate_array(
+            array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), lower))
+
+
+_ids_at = _array_at(types.int32)
+_flags_at = _array_at(types.uint8)
+
+
+@kernel
+def read_tile(grid: GridView, cell: Cell) -> int:
+    """The id in a cell that is known to be in the grid."""
+    tiles: Array[int] = _ids_at(grid.tiles_address, grid.width * grid.height)
+    return tiles[cell.x * grid.height + cell.y]
+
+
+@kernel
+def clear_tile(grid: GridView, cell: Cell) -> None:
+    _ids_at(grid.tiles_address, grid.width * grid.height)[cell.x * grid.height + cell.y] = 0
+
+
+@kernel
+def contains(grid: GridView, cell: Cell) -> bool:
+    return (cell.x >= 0) & (cell.x < grid.width) & (cell.y >= 0) & (cell.y < grid.height)
+
+
+@kernel
+def tile_at(grid: GridView, cell: Cell) -> int:
+    return read_tile(grid, cell) if contains(grid, cell) else 0
+
+
+@kernel
+def is_solid(grid: GridView, cell: Cell, seen_from_inside: bool) -> bool:
+    """The border is a wall only from within, so that it traps nothing that is outside."""
+    if not contains(grid, cell):
+        return grid.solid_border and seen_from_inside
+    passable: Array[int] = _flags_at(grid.passable_address, grid.passable_count)
+    tile = read_tile(grid, cell)
+    return tile >= len(passable) or passable[tile] == 0
+
+
+@kernel
+def _snapped(value: float, slack: float) -> float:
+    line: float = np.rint(value)
+    return line if abs(value - line) <= slack else value
+
+
+@kernel
+def to_cells(grid: GridView, point: Vec2) -> Vec2:
+    """A world point in cells. One that was put on a line comes back on it, despite rounding."""
+    local = unrotate(grid.rotation, point - grid.origin)
+    return Vec2(
+        _snapped(local.x / grid.cell_size.x, grid.slack.x),
+        _snapped(local.y / grid.cell_size.y, grid.slack.y),
+    )
+
+
+@kernel
+def to_world(grid: GridView, point: Vec2) -> Vec2:
+    return grid.origin + rotate(grid.rotation, stretch(point, grid.cell_size))
