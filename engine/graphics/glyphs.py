@@ -47,7 +47,7 @@ class GlyphAtlas:
     def __init__(self, context: ArcadeContext, size: int = FIRST_ATLAS_SIZE) -> None:
         self.texture = context.texture((size, size), components=1)
         self._context, self._size = context, size
-        self._glyphs: dict[tuple[str, int], Glyph] = {}
+        self._glyphs: dict[tuple[str, float], Glyph] = {}
         self._x = self._shelf = self._top = 0
 
     def successor(self, larger: bool) -> GlyphAtlas:
@@ -57,7 +57,7 @@ class GlyphAtlas:
             raise LimitError("There is too much large text to draw. Use fewer or smaller sizes.")
         return GlyphAtlas(self._context, size)
 
-    def lay_out(self, text: str, size: int, align: float) -> Block:
+    def lay_out(self, text: str, size: float, align: float) -> Block:
         """`size` is in pixels. Lines go to the left for an `align` of 0, and to the right for 1."""
         lines = [
             [self._glyph(character, size) for character in line.expandtabs(4)]
@@ -77,7 +77,7 @@ class GlyphAtlas:
             baseline -= spacing
         return Block(np.array(quads, INSTANCE), (round(width), height))
 
-    def _glyph(self, character: str, size: int) -> Glyph:
+    def _glyph(self, character: str, size: float) -> Glyph:
         if (character, size) not in self._glyphs:
             font = _font(size)
             left, top, right, bottom = map(int, font.getbbox(character, anchor="ls"))
@@ -102,7 +102,7 @@ class GlyphAtlas:
 
 
 @lru_cache(maxsize=32)
-def _font(size: int) -> ImageFont.FreeTypeFont:
+def _font(size: float) -> ImageFont.FreeTypeFont:
     from arcade.resources import resolve
 
     return ImageFont.truetype(resolve(FONT), size, layout_engine=ImageFont.Layout.BASIC)

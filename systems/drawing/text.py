@@ -81,7 +81,7 @@ class TextPainter(Painter):
     def _lay_out(self, text: Text, density: float) -> Rows:
         """The quads of one text, about its anchor."""
         anchor = _fractions(text.anchor or text.screen)
-        pixels = max(1, round(text.size * PIXELS_A_POINT * density))
+        pixels = max(1, round(text.size * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
         # Pinned text reads as a list, so it stays flush left in a right-hand corner.
         align = 0 if text.screen and not text.anchor and anchor[0] == 1 else anchor[0]
         quads, extent = self._atlas.lay_out(text.text, pixels, align)
@@ -109,6 +109,4 @@ def _fractions(anchor: Anchor | None) -> tuple[float, float]:
 def _panel_color(ink: Color) -> Color:
     brightness = 0.299 * ink.r + 0.587 * ink.g + 0.114 * ink.b  # Rec. 601 luma
     panel = DARK_PANEL if brightness > 100 else LIGHT_PANEL
-    return panel._replace(
-        a=round(ink.a * PANEL_OPACITY)
-    )
+    return panel._replace(a=round(ink.a * PANEL_OPACITY))
