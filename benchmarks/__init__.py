@@ -1,0 +1,1 @@
+"""carom beside its peers. Run `python -m benchmarks [filter]` from the repository's root."""

@@ -1,0 +1,90 @@
+"""carom, pyb2d3 and pymunk behind one face: build a scene, step it, read every pose into numpy."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+import pyb2d3
+import pymunk
+import pymunk.batch
+from numpy.typing import NDArray
+
+from carom import Transform
+
+from .scenes import DENSITY, DT, FRICTION, GRAVITY, Piece, physics_world
+
+
+class Engine(Protocol):
+    def __init__(self, pieces: list[Piece], sleep: bool) -> None: ...
+
+    def step(self) -> None: ...
+
+    def poses(self) -> tuple[NDArray, NDArray]:
+        """Positions and rotations. While nothing sleeps, the last row is the last piece's."""
+        ...
+
+
+class Carom:
+    def __init__(self, pieces: list[Piece], sleep: bool) -> None:
+        self.world = physics_world(pieces, sleep)
+
+    def step(self) -> None:
+        self.world.step()
+
+    def poses(self) -> tuple[NDArray, NDArray]:
+        with self.world.batch(Transform) as (transform,):
+            return transform.position, transform.angle
+
+
+class Box2D:
+    def __init__(self, pieces: list[Piece], sleep: bool) -> None:
+        self.world = pyb2d3.World(gravity=(0, -GRAVITY))
+        self.world.sleeping_enabled = sleep
+        self.bodies = pyb2d3.Bodies()
+        material = pyb2d3.surface_material(friction=FRICTION)
+        definition = pyb2d3.shape_def(density=DENSITY, material=material)
+        for x, y, shape, static in pieces:
+            create = self.world.create_static_body if static else self.world.create_dynamic_body
+            body = create(position=(x, y))
+            if shape.radius:
+                body.create_shape(definition, pyb2d3.circle(radius=shape.radius))
+            else:
+                body.create_shape(definition, pyb2d3.polygon(points=shape.points))
+            self.bodies.append(body)
+
+    def step(self) -> None:
+        self.world.step(DT, 4)
+
+    def poses(self) -> tuple[NDArray, NDArray]:
+        transforms = self.bodies.get_transforms()
+        return transforms[:, :2], transforms[:, 2:]
+
+
+class Pymunk:
+    def __init__(self, pieces: list[Piece], sleep: bool) -> None:
+        self.space, self.buffer = pymunk.Space(), pymunk.batch.Buffer()
+        self.space.gravity = (0, -GRAVITY)
+        self.space.sleep_time_threshold = 0.5 if sleep else math.inf
+        for x, y, shape, static in pieces:
+            body = self.space.static_body if static else pymunk.Body()
+            if static:
+                outline = pymunk.Poly(body, [point + (x, y) for point in shape.points])  # noqa: RUF005
+            elif shape.radius:
+                outline = pymunk.Circle(body, shape.radius)
+            else:
+                outline = pymunk.Poly(body, shape.points)
+            outline.friction = math.sqrt(FRICTION)  # it multiplies the two sides' frictions
+            if not static:
+                body.position, outline.density = (x, y), DENSITY
+                self.space.add(body)
+            self.space.add(outline)
+
+    def step(self) -> None:
+        self.space.step(DT)
+
+    def poses(self) -> tuple[NDArray, NDArray]:
+        self.buffer.clear()
+        fields = pymunk.batch.BodyFields.POSITION | pymunk.batch.BodyFields.ANGLE
+        pymunk.batch.get_space_bodies(self.space, fields, self.buffer)
+        rows = np.frombuffer(self.buffer.float_buf(), np.float64).reshape(-1, 3)
+        return rows[:, :2], rows[:, 2]

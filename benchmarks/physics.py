@@ -1,0 +1,69 @@
+"""One step and reading every pose, at each engine's defaults, beside pyb2d3 and pymunk."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+from . import scenes
+from .engines import Box2D, Carom, Engine, Pymunk
+from .scenes import Piece
+from .timing import Row
+
+STEPS_A_ROUND = 10
+STEPS_TO_FALL_ASLEEP = 180
+
+
+class Run:
+    """One scene in one engine, built when first stepped."""
+
+    def __init__(self, kind: type[Engine], scene: Callable[[], list[Piece]], asleep: bool) -> None:
+        self.kind, self.scene, self.asleep = kind, scene, asleep
+
+    @cached_property
+    def engine(self) -> Engine:
+        engine = self.kind(self.scene(), sleep=self.asleep)
+        for _ in range(STEPS_TO_FALL_ASLEEP if self.asleep else 0):
+            engine.step()
+        return engine
+
+    def __call__(self) -> None:
+        self.engine.step()
+        if not self.asleep:
+            self.engine.poses()
+
+    def drift(self) -> float:
+        """How far the last piece is from where it began."""
+        return math.dist(self.engine.poses()[0][-1], self.scene()[-1][:2])
+
+
+def rows() -> Iterator[Row]:
+    for peer, name in ((Box2D, "pyb2d3"), (Pymunk, "pymunk")):
+        beside = partial(_row, peer, name)
+        target = 1.5 if peer is Box2D else 2
+        for base in (20, 44, 100):
+            label = f"Pyramid of {base * (base + 1) // 2:,}"
+            yield beside(label, partial(scenes.pyramid, base), target, steps=300, drift=True)
+        yield beside("Rain of 2,000", scenes.rain, target, steps=600)
+        yield beside(
+            "10,000 asleep, bare step", scenes.small_pyramids, None, steps=300, asleep=True
+        )
+
+
+def _row(
+    peer: type[Engine],
+    peer_name: str,
+    label: str,
+    scene: Callable[[], list[Piece]],
+    target: float | None,
+    *,
+    steps: int,
+    asleep: bool = False,
+    drift: bool = False,
+) -> Row:
+    ours, theirs = Run(Carom, scene, asleep), Run(peer, scene, asleep)
+
+    def drifts() -> str:
+        return f"top box drifts {ours.drift():.3f} m; the peer's {theirs.drift():.3f} m"
+
+    rounds, note = steps // STEPS_A_ROUND, drifts if drift else None
+    return Row(label, ours, peer_name, theirs, target, rounds, STEPS_A_ROUND, note=note)
