@@ -226,6 +226,15 @@ def test_a_scene_looks_the_same_100_km_away():
     assert np.abs(pictures[0] - pictures[1]).max() <= 1
 
 
+@pytest.mark.parametrize("corner", [(1e5, -9), (9e4, -9)], ids=["box", "polygon"])
+def test_ground_and_a_line_200_km_long_have_crisp_edges(world, corner):
+    world.spawn(Transform(), ConvexShape([(-1e5, 0), (-1e5, -9), corner, (1e5, 0)]), Fill("red"))
+    world.spawn(Lines([(-1e5, 1), (1e5, 1)], "red"))
+    world.camera.center, world.camera.zoom = (8e4, 0), 40
+    expected = [255] * 60 + [0] * 39 + [255] * 2 + [0] * 19
+    assert np.abs(picture(world)[..., 0] - expected).max() <= 1
+
+
 def test_a_denser_framebuffer_shows_the_same_picture_sharper(world):
     world.spawn(Transform((-3, 3)), BOX, Fill("red"), Outline("lime", 2))
     world.spawn(Lines([(0, 0), (5, 0)], "blue", 4))

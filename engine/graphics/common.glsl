@@ -5,14 +5,8 @@ uniform float density;  // framebuffer pixels to each window pixel
 
 #ifdef VERTEX
 #define PASSED flat out
-
-// Which corner of the quad this vertex is, from (0, 0) to (1, 1).
-vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1); }
-
-void place(vec2 pixel) { gl_Position = vec4(pixel / view_size * 2.0 - 1.0, 0.0, 1.0); }
 #else
 #define PASSED flat in
-
 out vec4 out_color;
 #endif
 
@@ -33,8 +27,25 @@ float stripe(float away, float width) {
     return coverage(away - width / 2.0) - coverage(away + width / 2.0);
 }
 
-// From the nearest point of a segment to `point`.
+vec2 direction(vec2 v) { return dot(v, v) > 0.0 ? normalize(v) : vec2(1.0, 0.0); }
+
+// From the nearest point of a segment to `point`. In the segment's own frame, so that rounding
+// along a very long one does not leak into the distance across it.
 vec2 from_segment(vec2 point, vec2 a, vec2 b) {
-    vec2 edge = b - a;
-    return point - a - edge * clamp(dot(point - a, edge) / max(dot(edge, edge), 1e-30), 0.0, 1.0);
+    vec2 along = direction(b - a), offset = unrotate(along, point - a);
+    offset.x -= clamp(offset.x, 0.0, dot(b - a, along));
+    return rotate(along, offset);
 }
+
+#ifdef VERTEX
+// Which corner of the quad this vertex is, from (0, 0) to (1, 1).
+vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1); }
+
+// Puts the vertex `offset` from `origin` in a turned frame. The quad is first cut down to the
+// neighbourhood of the view, as GL clips a huge one imprecisely.
+void place(vec2 origin, vec2 rotation, vec2 offset) {
+    vec2 middle = view_size / 2.0;
+    offset = clamp(offset + unrotate(rotation, origin - middle), -length(middle), length(middle));
+    gl_Position = vec4(rotate(rotation, offset) / middle, 0.0, 1.0);
+}
+#endif

@@ -13,7 +13,7 @@ void main() {
     size = in_size;
     source = in_source;
     color = premultiplied(in_color);
-    place(low + corner() * size);
+    place(low, vec2(1.0, 0.0), corner() * size);
 }
 
 #else

@@ -18,9 +18,8 @@ void main() {
     width = in_width * density;
     color = premultiplied(in_color);
 
-    vec2 along = start == end ? vec2(1.0, 0.0) : normalize(end - start);
     vec2 margin = (corner() * 2.0 - 1.0) * (width / 2.0 + 1.0);
-    place((corner().x > 0.0 ? end : start) + rotate(along, margin));
+    place(corner().x > 0.0 ? end : start, direction(end - start), margin);
 }
 
 #else

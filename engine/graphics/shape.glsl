@@ -1,7 +1,7 @@
 // One convex part a quad. Each pixel finds its distance from the part's edge.
 
-PASSED vec2 center, rotation, scale;
-PASSED ivec2 span;  // the first corner in the atlas, and how many
+PASSED vec2 center, rotation, scale, half_core;
+PASSED ivec2 span;  // the first corner in the atlas, and how many: none for a rectangle
 PASSED float radius, width, most_coverage;
 PASSED vec4 fill, outline;
 
@@ -17,6 +17,7 @@ void main() {
     scale = in_scale;
     span = ivec2(in_span);
     radius = in_radius;
+    half_core = in_bounds.zw - radius;
     width = in_width * density;
     fill = premultiplied(in_fill);
     outline = premultiplied(in_outline);
@@ -24,7 +25,7 @@ void main() {
     most_coverage = size.x * size.y;  // so that specks fade away
 
     vec2 margin = (corner() * 2.0 - 1.0) * sign(scale);
-    place(center + rotate(rotation, mix(in_bounds.xy, in_bounds.zw, corner()) * scale + margin));
+    place(center, rotation, mix(in_bounds.xy, in_bounds.zw, corner()) * scale + margin);
 }
 
 #else
@@ -64,16 +65,29 @@ int edge_towards(vec2 point) {
 // A distance along `normal` in the shape's own units, as pixels after any uneven scale.
 float in_pixels(float distance, vec2 normal) { return distance / length(normal / scale); }
 
-// How many pixels `point` is outside the part; negative inside.
-float outside(vec2 point) {
+// The same from the offset to the nearest point of the core, which `radius` grows into the part.
+float outside_rounding(vec2 from_core) {
+    return in_pixels(length(from_core) - radius, direction(from_core));
+}
+
+// How many pixels `point` is outside a box, circle or upright capsule; negative inside.
+float outside_rectangle(vec2 point) {
+    vec2 beyond = abs(point) - half_core, pixels = (beyond - radius) * abs(scale);
+    float beyond_edges = max(pixels.x, pixels.y);
+    if (min(beyond.x, beyond.y) < 0.0) return beyond_edges;
+    return max(beyond_edges, outside_rounding(beyond));
+}
+
+// The same for any other part.
+float outside_polygon(vec2 point) {
     int first = span.y > NEARBY ? (edge_towards(point) + span.y - NEARBY / 2) % span.y : 0;
     float beyond_edges = -FAR;
     bool in_core = span.y > 2;
     vec3 a = corner_at(first);
     vec2 from_core = point - a.xy;
-    for (int i = 1; i <= min(span.y, NEARBY) && span.y > 1; i++) {
+    for (int i = 1; i <= min(span.y, NEARBY); i++) {
         vec3 b = corner_at(first + i);
-        vec2 normal = normalize(vec2(b.y - a.y, a.x - b.x));
+        vec2 normal = direction(vec2(b.y - a.y, a.x - b.x));
         if (a.z > 0.0) {
             if (dot(normal, point + SEAM_NUDGE / scale - a.xy) > 0.0) return FAR;
         } else {
@@ -85,14 +99,12 @@ float outside(vec2 point) {
         }
         a = b;
     }
-    if (in_core) return beyond_edges;
-    float gap = length(from_core);
-    vec2 normal = gap > 0.0 ? from_core / gap : vec2(1.0, 0.0);
-    return max(beyond_edges, in_pixels(gap - radius, normal));
+    return in_core ? beyond_edges : max(beyond_edges, outside_rounding(from_core));
 }
 
 void main() {
-    float distance = outside(unrotate(rotation, gl_FragCoord.xy - center) / scale);
+    vec2 point = unrotate(rotation, gl_FragCoord.xy - center) / scale;
+    float distance = span.y == 0 ? outside_rectangle(point) : outside_polygon(point);
     float whole = min(coverage(distance), most_coverage);
     float inner = min(coverage(distance + width), whole);
     out_color = fill * inner + over(outline, fill) * (whole - inner);

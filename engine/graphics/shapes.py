@@ -94,9 +94,11 @@ class ShapeAtlas:
             self.parts = grown(self.parts, 2 * len(self.parts))
         xs, ys = zip(*part.points, strict=True)
         x, y = sum(xs) / count, sum(ys) / count
-        self._corners[first : first + count, :3] = [
-            (a.x - x, a.y - y, (a, b) in seams) for a, b in edges(list(part.points))
-        ]
+        corners = [(a.x - x, a.y - y, (a, b) in seams) for a, b in edges(list(part.points))]
+        if len(set(xs)) * len(set(ys)) == count and not any(seam for *_, seam in corners):
+            count = 0  # an upright rectangle, line or point, which its bounds describe
+        else:
+            self._corners[first : first + count, :3] = corners
         low = min(xs) - x - radius, min(ys) - y - radius
         high = max(xs) - x + radius, max(ys) - y + radius
         self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius

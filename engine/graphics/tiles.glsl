@@ -22,7 +22,7 @@ void main() {
     vec2 margin = (density + 1.0) / abs(cell_size);
     owned.xy = -margin * vec2(equal(grid.xy, vec2(0.0)));
     owned.zw = in_cells + margin * vec2(equal(grid.zw, in_cells));
-    place(origin + rotate(rotation, mix(-margin, in_cells + margin, corner()) * cell_size));
+    place(origin, rotation, mix(-margin, in_cells + margin, corner()) * cell_size);
 }
 
 #else
