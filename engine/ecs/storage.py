@@ -174,6 +174,7 @@ class Storage:
         capacity = min(max(needed, self.capacity * 2, 64), MAX_ENTITIES)
         self.free[:0] = range(capacity - 1, self.capacity - 1, -1)
         self.capacity = capacity
+        _keep_freed_memory(capacity)
         self.entities = grown(self.entities, capacity)
         for table in self.tables.values():
             table.grow(capacity)
@@ -252,3 +253,12 @@ class Storage:
 
     def _versions(self, kinds: Iterable[type]) -> list[int]:
         return [self.table(kind).version for kind in kinds]
+
+
+def _keep_freed_memory(capacity: int) -> None:
+    """Stop glibc from giving a batch's arrays back to the system after every step.
+
+    Faulting their pages in again costs several times the arithmetic. It keeps twice the largest
+    block ever freed, if that was under 32 MB (mallopt(3), M_MMAP_THRESHOLD), so free one, unused.
+    """
+    np.empty(min(capacity * 128, 30_000_000), np.uint8)
