@@ -41,6 +41,7 @@ class Box2D:
         self.world = pyb2d3.World(gravity=(0, -GRAVITY))
         self.world.sleeping_enabled = sleep
         self.bodies = pyb2d3.Bodies()
+        self.transforms = np.zeros((len(pieces), 4), np.float32)
         material = pyb2d3.surface_material(friction=FRICTION)
         definition = pyb2d3.shape_def(density=DENSITY, material=material)
         for x, y, shape, static in pieces:
@@ -56,8 +57,8 @@ class Box2D:
         self.world.step(DT, 4)
 
     def poses(self) -> tuple[NDArray, NDArray]:
-        transforms = self.bodies.get_transforms()
-        return transforms[:, :2], transforms[:, 2:]
+        self.bodies.get_transforms(self.transforms)  # given no array, 0.11.1 corrupts the heap
+        return self.transforms[:, :2], self.transforms[:, 2:]
 
 
 class Pymunk:
@@ -87,4 +88,5 @@ class Pymunk:
         fields = pymunk.batch.BodyFields.POSITION | pymunk.batch.BodyFields.ANGLE
         pymunk.batch.get_space_bodies(self.space, fields, self.buffer)
         rows = np.frombuffer(self.buffer.float_buf(), np.float64).reshape(-1, 3)
+        rows = rows[:-1]  # the space's static body comes last
         return rows[:, :2], rows[:, 2]

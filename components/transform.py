@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,10 @@ class Scale(Vector):
     """A factor along each axis, or one for both. A negative factor mirrors."""
 
     widest = (-MAX_SCALE, MAX_SCALE)
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Component, value: VectorLike | float) -> None: ...
 
     def encode(self, value: Any) -> Sequence[Any]:
         single = not isinstance(value, tuple) and isinstance(value, numbers.Real)
