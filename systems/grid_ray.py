@@ -13,7 +13,7 @@ from ..components.transform import Transform, Velocity
 from ..engine import checks
 from ..engine.ecs.system import System
 from ..engine.errors import BadTypeError, BadValueError, LimitError, SetupError
-from ..engine.grid.flight import MAX_HITS, NO_LEG, Hit, Leg, Progress, Swarm, aim, fly, land
+from ..engine.grid.flight import MAX_HITS, NO_LEG, Hit, Leg, Progress, Swarm, aim, fly, land, rank
 from ..engine.grid.sight import Sighting, cast_rays
 from ..engine.grid.traversal import Ray, look_ahead
 from ..engine.grid.view import Cell
@@ -71,7 +71,7 @@ class GridRaySystem(System):
         self.world.activate()
         placed = PlacedGrids(self.world._storage)
         found = np.empty(len(first), dtype_of(Sighting))
-        cast_rays(placed.views, first, last, found)  # type: ignore[arg-type]
+        cast_rays(placed.views, first, last, found)
         return RayHits(
             hit=found["grid"] != 0,
             cell=_cells(found),
@@ -106,7 +106,7 @@ class _Step:
 
     def run(self) -> None:
         judged, unfinished = self.is_solid is not None, len(self.slots) > 0
-        while unfinished:
+        while unfinished and self._is_open:
             if self.served >= MAX_HITS:
                 raise LimitError(
                     f"Projectiles hit tiles {MAX_HITS:,} times in one step, which is the limit. "
@@ -118,8 +118,11 @@ class _Step:
             unfinished = fly(views, self._swarm(), self.state, hits, limit, judged)
             if unfinished and judged:
                 leg = self._judge_leg()
+                self._catch_up()
                 land(views, self._swarm(), self.state, leg, hits)
-            self._serve_hits()
+            hooked = self._serve_hits() or judged
+            if hooked and self._is_open:
+                self.placed = PlacedGrids(self.storage)
 
     def publish(self) -> None:
         self.storage.table(Transform).mark(self.slots)
@@ -128,27 +131,46 @@ class _Step:
             hits = self.hits.rows[: self.served].copy()
             self.world._log.post(TileHit, lambda: tile_hits(hits))
 
+    @property
+    def _current(self) -> int:
+        return int(self.state["current"][0])
+
     def _swarm(self) -> Swarm:
         """Made for each call, as a hook that spawns may have moved the columns."""
         tables = [self.storage.table(kind) for kind in _COLUMNS]
         present, rows = [each.present for each in tables], [each.rows for each in tables]
         return Swarm._make([self.slots, self.entities, self.storage.entities, *present, *rows])
 
-    def _serve_hits(self) -> None:
+    @property
+    def _is_open(self) -> bool:
+        return self.world._registry.close.alive
+
+    def _catch_up(self) -> None:
+        """Take in a hook's plain esper calls. An entity marked for deletion flies no further."""
+        if self._is_open:
+            self.world.activate()
+            current = self.entities[self._current :][:1]
+            if len(current) and not self.world.alive(int(current[0])):
+                current[0] = 0
+
+    def _serve_hits(self) -> bool:
+        """Record the tiles that the latest hits broke. Returns whether `on_hit` ran."""
         new = self.hits.rows[self.served : self.state["hit_count"][0]]
         self.served += len(new)
         if new["broke"].any():
             for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
                 grid._record_cells(_cells(new[new["broke"] & (new["grid"] == entity)]))
-        if self.on_hit and len(new):
-            self.storage.table(Transform).mark(self.storage.slots[new["entity"][0]])
-            self.on_hit(*tile_hits(new))
-            self.world.activate()
-            self.placed = PlacedGrids(self.storage)
+        if self.on_hit is None or not len(new):
+            return False
+        [hit] = tile_hits(new)
+        self.storage.table(Transform).mark(self.storage.slots[hit.entity])
+        self.on_hit(hit)
+        self._catch_up()
+        return True
 
     def _judge_leg(self) -> Leg:
         """The end of the coming leg, asking `is_solid` in the order that cells are reached."""
-        current = self.state["current"][0]
+        current = self._current
         entity = int(self.entities[current])
         velocity = self.storage.table(Velocity).objects[self.slots[current]].linear
         views: Any = self.placed.views
@@ -159,9 +181,7 @@ class _Step:
             if not passes_by
         ]
         ends = (leg for _, leg in heapq.merge(*walks, key=lambda item: item[0]) if leg)
-        leg = next(ends, NO_LEG)
-        self.world.activate()
-        return leg
+        return next(ends, NO_LEG)
 
     def _walk(
         self, entity: int, velocity: Vec2, index: int, ray: Ray, cell: Cell
@@ -169,11 +189,12 @@ class _Step:
         """`traversal.walk` with the hook as judge. Yields each crossing's time, then the end."""
         grid, owner = self.placed.grids[index], self.placed.entities[index]
         views: Any = self.placed.views
+        home = self.storage.table(Projectile).rows["home_grid"][self.slots[self._current]]
 
         def blocks(other: Cell, axis: int) -> bool:
             if other not in grid:
                 return grid.solid_border and cell in grid
-            if self.is_solid is None or not self.world.alive(entity):
+            if self.is_solid is None or not self._is_open or not self.world.alive(entity):
                 return True
             at = (other.x, other.y)
             tile = int(grid._tiles[at])
@@ -191,7 +212,7 @@ class _Step:
                 break
             else:
                 cell = beyond
-        yield time, Leg(index, ray, crossing)
+        yield rank(time, owner == home), Leg(index, ray, crossing)
 
 
 def _cells(rows: Rows) -> Rows:

@@ -143,6 +143,7 @@ def test_bouncing_flights_agree_with_exact_fractions(hook):
 def test_nothing_leaks_from_a_cell_of_a_chequerboard(place, gravity, hook):
     chance, transform = random.Random(3), Transform(**place)
     world = World(GridRaySystem(gravity=gravity, is_solid=hook), dt=1 / 8)
+    world.spawn(Transform((-2e4, -2e4)), TileGrid([[0]], 4e4))  # an empty grid is near too
     world.spawn(transform, TileGrid(np.indices((5, 5)).sum(axis=0) % 2))
     for _ in range(8 if hook else 200):
         start = transform.to_world((2.5, 2.5))
@@ -152,3 +153,20 @@ def test_nothing_leaks_from_a_cell_of_a_chequerboard(place, gravity, hook):
         world.step(10)
         for _, at, _ in world.query(Transform, Projectile):
             assert transform.to_local(at.position) == pytest.approx((2.5, 2.5), abs=0.5 + 1e-8)
+
+
+def test_the_quick_loop_over_empty_cells_changes_no_result():
+    """With a hook every cell is visited the careful way. Whole-number lines meet many corners."""
+    chance = np.random.default_rng(11)
+    tiles = chance.random((90, 70)) < 0.02
+    starts, moves = chance.integers(1, 140, (300, 2)) / 2, chance.integers(-6, 7, (300, 2)) * 16
+    results = []
+    for hook in (None, lambda crossing: crossing.tile):
+        world = World(GridRaySystem(is_solid=hook), dt=1)
+        world.spawn(Transform(), TileGrid(tiles, solid_border=True))
+        for start, move in zip(starts, moves, strict=True):
+            world.spawn(Transform(start), Velocity(move), Projectile(breaks_tiles=True))
+        world.step()
+        results.append(world.events(TileHit))
+    assert len(results[0]) > 300
+    assert results[0] == results[1]

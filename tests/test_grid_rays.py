@@ -252,6 +252,31 @@ def test_hooks_may_despawn_and_spawn(hook, plain_esper):
     assert [at.x for _, at, _ in world.query(Transform, Projectile)] == [0.5] * 1000
 
 
+def test_esper_s_deferred_deletion_ends_a_flight_at_once():
+    world, _ = scene(["#.#"], on_hit=lambda hit: esper.delete_entity(hit.entity))
+    shoot(world, (1.5, 0.5), (9, 0))
+    assert cells_hit(world) == [(2, 0)]
+
+
+@pytest.mark.parametrize("hook", ["on_hit", "is_solid"])
+def test_a_hook_may_close_the_world(hook):
+    calls = []
+    world, _ = scene(["#.#"], **{hook: lambda event: calls.append(event) or world.close()})
+    shoot(world, (1.5, 0.5), (9, 0))
+    world.step()
+    assert len(calls) == 1
+
+
+def test_long_rays_stop_where_a_plain_scan_does():
+    tiles = np.random.default_rng(5).random((300, 200)) < 0.004
+    world = World(GridRaySystem())
+    world.spawn(Transform(), TileGrid(tiles))
+    starts = np.column_stack((np.full(200, -1e9), np.arange(200) + 0.5))
+    found = world.system(GridRaySystem).cast(starts, starts * (-1, 1))
+    assert (found.hit == tiles.any(axis=0)).all()
+    assert (found.point[found.hit, 0] == tiles.argmax(axis=0)[found.hit]).all()
+
+
 def test_on_hit_may_despawn_the_grid():
     world, _ = scene(["#.#"], on_hit=lambda hit: world.despawn(hit.grid))
     at, _ = shoot(world, (1.5, 0.5), (4, 0))

@@ -15,7 +15,7 @@ from .traversal import Crossing, Ray, X, contact, first_cell, misses, ray_betwee
 from .view import Cell, GridView, clear_tile, contains, tile_at
 
 MAX_BOUNCES = 100_000  # of one projectile in one step; it then waits for the next
-MAX_HITS = 1 << 22  # of all projectiles in one step
+MAX_HITS = 1 << 21  # of all projectiles in one step
 _MAX_STALLS = 64  # bounces in a row that get nowhere; the projectile is then wedged, and stops
 _NEGLIGIBLE = 1e-12  # of a speed or of a step
 
@@ -118,16 +118,22 @@ def _starting_cell(grid: GridView, ray: Ray, shot: Shot) -> Cell:
 
 
 @kernel
+def rank(time: float, is_home: bool) -> float:
+    """The lowest decides a leg. With no hit, the home grid stays so while it is near."""
+    return time if time <= 1.0 else 2.0 if is_home else 3.0
+
+
+@kernel
 def _first_blocked(grids: Array[GridView], start: Vec2, end: Vec2, shot: Shot) -> Leg:
-    best = NO_LEG
+    best, lowest = NO_LEG, math.inf
     for index in range(len(grids)):
         grid = grids[index]
         ray = ray_between(grid, start, end)
         if not misses(grid, ray):
-            until = min(best.crossing.time, 1.0)
-            crossing = walk(grid, ray, _starting_cell(grid, ray, shot), until)
-            if best.grid < 0 or crossing.time < best.crossing.time:
-                best = Leg(index, ray, crossing)
+            crossing = walk(grid, ray, _starting_cell(grid, ray, shot), min(lowest, 1.0))
+            place = rank(crossing.time, grid.entity == shot.home_grid)
+            if place < lowest:
+                best, lowest = Leg(index, ray, crossing), place
     return best
 
 

@@ -1,8 +1,8 @@
 """Walks a ray from cell to cell: Amanatides and Woo, "A Fast Voxel Traversal Algorithm" (1987).
 
 Three departures from the paper:
-- The time of each crossing is worked out from the ray's start, not summed. So no error builds
-  up, a ray through a corner gives an exact tie, and a walk's only state is its cell.
+- The time of a crossing that matters is worked out from the ray's start, not summed. So no error
+  builds up, a ray through a corner gives an exact tie, and a walk's only state is its cell.
 - A tile that is only grazed does not block. A ray goes round it if it can, and so stops between
   two tiles that share a side or a corner.
 - Cells -1 and `width` (or `height`) reach to infinity, so a ray from far away needs no clipping.
@@ -11,12 +11,29 @@ Three departures from the paper:
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..geometry.plane import clamp, rotate
 from ..jit import Array, entry, kernel
+from ..jit.inline import inlined_kernel
 from ..vector import Vec2
-from .view import ROUNDING, Cell, GridView, contains, is_solid, read_tile, to_cells, to_world
+from .view import (
+    ROUNDING,
+    Cell,
+    GridView,
+    cell_of,
+    contains,
+    flat_index,
+    is_solid,
+    read_tile,
+    to_cells,
+    to_world,
+)
 
 X, Y = 0, 1
+
+_TICKS = 2.0**50  # in a ray's whole length
+_CLOSE_CALL = 1 << 20  # ticks; a sum drifts by a tick a cell, and a grid is at most 2**14 a side
 
 
 class Ray(NamedTuple):
@@ -41,7 +58,7 @@ def _extent(start: float, end: float, noise: float) -> float:
     return 0.0 if abs(end - start) <= noise else end - start
 
 
-@kernel
+@inlined_kernel
 def ray_between(grid: GridView, start: Vec2, end: Vec2) -> Ray:
     a, b = to_cells(grid, start), to_cells(grid, end)
     noise = ROUNDING * (abs(end.x - start.x) + abs(end.y - start.y))
@@ -70,7 +87,7 @@ def _sides(start: float, delta: float, count: int) -> tuple[int, int]:
     return (below, above) if delta < 0.0 else (above, below)
 
 
-@kernel
+@inlined_kernel
 def first_cell(grid: GridView, ray: Ray) -> Cell:
     """Where a walk begins. A start on a line touches several cells, and takes an open one."""
     x, other_x = _sides(ray.start.x, ray.delta.x, grid.width)
@@ -100,14 +117,14 @@ def _sign(value: float) -> int:
     return 1 if value > 0.0 else -1
 
 
-@kernel
+@inlined_kernel
 def next_crossing(grid: GridView, ray: Ray, cell: Cell) -> Crossing:
     """Where the ray leaves `cell`. At a corner, x goes first."""
     x_time = _exit_time(ray.start.x, ray.delta.x, cell.x, grid.width)
     y_time = _exit_time(ray.start.y, ray.delta.y, cell.y, grid.height)
-    if x_time <= y_time:
-        return Crossing(x_time, X, cell, Cell(cell.x + _sign(ray.delta.x), cell.y))
-    return Crossing(y_time, Y, cell, Cell(cell.x, cell.y + _sign(ray.delta.y)))
+    axis = int(y_time < x_time)
+    ahead = Cell(cell.x + _sign(ray.delta.x) * (1 - axis), cell.y + _sign(ray.delta.y) * axis)
+    return Crossing(min(x_time, y_time), axis, cell, ahead)
 
 
 @kernel
@@ -118,7 +135,7 @@ def _sidestep(start: float, delta: float, index: int, count: int, time: float) -
     return -1 if start == index else 1 if start == index + 1 else 0
 
 
-@kernel
+@inlined_kernel
 def way_round(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Cell, Cell]:
     """The two cells that lead past `ahead`, if the ray only grazes it; else `cell` and `ahead`."""
     time, axis, cell, ahead = crossing
@@ -131,23 +148,58 @@ def way_round(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Cell, Cell]
 
 
 @kernel
+def _ticks(time: float) -> int:
+    return int(min(time, 2.0) * _TICKS)
+
+
+@kernel
+def _schedule(start: float, delta: float, index: int, count: int) -> tuple[float, float, float]:
+    """Rough times along one axis: the next crossing, the gap between two, and leaving the grid."""
+    if delta == 0.0:
+        return math.inf, math.inf, math.inf
+    rate, forward = 1.0 / delta, delta > 0.0
+    return (index + forward - start) * rate, abs(rate), (count * forward - start) * rate
+
+
+@kernel
+def _crossings_before(limit: float, first: float, delta: float) -> int:
+    return math.ceil(max(limit - first, 0.0) * abs(delta))
+
+
+@inlined_kernel
 def _cross_empty_cells(grid: GridView, ray: Ray, cell: Cell, until: float) -> Cell:
-    """The last cell before anything but an empty one. Most of the time is spent in this loop."""
+    """Hurry over empty cells, and stop short of anything that needs care.
+
+    Most of the time is spent here. This is the paper's loop with its running sums, in integers
+    and with a mask for its branch. It leaves every close call to `next_crossing`, which is exact.
+    """
     if not contains(grid, cell):
         return cell
-    x, y = cell
-    step_x, step_y = _sign(ray.delta.x), _sign(ray.delta.y)
-    # Along an axis with no motion, the line is put at infinity.
-    to_line_x = max(step_x, 0) if ray.delta.x != 0.0 else math.inf
-    to_line_y = max(step_y, 0) if ray.delta.y != 0.0 else math.inf
-    while True:
-        x_time = (x + to_line_x - ray.start.x) / ray.delta.x
-        y_time = (y + to_line_y - ray.start.y) / ray.delta.y
-        along_x = x_time <= y_time
-        ahead = Cell(x + step_x * along_x, y + step_y * (not along_x))
-        if min(x_time, y_time) > until or not contains(grid, ahead) or read_tile(grid, ahead):
-            return Cell(x, y)
-        x, y = ahead
+    start, delta = ray
+    x_time, x_gap, x_edge = _schedule(start.x, delta.x, cell.x, grid.width)
+    y_time, y_gap, y_edge = _schedule(start.y, delta.y, cell.y, grid.height)
+    limit = min(until, x_edge, y_edge) - _CLOSE_CALL / _TICKS
+    count = _crossings_before(limit, x_time, delta.x) + _crossings_before(limit, y_time, delta.y)
+    lead, x_ticks, y_ticks = _ticks(x_time) - _ticks(y_time), _ticks(x_gap), _ticks(y_gap)
+    x_stride, y_stride = _sign(delta.x) * grid.height, _sign(delta.y)
+    index = flat_index(grid, cell)
+    for _ in range(count):
+        along_x = lead >> 63  # all ones if x comes first, otherwise all zeros
+        ahead = index + y_stride + (along_x & (x_stride - y_stride))
+        if -_CLOSE_CALL < lead < _CLOSE_CALL or read_tile(grid, ahead):
+            break
+        index = ahead
+        lead += (along_x & (x_ticks + y_ticks)) - y_ticks
+    return cell_of(grid, index)
+
+
+@kernel
+def _near_a_corner(ray: Ray, crossing: Crossing) -> bool:
+    """A quick test that rules out a way round for nearly every hit."""
+    point = ray.start + ray.delta * crossing.time
+    doubt = ROUNDING * (abs(ray.start.x) + abs(ray.start.y) + abs(point.x) + abs(point.y))
+    gap: float = max(abs(point.x - np.rint(point.x)), abs(point.y - np.rint(point.y)))
+    return gap <= doubt
 
 
 @kernel
@@ -155,7 +207,7 @@ def _has_left(index: int, delta: float, count: int) -> bool:
     return (index < 0 and delta < 0.0) or (index >= count and delta > 0.0)
 
 
-@kernel
+@inlined_kernel
 def walk(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
     """The first crossing from `cell` on that is blocked, or else one later than `until`."""
     delta = ray.delta
@@ -167,6 +219,8 @@ def walk(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
         inside = contains(grid, cell)
         cell = crossing.ahead
         if is_solid(grid, cell, inside):
+            if not _near_a_corner(ray, crossing):
+                return crossing
             beside, cell = way_round(grid, ray, crossing)
             if is_solid(grid, cell, inside) or is_solid(grid, beside, inside):
                 return crossing
@@ -180,17 +234,15 @@ def _within(value: float, index: int, count: int) -> float:
     )
 
 
-@kernel
+@inlined_kernel
 def contact(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Vec2, Vec2]:
     """The world point of a crossing, exactly on its line, and the normal that faces the ray."""
     time, axis, cell, ahead = crossing
-    near = ray.start + ray.delta * time
-    if axis == X:
-        point = Vec2(max(cell.x, ahead.x), _within(near.y, cell.y, grid.height))
-        normal = Vec2((cell.x - ahead.x) * _sign(grid.cell_size.x), 0.0)
-    else:
-        point = Vec2(_within(near.x, cell.x, grid.width), max(cell.y, ahead.y))
-        normal = Vec2(0.0, (cell.y - ahead.y) * _sign(grid.cell_size.y))
+    near, side = ray.start + ray.delta * time, Vec2(cell.x - ahead.x, cell.y - ahead.y)
+    line = Vec2(max(cell.x, ahead.x), max(cell.y, ahead.y))
+    x, y = _within(near.x, cell.x, grid.width), _within(near.y, cell.y, grid.height)
+    point = Vec2(line.x if axis == X else x, y if axis == X else line.y)
+    normal = Vec2(side.x * _sign(grid.cell_size.x), side.y * _sign(grid.cell_size.y))
     return to_world(grid, point), rotate(grid.rotation, normal) + Vec2(0.0, 0.0)  # no -0.0
 
 

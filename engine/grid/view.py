@@ -60,15 +60,27 @@ _flags_at = _array_at(types.uint8)
 
 
 @kernel
-def read_tile(grid: GridView, cell: Cell) -> int:
-    """The id in a cell that is known to be in the grid."""
-    tiles: Array[int] = _ids_at(grid.tiles_address, grid.width * grid.height)
-    return tiles[cell.x * grid.height + cell.y]
+def flat_index(grid: GridView, cell: Cell) -> int:
+    """Where a cell is stored. It must be in the grid."""
+    return cell.x * grid.height + cell.y
+
+
+@kernel
+def cell_of(grid: GridView, index: int) -> Cell:
+    x: Any = np.int64(np.uint32(index) // np.uint32(grid.height))  # the quickest kind of division
+    return Cell(x, index - x * grid.height)
+
+
+@kernel
+def read_tile(grid: GridView, index: int) -> int:
+    tiles = _ids_at(grid.tiles_address, grid.width * grid.height)
+    tile: int = tiles[np.uint64(index)]  # unsigned, to spare the test for a negative index
+    return tile
 
 
 @kernel
 def clear_tile(grid: GridView, cell: Cell) -> None:
-    _ids_at(grid.tiles_address, grid.width * grid.height)[cell.x * grid.height + cell.y] = 0
+    _ids_at(grid.tiles_address, grid.width * grid.height)[flat_index(grid, cell)] = 0
 
 
 @kernel
@@ -78,7 +90,7 @@ def contains(grid: GridView, cell: Cell) -> bool:
 
 @kernel
 def tile_at(grid: GridView, cell: Cell) -> int:
-    return read_tile(grid, cell) if contains(grid, cell) else 0
+    return read_tile(grid, flat_index(grid, cell)) if contains(grid, cell) else 0
 
 
 @kernel
@@ -87,7 +99,7 @@ def is_solid(grid: GridView, cell: Cell, seen_from_inside: bool) -> bool:
     if not contains(grid, cell):
         return grid.solid_border and seen_from_inside
     passable: Array[int] = _flags_at(grid.passable_address, grid.passable_count)
-    tile = read_tile(grid, cell)
+    tile = read_tile(grid, flat_index(grid, cell))
     return tile >= len(passable) or passable[tile] == 0
 
 
