@@ -139,8 +139,8 @@ def build() -> World:
     )
     world.spawn(Transform(), grid)
     fire(world, START, VELOCITY)
-    world.spawn(Text(CONTROLS, screen="top-left"))
-    world.spawn(Text(report(world), screen="bottom-left"), Status())
+    world.spawn(Text(CONTROLS, screen="bottom-left"))
+    world.spawn(Text(report(world), screen="top-right"), Status())
     return world
 
 
