@@ -1,6 +1,7 @@
 """carom: a 2D game engine of entities, components and systems. Everything public is here."""
 
 from .components.appearance import Fill, Lines, Outline, Text
+from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.projectile import Projectile
 from .components.shapes import ConvexShape
 from .components.tile_grid import TileGrid, TileType
@@ -20,10 +21,13 @@ from .engine.errors import (
 )
 from .engine.input import Input
 from .engine.vector import Vec2
+from .pairwise import Overlap, intersect
 from .systems.camera_controls import CameraControls
 from .systems.grid_ray import GridRaySystem, TileCrossing, TileHit
 from .systems.movement import MovementSystem
+from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.render import RenderSystem
+from .systems.sat_collision import SATCollisionSystem
 from .window import run
 from .world import System, World
 
@@ -33,9 +37,11 @@ __all__ = [
     "Camera",
     "CameraControls",
     "CaromError",
+    "CollisionFilter",
     "Color",
     "Component",
     "ConvexShape",
+    "Disabled",
     "Entity",
     "Fill",
     "GridRaySystem",
@@ -45,8 +51,13 @@ __all__ = [
     "MovementSystem",
     "NotFoundError",
     "Outline",
+    "Overlap",
+    "OverlapBegan",
+    "OverlapEnded",
     "Projectile",
     "RenderSystem",
+    "SATCollisionSystem",
+    "Sensor",
     "SetupError",
     "ShapeError",
     "System",
@@ -60,5 +71,6 @@ __all__ = [
     "Velocity",
     "World",
     "field",
+    "intersect",
     "run",
 ]

@@ -10,13 +10,59 @@ from typing import Any, Self
 from ..engine import checks
 from ..engine.errors import LimitError, ShapeError
 from ..engine.geometry import outline
+from ..engine.geometry.store import Template, make_template
 from ..engine.limits import MAX_COORDINATE, MAX_POINTS
 from ..engine.vector import Vec2, VectorLike
 
 _SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflows
 
 
-class ConvexShape:
+class Shape:
+    """What every shape offers to the store."""
+
+    @property
+    def parts(self) -> tuple[ConvexShape, ...]:
+        """The convex pieces that make it up."""
+        raise NotImplementedError
+
+    @property
+    def area(self) -> float:
+        return self._moments.area
+
+    @property
+    def centroid(self) -> Vec2:
+        return self._moments.centroid
+
+    @cached_property
+    def _moments(self) -> outline.Moments:
+        return outline.combined(
+            [outline.moments(list(part.points), part.radius) for part in self.parts]
+        )
+
+    def _template(self, scale: Vec2) -> Template:
+        """The form that can take `scale`: a radius cannot be scaled unevenly."""
+        plain = self._plain
+        return self._stretched if plain.rounded and abs(scale[0]) != abs(scale[1]) else plain
+
+    @cached_property
+    def _plain(self) -> Template:
+        pieces = [(part.points, part.radius) for part in self.parts]
+        return make_template(pieces, self._moments, rounded=any(radius for _, radius in pieces))
+
+    @cached_property
+    def _stretched(self) -> Template:
+        pieces = [(outline.as_polygon(list(part.points), part.radius), 0.0) for part in self.parts]
+        return make_template(pieces, self._moments, rounded=True, stretched=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("_moments", "_plain", "_stretched")
+        return {name: value for name, value in vars(self).items() if name not in derived}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+class ConvexShape(Shape):
     """A convex polygon of up to 256 points, in either winding, grown by `radius` all round.
 
     One point and a radius is a circle; two are a capsule. Repeated points, and points along an
@@ -83,18 +129,6 @@ class ConvexShape:
         """Just itself, so that code can treat convex and compound shapes alike."""
         return (self,)
 
-    @property
-    def area(self) -> float:
-        return self._moments.area
-
-    @property
-    def centroid(self) -> Vec2:
-        return self._moments.centroid
-
-    @cached_property
-    def _moments(self) -> outline.Moments:
-        return outline.moments(list(self._points), self._radius)
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ConvexShape):
             return NotImplemented
@@ -103,11 +137,11 @@ class ConvexShape:
     def __hash__(self) -> int:
         return hash((frozenset(self._points), self._radius))
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
-
     def __repr__(self) -> str:
         return f"ConvexShape({[tuple(point) for point in self._points]}, radius={self._radius})"
+
+
+SHAPES = (ConvexShape,)  # the components that give an entity its shape
 
 
 def _vectors(points: Iterable[VectorLike]) -> list[Vec2]:

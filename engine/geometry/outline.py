@@ -32,7 +32,7 @@ def size_of(points: list[Vec2]) -> float:
 
 def twice_area(points: list[Vec2]) -> float:
     """Positive when the points go anticlockwise."""
-    return sum(cross(a - points[0], b - points[0]) for a, b in edges(points))
+    return math.fsum(cross(a - points[0], b - points[0]) for a, b in edges(points))
 
 
 def edges(points: list[Vec2]) -> Iterator[tuple[Vec2, Vec2]]:
@@ -114,8 +114,10 @@ def _arcs(core: list[Vec2]) -> Iterator[tuple[Vec2, Vec2, Vec2, float]]:
         yield point, start, end, abs(angle_of(Vec2(dot(start, end), cross(start, end))))
 
 
-def rounded_outline(core: list[Vec2], radius: float) -> list[Vec2]:
+def as_polygon(core: list[Vec2], radius: float) -> list[Vec2]:
     """A polygon along the outline of a rounded shape, to stand in for it when stretched."""
+    if not radius:
+        return core
     outline = []
     for point, start, _, angle in _arcs(core):
         sides = max(1, math.ceil(angle / math.tau * ROUND_SIDES - SAME))
@@ -148,3 +150,17 @@ def moments(core: list[Vec2], radius: float) -> Moments:
         second += (stretch(a, a + b) + stretch(b, b)) * (twice / 12)
     centroid = first / area
     return Moments(area, origin + centroid, second - stretch(centroid, first))
+
+
+def combined(parts: list[Moments]) -> Moments:
+    """The moments of several parts together, by the parallel axis theorem."""
+    if len(parts) == 1:
+        return parts[0]
+    area = math.fsum(part.area for part in parts)
+    centroid, spread = Vec2(), Vec2()
+    for part in parts:
+        centroid += part.centroid * (part.area / area)
+    for part in parts:
+        offset = part.centroid - centroid
+        spread += part.spread + stretch(offset, offset) * part.area
+    return Moments(area, centroid, spread)

@@ -1,0 +1,36 @@
+"""Questions about two shapes that need no world."""
+
+from dataclasses import dataclass
+
+from .components.shapes import SHAPES, Shape
+from .components.transform import Transform
+from .engine.errors import BadTypeError
+from .engine.geometry.loose import Loose, least_gap, loose
+from .engine.geometry.separation import TOUCHING
+from .engine.vector import Vec2
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    """Moving the second shape by `normal * depth` would leave the two just touching."""
+
+    depth: float
+    normal: Vec2
+
+
+def intersect(
+    shape_a: Shape, transform_a: Transform, shape_b: Shape, transform_b: Transform
+) -> Overlap | None:
+    """How two shapes overlap, or None if they are apart. Touching counts, with a depth of 0."""
+    distance, normal, _ = least_gap(placed(shape_a, transform_a), placed(shape_b, transform_b))
+    return Overlap(max(0.0, -distance), Vec2(*normal) + (0, 0)) if distance <= TOUCHING else None
+
+
+def placed(shape: Shape, transform: Transform) -> Loose:
+    if not isinstance(shape, SHAPES) or not isinstance(transform, Transform):
+        raise BadTypeError(
+            f"Expected a shape and then a Transform, not {shape!r} and {transform!r}."
+        )
+    return loose(
+        shape._template(transform.scale), transform.position, transform.angle, transform.scale
+    )

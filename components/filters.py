@@ -1,0 +1,23 @@
+"""What an entity's shape collides with."""
+
+from ..engine.ecs.component import Component
+
+
+class CollisionFilter(Component):
+    """Two shapes meet when each one's `layer` has a bit in common with the other's `mask`.
+
+    Shapes with the same `group`, other than 0, never meet. An entity with no filter is on layer 1
+    and meets every layer.
+    """
+
+    layer: int = 1
+    mask: int = -1
+    group: int = 0
+
+
+class Sensor(Component):
+    """The shape stops nothing. What enters and leaves it gets OverlapBegan and OverlapEnded."""
+
+
+class Disabled(Component):
+    """Takes the shape out of overlaps, queries and physics, and its body stands still."""

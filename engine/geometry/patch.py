@@ -1,0 +1,52 @@
+"""Where two cores meet: one point, or two when an edge lies against an edge."""
+
+import math
+from typing import NamedTuple
+
+from ..jit import kernel
+from ..vector import Vec2
+from .plane import dot, left_of
+from .separation import Core, Gap, following
+
+
+class Patch(NamedTuple):
+    """Pairs of points, one on each core, that face each other along the gap's normal."""
+
+    count: int  # type: ignore[assignment]
+    first_a: Vec2
+    first_b: Vec2
+    second_a: Vec2
+    second_b: Vec2
+
+
+@kernel
+def _facing_edge(core: Core, normal: Vec2) -> int:
+    best, most = 0, math.inf
+    for i in range(len(core)):
+        if dot(core[i].normal, normal) < most:
+            best, most = i, dot(core[i].normal, normal)
+    return best
+
+
+@kernel
+def patch_of(a: Core, b: Core, gap: Gap) -> Patch:
+    """Clip the edge that faces the gap's edge to the length that they share."""
+    on_b = gap.point + gap.normal * gap.distance
+    single = Patch(1, gap.point, on_b, gap.point, on_b)
+    if gap.edge < 0 or len(a) == 1 or len(b) == 1:
+        return single
+    reference, incident = (b, a) if gap.edge_is_b else (a, b)
+    start, normal = reference[gap.edge].point, reference[gap.edge].normal
+    tangent = left_of(normal)
+    span = dot(reference[following(reference, gap.edge)].point - start, tangent)
+    facing = _facing_edge(incident, normal)
+    far, near = incident[facing].point, incident[following(incident, facing)].point
+    near_at, far_at = dot(near - start, tangent), dot(far - start, tangent)
+    low, high = max(near_at, 0.0), min(far_at, span)
+    if high - low <= 1e-6 * span:
+        return single
+    slope = (far - near) / (far_at - near_at)
+    first, second = near + slope * (low - near_at), near + slope * (high - near_at)
+    if gap.edge_is_b:
+        return Patch(2, first, start + tangent * low, second, start + tangent * high)
+    return Patch(2, start + tangent * low, first, start + tangent * high, second)

@@ -1,0 +1,128 @@
+"""The narrow phase: how far apart two convex shapes are, or how deep in each other.
+
+Every shape is a core of 1 to n vertices, anticlockwise, grown by a radius. Overlapping cores
+are measured by the separating-axis test, and cores that are apart by their nearest points.
+"""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+from ..jit import Array, Record, kernel
+from ..vector import Vec2
+from .plane import UNTURNED, clamp, dot, length, rotate
+from .tree import EMPTY, Box, around, union
+
+TOUCHING = 1e-9  # units; shapes no further apart than this touch, so that 0.1 + 0.2 meets 0.3
+
+
+class Vertex(Record):
+    point: Vec2
+    normal: Vec2  # of the edge from here to the next vertex
+
+
+Core: TypeAlias = Array[Vertex]
+
+
+class Gap(NamedTuple):
+    """What lies between two cores."""
+
+    distance: float  # negative when they overlap
+    normal: Vec2  # from a towards b
+    point: Vec2  # on a; `point + normal * distance` is on b
+    edge: int  # the edge that the normal belongs to, or -1 between two corners
+    edge_is_b: bool
+
+
+@kernel
+def place(core: Core, rotation: Vec2, offset: Vec2, placed: Core) -> None:
+    """Turn and move `core` into `placed`, which may be the same."""
+    for i in range(len(core)):
+        placed[i].point = rotate(rotation, core[i].point) + offset
+        placed[i].normal = rotate(rotation, core[i].normal)
+
+
+@kernel
+def bounds(core: Core, radius: float, rotation: Vec2, offset: Vec2) -> Box:
+    box = EMPTY
+    for vertex in core:
+        box = union(box, around(rotate(rotation, vertex.point) + offset, radius))
+    return box
+
+
+@kernel
+def following(core: Core, index: int) -> int:
+    return index + 1 if index + 1 < len(core) else 0
+
+
+@kernel
+def furthest(core: Core, direction: Vec2) -> int:
+    """The vertex that lies furthest along `direction`."""
+    best, reach = 0, -math.inf
+    for i in range(len(core)):
+        along = dot(core[i].point, direction)
+        if along > reach:
+            best, reach = i, along
+    return best
+
+
+@kernel
+def deepest_edge(a: Core, b: Core) -> tuple[float, int]:
+    """The edge of `a` that `b` lies furthest outside of, and how far. Negative: none separates."""
+    best, edge = -math.inf, -1
+    for i in range(len(a) if len(a) > 1 else 0):
+        start, normal = a[i].point, a[i].normal
+        outside = math.inf
+        for vertex in b:
+            outside = min(outside, dot(vertex.point - start, normal))
+        if outside > best:
+            best, edge = outside, i
+    return best, edge
+
+
+@kernel
+def _nearest(a: Core, b: Core) -> tuple[Vec2, Vec2]:
+    """The shortest way from an edge of `a` to a vertex of `b`: where it starts, and the way."""
+    best, point, way = math.inf, UNTURNED, UNTURNED
+    for i in range(len(a)):
+        start = a[i].point
+        edge = a[following(a, i)].point - start
+        inverse = 1 / dot(edge, edge) if len(a) > 1 else 0.0
+        for vertex in b:
+            along = edge * clamp(dot(vertex.point - start, edge) * inverse, 0.0, 1.0)
+            across = vertex.point - start - along
+            if dot(across, across) < best:
+                best, point, way = dot(across, across), start + along, across
+    return point, way
+
+
+@kernel
+def gap_between(a: Core, b: Core, limit: float, bias: float) -> Gap:
+    """The gap between two cores. Past `limit`, only its distance means anything: a lower bound.
+
+    Within `bias` an edge of `a` is preferred to one of `b`, and either to two corners. That keeps
+    a resting contact from flickering between them.
+    """
+    outside, edge = deepest_edge(a, b)
+    if outside > limit:
+        return Gap(outside, UNTURNED, UNTURNED, -1, False)
+    outside_b, edge_b = deepest_edge(b, a)
+    if outside_b > limit:
+        return Gap(outside_b, UNTURNED, UNTURNED, -1, False)
+    edge_is_b = outside_b > outside + bias
+    if edge_is_b:
+        outside, edge = outside_b, edge_b
+    if outside > -TOUCHING or edge < 0:
+        point, way = _nearest(a, b)
+        point_b, way_back = _nearest(b, a)
+        if dot(way_back, way_back) < dot(way, way):
+            point, way = point_b + way_back, -way_back
+        distance = length(way)
+        if distance > outside + bias + 2 * TOUCHING:
+            return Gap(distance, way / distance if distance > 0 else UNTURNED, point, -1, False)
+        normal = -b[edge].normal if edge_is_b else a[edge].normal
+        return Gap(outside, normal, point, edge, edge_is_b)
+    if edge_is_b:
+        normal = -b[edge].normal
+        return Gap(outside, normal, a[furthest(a, normal)].point, edge, True)
+    normal = a[edge].normal
+    return Gap(outside, normal, b[furthest(b, -normal)].point - normal * outside, edge, False)

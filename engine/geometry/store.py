@@ -1,0 +1,247 @@
+"""The one store of every entity's shape: as given, scaled, and placed in the world."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
+from ..vector import Vec2
+from . import tree
+from .outline import Moments
+from .plane import UNTURNED, ZERO, Pose, rotation_of, stretch, unit
+from .separation import Vertex, bounds, place
+from .tree import BroadPhase, Tree, move
+
+
+class Filter(NamedTuple):
+    layer: int = 1
+    mask: int = -1
+    group: int = 0
+    sensor: bool = False
+
+
+class Collider(Record):
+    """An entity's shape, by slot."""
+
+    entity: int
+    first_part: Int32
+    part_count: Int32  # 0: the slot has no shape
+    first_vertex: Int32
+    vertex_count: Int32
+    layer: int
+    mask: int
+    group: int
+    sensor: bool
+    rounded: bool  # some part has a radius, which an uneven scale cannot keep
+    stretched: bool  # so it has been loaded as polygons
+    scale: Vec2  # that `local` was made for
+    area: float  # this and the next two are the shape's Moments, before scaling
+    centroid: Vec2
+    spread: Vec2
+
+
+class Part(Record):
+    """One convex piece of a collider."""
+
+    slot: Int32
+    first: Int32  # its vertices
+    end: Int32
+    linked: bool  # a link of a chain: its two vertices are followed by their outer neighbours
+    given_radius: float
+    radius: float
+
+
+class Shapes(NamedTuple):
+    colliders: Array[Collider]
+    parts: Array[Part]
+    given: Array[Vec2]
+    local: Array[Vertex]  # scaled
+    placed: Array[Vertex]  # in the world
+
+
+class Template(NamedTuple):
+    """A shape ready to be copied into the store."""
+
+    parts: Array[Part]
+    points: Array[Vec2]
+    moments: Moments
+    rounded: bool
+    stretched: bool
+
+
+def make_template(
+    pieces: Sequence[tuple[Sequence[Vec2], float]],
+    moments: Moments,
+    *,
+    rounded: bool = False,
+    stretched: bool = False,
+    linked: bool = False,
+) -> Template:
+    """`pieces` are the points and the radius of each part."""
+    rows, points = [], list[Vec2]()
+    for core, radius in pieces:
+        end = len(points) + (2 if linked else len(core))
+        rows.append((0, len(points), end, linked, radius, radius))
+        points += core
+    parts = np.array(rows, dtype_of(Part))
+    return Template(parts, np.array(points, np.float64), moments, rounded, stretched)
+
+
+@kernel
+def may_meet(a: Collider, b: Collider) -> bool:
+    if a.group != 0 and a.group == b.group:
+        return False
+    return (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
+
+
+@entry
+def _install(
+    shapes: Shapes,
+    slot: int,
+    entity: int,
+    first_part: int,
+    first_vertex: int,
+    template: Template,
+    filtering: Filter,
+) -> None:
+    collider = shapes.colliders[slot]
+    collider.entity = entity
+    collider.first_part, collider.part_count = first_part, len(template.parts)
+    collider.first_vertex, collider.vertex_count = first_vertex, len(template.points)
+    collider.layer, collider.mask, collider.group, collider.sensor = filtering
+    collider.area, collider.centroid, collider.spread = template.moments
+    collider.rounded, collider.stretched = template.rounded, template.stretched
+    collider.scale = ZERO  # no real scale, so the next `_rescale` does its work
+    for i in range(len(template.parts)):
+        shapes.parts[first_part + i] = template.parts[i]
+        part = shapes.parts[first_part + i]
+        part.slot, part.first, part.end = slot, part.first + first_vertex, part.end + first_vertex
+    for i in range(len(template.points)):
+        shapes.given[first_vertex + i] = template.points[i]
+
+
+@kernel
+def scale_part(part: Part, given: Array[Vec2], local: Array[Vertex], scale: Vec2) -> None:
+    part.radius = part.given_radius * abs(scale.x)
+    backwards = scale.x * scale.y < 0 and not part.linked  # a mirror reverses the winding
+    last = part.end - 1
+    for i in range(part.end - part.first + 2 * part.linked):
+        local[part.first + i].point = stretch(
+            given[last - i if backwards else part.first + i], scale
+        )
+    previous = last
+    for here in range(part.first, last + 1):
+        edge = local[here].point - local[previous].point
+        local[previous].normal = unit(Vec2(edge.y, -edge.x))
+        previous = here
+
+
+@entry
+def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], misfits: Array[int]) -> int:
+    """Scale what needs it. Lists the round shapes that must be loaded in their other form."""
+    count = 0
+    for slot in slots:
+        collider, scale = shapes.colliders[slot], poses[slot].scale
+        if collider.part_count == 0 or (
+            collider.scale.x == scale.x and collider.scale.y == scale.y
+        ):
+            continue
+        if collider.rounded and collider.stretched != (abs(scale.x) != abs(scale.y)):
+            misfits[count] = slot
+            count += 1
+            continue
+        collider.scale = scale
+        for index in range(collider.first_part, collider.first_part + collider.part_count):
+            scale_part(shapes.parts[index], shapes.given, shapes.local, scale)
+    return count
+
+
+@entry
+def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int]) -> None:
+    for slot in slots:
+        collider, pose = shapes.colliders[slot], poses[slot]
+        rotation = rotation_of(pose.angle)
+        for index in range(collider.first_part, collider.first_part + collider.part_count):
+            part = shapes.parts[index]
+            core = shapes.placed[part.first : part.end]
+            place(shapes.local[part.first : part.end], rotation, pose.position, core)
+            move(
+                broad.nodes,
+                np.int64(broad.leaves[index]),
+                bounds(core, part.radius, UNTURNED, ZERO),
+            )
+
+
+LOADING_KERNELS = (*tree.KERNELS, _install, _rescale)
+PLACING_KERNELS = (*LOADING_KERNELS, _place)
+
+
+class _Spans:
+    """Hands out runs of indices. A freed run goes to the next request of the same length."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        self._free: defaultdict[int, list[int]] = defaultdict(list)
+
+    def take(self, count: int) -> int:
+        if self._free[count]:
+            return self._free[count].pop()
+        self.end += count
+        return self.end - count
+
+    def give_back(self, first: int, count: int) -> None:
+        self._free[count].append(first)
+
+
+class ShapeStore:
+    """Wholly derived from the components: where things lie in it must never affect a result."""
+
+    def __init__(self) -> None:
+        self._buffers = [Buffer(kind) for kind in (Collider, Part, Vec2, Vertex, Vertex)]
+        self._parts, self._vertices = _Spans(), _Spans()
+        self._spans: dict[int, tuple[int, int, int, int]] = {}
+        self._misfits = Buffer(int)
+        self.broad = BroadPhase()
+        self.reserve(0)
+
+    @property
+    def colliders(self) -> Rows:
+        return self._buffers[0].rows
+
+    def reserve(self, slots: int) -> None:
+        needs = (slots, self._parts.end, *[self._vertices.end] * 3)
+        self.shapes = Shapes(*map(Buffer.reserve, self._buffers, needs))
+
+    def parts_of(self, slot: int) -> tuple[int, int]:
+        """The first of a slot's parts, and how many it has."""
+        return self._spans.get(slot, (0, 0))[:2]
+
+    def load(self, slot: int, entity: int, template: Template, filtering: Filter) -> None:
+        self.unload(slot)
+        parts, vertices = len(template.parts), len(template.points)
+        first_part, first_vertex = self._parts.take(parts), self._vertices.take(vertices)
+        self._spans[slot] = (first_part, parts, first_vertex, vertices)
+        if self._parts.end > len(self.shapes.parts) or self._vertices.end > len(self.shapes.given):
+            self.reserve(0)
+        _install(self.shapes, slot, entity, first_part, first_vertex, template, filtering)
+        self.broad.add(first_part, parts)
+
+    def unload(self, slot: int) -> None:
+        if slot in self._spans:
+            first_part, parts, first_vertex, vertices = self._spans.pop(slot)
+            self.broad.remove(first_part, parts)
+            self._parts.give_back(first_part, parts)
+            self._vertices.give_back(first_vertex, vertices)
+            self.colliders["part_count"][slot] = 0
+
+    def rescale(self, poses: Rows, slots: Rows) -> Rows:
+        """Bring `local` up to date. Returns the slots to load again, stretched or not, first."""
+        misfits = self._misfits.reserve(len(slots))
+        return misfits[: _rescale(self.shapes, poses, slots, misfits)].copy()
+
+    def place(self, poses: Rows, slots: Rows) -> None:
+        """Bring `placed` and the broad phase up to date."""
+        _place(self.shapes, self.broad.tree, poses, slots)
+        self.broad.tidy(len(slots))
