@@ -21,10 +21,10 @@ SCALE_SPEED = 1  # of the original size, a second
 MIN_SCALE, MAX_SCALE = 0.2, 5
 
 RED, GREEN = (226, 76, 76), (66, 190, 110)
-OPACITY = 215  # overlaps show through
+OPACITY = 200  # overlaps show through
 
 CONTROLS = """\
-Arrows: move    W / A, S / D: rotate    Q / E: width    Z / C: height
+Arrows: move    W / A / S / D: rotate    Q / E: width    Z / C: height
 Space: next shape    R: reset    Esc: quit"""
 
 SHAPES = [
@@ -69,7 +69,7 @@ class Coloring(System):
     def process(self, dt: float) -> None:
         collisions = self.world.system(SATCollisionSystem)
         for entity, fill in self.world.query(Fill):
-            color = GREEN if len(collisions.touching(entity)) else RED
+            color = GREEN if collisions.touching(entity) else RED
             fill.color = (*color, OPACITY)
 
 

@@ -47,7 +47,10 @@ class Window:
     def __init__(self, game, environment, connection):
         self.game, self._environment = game, environment
         self.cursor_visible = connection.cursor_visible
-        self.id = self.until(lambda: self.do("search --onlyvisible --name carom", check=False))
+        self.find("carom")
+
+    def find(self, title):
+        self.id = self.until(lambda: self.do(f"search --onlyvisible --name {title}", check=False))
         self.do(f"windowmove {self.id} 0 0 windowfocus {self.id}")
 
     def do(self, commands, check=True):

@@ -115,3 +115,14 @@ def test_no_key_sticks():
         shows(window, "lime", (160, 160, 240, 240))
         window.do(f"windowfocus {window.do('search --maxdepth 0 --name .*').split()[0]}")
         shows(window, "red", (160, 160, 240, 240))
+
+
+def test_a_world_can_be_pictured_then_run_then_run_again():
+    game = GAME.replace("run(world)", "world.system(RenderSystem).image(); run(world)")
+    again = "world.camera.zoom_by(2); run(world, title='carom again')"
+    with playing("-c", game + again) as window:
+        shows(window, "red", (160, 160, 240, 240))
+        window.do("key Escape")
+        window.find("again")
+        shows(window, "red", (120, 120, 280, 280))
+        assert window.quit() == 0
