@@ -3,6 +3,7 @@
 from .components.appearance import Fill, Lines, Outline, Text
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.projectile import Projectile
+from .components.rigid_body import RigidBody
 from .components.shapes import ConvexShape
 from .components.tile_grid import TileGrid, TileType
 from .components.transform import Transform, Velocity
@@ -23,9 +24,11 @@ from .engine.input import Input
 from .engine.vector import Vec2
 from .pairwise import Overlap, intersect
 from .systems.camera_controls import CameraControls
+from .systems.contact_events import ContactBegan, ContactEnded
 from .systems.grid_ray import GridRaySystem, TileCrossing, TileHit
 from .systems.movement import MovementSystem
 from .systems.overlap_events import OverlapBegan, OverlapEnded
+from .systems.physics import PhysicsSystem
 from .systems.render import RenderSystem
 from .systems.sat_collision import SATCollisionSystem
 from .window import run
@@ -40,6 +43,8 @@ __all__ = [
     "CollisionFilter",
     "Color",
     "Component",
+    "ContactBegan",
+    "ContactEnded",
     "ConvexShape",
     "Disabled",
     "Entity",
@@ -54,8 +59,10 @@ __all__ = [
     "Overlap",
     "OverlapBegan",
     "OverlapEnded",
+    "PhysicsSystem",
     "Projectile",
     "RenderSystem",
+    "RigidBody",
     "SATCollisionSystem",
     "Sensor",
     "SetupError",

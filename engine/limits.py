@@ -7,3 +7,5 @@ MIN_SCALE, MAX_SCALE = 1e-6, 1e6
 MAX_ENTITIES = 1 << 22  # alive at once
 MAX_POINTS = 256  # of one convex shape
 MAX_PAIRS = 1 << 21  # of shapes that overlap, or nearly do, at once
+MIN_MASS, MAX_MASS = 1e-12, 1e15  # kg; a body outside these is simulated at the nearer one
+MIN_INERTIA, MAX_INERTIA = 1e-18, 1e24  # likewise

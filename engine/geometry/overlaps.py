@@ -74,9 +74,13 @@ def updated_pairs(store: ShapeStore, known: Rows, slots: Rows, scratch: Buffer) 
 
 def make_room(pairs: Buffer) -> None:
     """Grow a list of pairs that has filled up, unless that is past the limit."""
-    if len(pairs.rows) >= MAX_PAIRS:
+    check_pair_count(len(pairs.rows) + 1)
+    pairs.reserve(min(4 * len(pairs.rows), MAX_PAIRS))
+
+
+def check_pair_count(count: int) -> None:
+    if count > MAX_PAIRS:
         raise LimitError(
             f"More than {MAX_PAIRS:,} pairs of shapes overlap, or nearly do. Spread the shapes "
             "out, or keep them apart with a CollisionFilter."
         )
-    pairs.reserve(min(4 * len(pairs.rows), MAX_PAIRS))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from ..jit import kernel
 from ..vector import Vec2
-from .plane import dot, left_of
+from .plane import cross, dot, left_of, unit
 from .separation import Core, Gap, following
+
+_SQUARE = 1e-3  # radians from a right angle that still count as one
 
 
 class Patch(NamedTuple):
@@ -50,3 +52,17 @@ def patch_of(a: Core, b: Core, gap: Gap) -> Patch:
     if gap.edge_is_b:
         return Patch(2, first, start + tangent * low, second, start + tangent * high)
     return Patch(2, start + tangent * low, first, start + tangent * high, second)
+
+
+@kernel
+def hidden_by_link(link: Core, normal: Vec2) -> bool:
+    """Whether `normal` comes off an end of a chain's link that the next link covers.
+
+    Such a contact is a ghost: the chain as a whole has no corner that faces that way. `link`
+    starts with the link's two vertices, then the vertex before it and the one after.
+    """
+    lean = cross(link[0].normal, normal)  # towards the second vertex
+    if abs(lean) <= _SQUARE:
+        return False
+    end = 1 if lean > 0 else 0
+    return dot(unit(link[end + 2].point - link[end].point), normal) > _SQUARE

@@ -1,0 +1,89 @@
+"""The last guard against tunnelling, for motion that the start of the step could not foresee.
+
+A body that was struck or spun in mid-step is swept along the way it really went. If that takes it
+deep into something that it must not pass through, it stops there, and keeps its velocity for the
+contact that the next step will find.
+"""
+
+from ..geometry.plane import dot
+from ..geometry.separation import Core, Vertex
+from ..geometry.store import Part, Shapes, may_meet
+from ..geometry.sweep import Impact, Path, first_impact
+from ..geometry.tree import Tree, search
+from ..jit import Array, entry, kernel
+from .bodies import DYNAMIC, Body
+from .integration import Progress
+from .manifolds import joined, path_of
+from .pairs import part_box, spread, swept
+
+
+@kernel
+def _deep_impact(
+    local: Core,
+    obstacle: Part,
+    obstacle_path: Path,
+    part: Part,
+    path: Path,
+    depth: float,
+    scratch: Core,
+) -> Impact:
+    """When a part gets `depth` into an obstacle; if it is that deep already, when its middle nears it."""
+    wall, core = local[obstacle.first : obstacle.end], local[part.first : part.end]
+    distance = obstacle.radius + part.radius - depth
+    for _ in range(2):
+        impact = first_impact(
+            wall, obstacle_path, core, path, distance, depth / 8, scratch[1 : len(core) + 1]
+        )
+        if impact.time > 0:
+            break
+        scratch[0].point = path.local_center
+        core, distance = scratch[:1], obstacle.radius + depth / 2
+    return impact
+
+
+@entry
+def hold_back(
+    progress: Array[Progress],
+    bodies: Array[Body],
+    shapes: Shapes,
+    tree: Tree,
+    slots: Array[int],
+    unmeeting: Array[int],
+    scratch: Array[Vertex],
+) -> None:
+    for slot in slots:
+        body = bodies[slot]
+        own, depth = progress[body.row], body.thickness / 2
+        if (
+            spread(own.shift) + abs(own.turn) * body.reach <= depth
+            or body.kind != DYNAMIC
+            or body.sensor
+        ):
+            continue
+        collider, path = shapes.colliders[slot], path_of(body, own.shift, own.turn)
+        time, carried = 1.0, own.shift * 0.0
+        for index in range(collider.first_part, collider.first_part + collider.part_count):
+            part = shapes.parts[index]
+            way = swept(part_box(shapes, part, body), own.shift, own.turn, body.reach)
+            for found in tree.found[: search(tree, way)]:
+                obstacle = shapes.parts[found]
+                other = bodies[obstacle.slot]
+                if other.kind == DYNAMIC and (other.bullet or not body.bullet):
+                    continue
+                if other.one_way or body.one_way:
+                    continue  # only a contact knows whether the body is on its way through
+                if not may_meet(collider, shapes.colliders[obstacle.slot]) or joined(
+                    unmeeting, slot, obstacle.slot
+                ):
+                    continue
+                theirs = progress[other.row]
+                their_path = path_of(other, theirs.shift, theirs.turn)
+                impact = _deep_impact(
+                    shapes.local, obstacle, their_path, part, path, depth, scratch
+                )
+                if 0 < impact.time < time:
+                    time = impact.time
+                    carried = (
+                        impact.normal * max(dot(theirs.shift, impact.normal), 0.0) * (1 - time)
+                    )
+        own.shift, own.turn = own.shift * time + carried, own.turn * time

@@ -1,0 +1,200 @@
+"""The physics step, as a list of its stages, and the arrays that they share."""
+
+import numpy as np
+
+from ..errors import LimitError
+from ..geometry import tree
+from ..geometry.overlaps import check_pair_count, make_room
+from ..geometry.separation import Vertex
+from ..geometry.store import Shapes
+from ..geometry.tree import BroadPhase
+from ..jit import Buffer, Rows, dtype_of
+from ..limits import MAX_POINTS
+from . import backstop, blocks, bodies, contacts, integration, islands, manifolds, pairs, solver
+from .bodies import Columns
+from .contacts import Contacts
+from .integration import Awake
+from .tuning import Tuning
+
+KERNELS = (
+    *tree.KERNELS,
+    bodies.adopt,
+    contacts.index_keys,
+    contacts.revise,
+    islands.regroup,
+    islands.fall_asleep,
+    pairs.fit,
+    pairs.find_candidates,
+    pairs.add_contacts,
+    manifolds.collide,
+    integration.begin,
+    integration.accelerate,
+    integration.advance,
+    integration.finish,
+    blocks.colour,
+    blocks.pack,
+    blocks.unpack,
+    solver.warm_start,
+    solver.push_out,
+    solver.relax,
+    solver.bounce,
+    backstop.hold_back,
+)
+
+_NONE: Rows = np.zeros(0, np.int64)
+_AWAKE_ROWS = (integration.Speed, integration.Drift, integration.Inertia, integration.Progress)
+
+
+class Simulation:
+    """The state of one world's physics, beyond what its components hold."""
+
+    def __init__(self, tuning: Tuning, substeps: int, sleep: bool) -> None:
+        self.tuning, self.substeps, self.sleep = tuning, substeps, sleep
+        self.bodies = Buffer(bodies.Body)
+        self.broad = BroadPhase()
+        self.members = _NONE  # the slots with a body, in id order
+        self.awake_slots = _NONE
+        self.unmeeting = _NONE
+        self.links = np.zeros(0, dtype_of(islands.Link))
+        self._contact_rows = [
+            Buffer(kind) for kind in (contacts.Contact, contacts.Manifold, contacts.Report)
+        ]
+        self._tally = np.array([(1, 1, 0)], dtype_of(contacts.Tally))
+        self._counts = self._tally.view(np.int64).data  # the same, quick to read
+        self._awake_rows = [Buffer(kind) for kind in _AWAKE_ROWS]
+        self._slot_lists = [Buffer(int), Buffer(int)]
+        self._candidates = Buffer(pairs.Candidate, 256)
+        self._seats, self._blocks = Buffer(blocks.Seat), Buffer(blocks.Block, 1)
+        self._taken, self._forest = Buffer(int), Buffer(islands.Member)
+        self._colour_starts = np.zeros(blocks.COLOURS, np.int64)
+        self._scratch = np.zeros(2 * MAX_POINTS, dtype_of(Vertex))
+        self._unfitted = _NONE
+        self._room = 0
+        self._regroup_due = True
+
+    @property
+    def contact_count(self) -> int:
+        return self._counts[1] - 1
+
+    def adopt(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
+        """Take in the edits to `slots`."""
+        self._reserve_contacts(0)
+        rows = self.bodies.rows
+        regroup, revise = bodies.adopt(rows, columns, shapes, slots, exists, self.tuning)
+        woke = revise and contacts.revise(self.contacts, rows)
+        self._regroup_due |= regroup or woke
+        self._unfitted = np.union1d(self._unfitted, slots) if len(self._unfitted) else slots
+
+    def wake_all(self) -> None:
+        self.bodies.rows["wakes"][self.bodies.rows["island"][self.members]] = True
+        self._regroup_due = True
+
+    def step(self, columns: Columns, shapes: Shapes) -> tuple[Rows, int]:
+        """Returns the slots that moved, and the slot of a body that ran away, or -1."""
+        if self._regroup_due:
+            self._regroup(columns)
+        if not len(self.awake_slots) and not len(self._unfitted):
+            return _NONE, -1
+        self._find_contacts(columns, shapes)
+        rows, tuning, slots, awake = self.bodies.rows, self.tuning, self.awake_slots, self._awake
+        integration.begin(awake, rows, columns, slots, tuning)
+        self._solve(awake)
+        backstop.hold_back(
+            awake.progress, rows, shapes, self.broad.tree, slots, self.unmeeting, self._scratch
+        )
+        sleepy, runaway = integration.finish(awake, rows, columns, slots, tuning)
+        if sleepy and self.sleep:
+            forest = self._forest.rows
+            self._regroup_due = islands.fall_asleep(
+                rows, columns, self.contacts, self.links, slots, forest
+            )
+        return slots, runaway
+
+    def take_reports(self) -> Rows | None:
+        count = self._counts[2]
+        if not count:
+            return None
+        self._counts[2] = 0
+        return self._contact_rows[2].rows.take(np.arange(count))
+
+    def _find_contacts(self, columns: Columns, shapes: Shapes) -> None:
+        rows, tuning = self.bodies.rows, self.tuning
+        if len(self._unfitted):
+            self._find_pairs(columns, shapes, self._unfitted[rows["row"][self._unfitted] == 0])
+            self._unfitted = _NONE
+        self._find_pairs(columns, shapes, self.awake_slots)
+        while manifolds.collide(
+            self.contacts, rows, shapes, self.broad.tree, self.unmeeting, self._scratch, tuning
+        ):
+            self._regroup(columns)
+
+    def _find_pairs(self, columns: Columns, shapes: Shapes, slots: Rows) -> None:
+        rows, fitted = self.bodies.rows, self._slot_lists[1].reserve(len(slots))
+        count = pairs.fit(
+            rows, columns.motions, shapes, self.broad.tree, slots, self.tuning, fitted
+        )
+        if not count:
+            return
+        self.broad.tidy(count)
+        fitted, candidates = fitted[:count], self._candidates
+        try:
+            while (
+                count := pairs.find_candidates(
+                    rows, shapes, self.broad.tree, self.contacts.keys, fitted, candidates.rows
+                )
+            ) < 0:
+                make_room(candidates)
+            self._reserve_contacts(count)
+        except LimitError:
+            rows["leeway"][fitted] = -1  # so that the next step looks again
+            raise
+        if count:
+            found = candidates.rows[:count]
+            order = np.lexsort((found["order_b"], found["order_a"]))
+            pairs.add_contacts(self.contacts, rows, shapes.parts, found, order)
+
+    def _solve(self, awake: Awake) -> None:
+        rows, tuning, speeds, drifts = self.bodies.rows, self.tuning, awake.speeds, awake.drifts
+        seats = self._seats.rows
+        active, needed = blocks.colour(
+            self.contacts, rows, seats, self._taken_now, self._colour_starts
+        )
+        packed = self._blocks.reserve(needed)[:needed]
+        bouncy = blocks.pack(packed, seats[:active], self.contacts.manifolds, awake, tuning)
+        for _ in range(self.substeps):
+            integration.accelerate(awake)
+            solver.warm_start(packed, speeds)
+            solver.push_out(packed, speeds, drifts, tuning)
+            integration.advance(awake, tuning.h)
+            solver.relax(packed, speeds, drifts, tuning)
+            if bouncy:
+                solver.bounce(packed, awake, tuning)
+        blocks.unpack(packed, self.contacts, rows, tuning.slop)
+
+    def _regroup(self, columns: Columns) -> None:
+        self._reserve_contacts(0)
+        listed = self._slot_lists[0].reserve(len(self.members))
+        count = islands.regroup(self.bodies.rows, columns, self.contacts, self.members, listed)
+        self.awake_slots, self._regroup_due = listed[:count], False
+        self._awake = Awake(*(each.reserve(count + 1)[: count + 1] for each in self._awake_rows))
+        self._taken_now = self._taken.reserve(count + 1)[: count + 1]
+        self._forest.reserve(count + 1)
+
+    def _reserve_contacts(self, more: int) -> None:
+        needed = self._counts[1] + more + 1
+        if needed <= self._room:
+            return
+        check_pair_count(needed)
+        self._room = room = max(needed, self._room * 3 // 2, 64)
+        rows, manifolds_, reports = self._contact_rows
+        self._seats.reserve(room)
+        keys = np.zeros(1 << (2 * room).bit_length(), np.int64)
+        # In one step a row can report the end of one contact, and the start and end of the next.
+        self.contacts = Contacts(
+            rows.reserve(room),
+            manifolds_.reserve(room),
+            keys,
+            reports.reserve(3 * room),
+            self._tally,
+        )
+        contacts.index_keys(self.contacts)

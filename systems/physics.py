@@ -1,0 +1,125 @@
+"""Rigid-body physics."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..components.mover import equip
+from ..components.rigid_body import RigidBody
+from ..components.transform import Transform, Velocity
+from ..engine import checks
+from ..engine.dynamics import simulation
+from ..engine.dynamics.bodies import REPLACED, Columns
+from ..engine.dynamics.tuning import tuning_for
+from ..engine.ecs.system import System
+from ..engine.errors import LimitError
+from ..engine.geometry.store import LOADING_KERNELS
+from ..engine.jit import Buffer, Entry, Rows
+from ..engine.limits import MAX_COORDINATE, MAX_SPEED
+from ..engine.vector import Vec2, VectorLike
+from .colliders import DEFINING, Colliders
+from .contact_events import ContactEvents
+
+
+class PhysicsSystem(System):
+    """Moves every RigidBody, and emits ContactBegan and ContactEnded after each step.
+
+    `gravity` is in units a second squared; the default is 10 m/s^2 down. More `substeps` make
+    stacks and joints stiffer. With `sleep`, bodies at rest cost nothing until disturbed.
+    """
+
+    def __init__(
+        self, *, gravity: VectorLike | None = None, substeps: int = 4, sleep: bool = True
+    ) -> None:
+        self._gravity = None if gravity is None else checks.vector("gravity", gravity)
+        self._substeps = checks.integer("substeps", substeps, 1, 1000)
+        self._sleep = bool(sleep)
+
+    @property
+    def gravity(self) -> Vec2:
+        """Changing it wakes every body."""
+        if self._gravity is None:
+            return Vec2(0.0, -10.0 * (self.world.units_per_metre if hasattr(self, "world") else 1))
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, value: VectorLike) -> None:
+        before, self._gravity = self.gravity, checks.vector("gravity", value)
+        if hasattr(self, "world") and self._gravity != before:
+            self._simulation.tuning = self._simulation.tuning._replace(gravity=self._gravity)
+            self._simulation.wake_all()
+
+    def start(self) -> None:
+        world, storage = self.world, self.world._storage
+        tuning = tuning_for(world.dt, self._substeps, self.gravity, world.units_per_metre)
+        self._simulation = simulation.Simulation(tuning, self._substeps, self._sleep)
+        self._colliders = world._service(Colliders)
+        self._events = ContactEvents(world._log)
+        self._tables = [storage.table(kind) for kind in (Transform, Velocity, RigidBody)]
+        self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
+        self._redefined = storage.watch(*DEFINING)
+        self._exists = Buffer(bool)  # by slot: whether the simulation has a body there
+        self._leaves: dict[int, tuple[int, int]] = {}  # by slot: its parts in the broad phase
+
+    def stop(self) -> None:
+        self.world._storage.unwatch(self._edits)
+        self.world._storage.unwatch(self._redefined)
+
+    def process(self, dt: float) -> None:
+        if self._edits.pending:
+            self._adopt_edits()
+        transforms, velocities, _ = self._tables
+        moved, runaway = self._simulation.step(self._columns(), self._colliders.store.shapes)
+        if len(moved):
+            transforms.mark(moved, by=self._edits)
+            velocities.mark(moved, by=self._edits)
+        reports = self._simulation.take_reports()
+        if reports is not None:
+            self._events.post(reports)
+        if runaway >= 0:
+            raise LimitError(
+                f"Entity {self.world._storage.entities[runaway]} was driven past the limits of "
+                f"{MAX_SPEED:g} units a second and {MAX_COORDINATE:g} units from the origin, so it "
+                "was stopped where it was. Check the forces applied to it."
+            )
+
+    def _columns(self) -> Columns:
+        transforms, velocities, settings = self._tables
+        return Columns(transforms.rows, velocities.rows, settings.rows)
+
+    def _adopt_edits(self) -> None:
+        storage, physics, store = self.world._storage, self._simulation, self._colliders.store
+        equip(self.world, RigidBody)
+        exists, present = self._exists.reserve(storage.capacity), self._tables[2].present
+        slots = self._edits.marks.nonzero()[0]
+        slots = slots[present[slots] | exists[slots]]
+        self._colliders.scale(slots)
+        self._edits.take()  # only now: after an error the same edits are still to do
+        physics.bodies.reserve(storage.capacity)
+        replaced = slots[self._redefined.marks[slots] | (present[slots] != exists[slots])]
+        self._redefined.take()
+        if len(replaced):
+            self._replace(replaced)
+        physics.adopt(self._columns(), store.shapes, slots, exists)
+
+    def _replace(self, slots: Rows) -> None:
+        """Renew the bodies whose shapes have come, gone or changed."""
+        physics, colliders, exists = (
+            self._simulation,
+            self._colliders.store.colliders,
+            self._exists.rows,
+        )
+        exists[slots] = self._tables[2].present[slots] & (colliders["part_count"][slots] > 0)
+        physics.bodies.rows["edit"][slots] = REPLACED
+        for slot in slots.tolist():
+            if slot in self._leaves:
+                physics.broad.remove(*self._leaves.pop(slot))
+        for slot in slots[exists[slots] & ~colliders["sensor"][slots]].tolist():
+            self._leaves[slot] = self._colliders.store.parts_of(slot)
+            physics.broad.add(*self._leaves[slot])
+        members = self.world._storage.select((RigidBody,))
+        physics.members = members[exists[members]]
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        return (*LOADING_KERNELS, *simulation.KERNELS)
