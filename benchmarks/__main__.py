@@ -10,7 +10,15 @@ from collections.abc import Callable, Iterator
 from .timing import Row, Timing, measure
 
 MODULES = ("physics", "overlaps", "rays", "entities", "startup")
-WIDTHS = {"Work": 40, "carom": 9, "Peer": 13, "Its time": 9, "Ratio": 7, "Spread": 14, "Target": 14}
+WIDTHS = {
+    "Work": 40,
+    "carom": 11,
+    "Peer": 13,
+    "Its time": 11,
+    "Ratio": 7,
+    "Spread": 16,
+    "Target": 14,
+}
 
 
 def main() -> None:
