@@ -25,7 +25,7 @@ from .engine.vector import Vec2
 from .pairwise import Overlap, intersect
 from .systems.camera_controls import CameraControls
 from .systems.contact_events import ContactBegan, ContactEnded
-from .systems.grid_ray import GridRaySystem, TileCrossing, TileHit
+from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
 from .systems.movement import MovementSystem
 from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.physics import PhysicsSystem
@@ -61,6 +61,7 @@ __all__ = [
     "OverlapEnded",
     "PhysicsSystem",
     "Projectile",
+    "RayHits",
     "RenderSystem",
     "RigidBody",
     "SATCollisionSystem",

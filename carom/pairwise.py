@@ -23,7 +23,7 @@ def intersect(
 ) -> Overlap | None:
     """How two shapes overlap, or None if they are apart. Touching counts, with a depth of 0."""
     distance, normal, _ = least_gap(placed(shape_a, transform_a), placed(shape_b, transform_b))
-    return Overlap(max(0.0, -distance), Vec2(*normal) + (0, 0)) if distance <= TOUCHING else None
+    return Overlap(max(0.0, -distance), Vec2(*normal)) if distance <= TOUCHING else None
 
 
 def placed(shape: Shape, transform: Transform) -> Loose:

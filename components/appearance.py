@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, ge
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorField, ColorLike
 from ..engine.ecs.component import Component
-from ..engine.ecs.fields import Choice, Flag, Integer, Number, field
+from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
-from .shapes import ConvexShape
+from .shapes import SHAPES
 from .transform import Transform
 
 Read = TypeVar("Read")
@@ -24,7 +24,6 @@ Anchor: TypeAlias = Literal[
     "bottom-left", "bottom", "bottom-right",
 ]  # fmt: skip
 
-SHAPE_TYPES: tuple[type, ...] = (ConvexShape,)  # each is drawn by its `parts`
 
 MAX_LAYER = 2**31 - 1
 MAX_WIDTH = 1000  # pixels
@@ -38,7 +37,7 @@ class Fill(Component):
     color: ColorField
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
 
-    _needs = ((Transform,), SHAPE_TYPES)
+    _needs = ((Transform,), SHAPES)
 
 
 class Outline(Component):
@@ -48,7 +47,7 @@ class Outline(Component):
     width: Number = field(default=1.5, low=0, high=MAX_WIDTH)
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
 
-    _needs = ((Transform,), SHAPE_TYPES)
+    _needs = ((Transform,), SHAPES)
 
 
 class _Counted:
@@ -80,12 +79,6 @@ class _Checked(Generic[Read, Written]):
 
 def _layer(label: str, value: Any) -> int:
     return checks.integer(label, value, -MAX_LAYER, MAX_LAYER)
-
-
-def _flag(label: str, value: Any) -> bool:
-    flag = Flag()
-    flag.label = label
-    return bool(flag.encode(value)[0])
 
 
 def _points(label: str, value: Any) -> Rows:
@@ -120,7 +113,7 @@ class Lines(_Counted):
     points = _Checked[Rows, Iterable[VectorLike]](_points)
     color = _Checked[Color, ColorLike](colors.color)
     width = _Checked[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
-    closed = _Checked[bool, bool](_flag)
+    closed = _Checked[bool, bool](checks.flag)
     layer = _Checked[int, int](_layer)
 
     def __init__(

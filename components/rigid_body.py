@@ -38,7 +38,7 @@ class RigidBody(Mover, record=Settings):
     rolling_resistance: float = field(default=0, low=0, high=1e3, kw_only=True)
     """The drag on a rolling body as a part of its load: about 0.01 for a tyre on a road."""
     surface_speed: float = field(default=0, low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
-    """A conveyor: the surface runs clockwise, so its top moves right, at this many units a second."""
+    """A conveyor: the surface runs clockwise (its top moves right), in units a second."""
     one_way: bool = field(default=False, kw_only=True)
     """Only what lands on its top (its own +y) is stopped."""
     bullet: bool = field(default=False, kw_only=True)
@@ -86,15 +86,19 @@ class RigidBody(Mover, record=Settings):
         self.torque += checks.number("torque", torque)
 
     def apply_impulse(self, impulse: VectorLike, point: VectorLike | None = None) -> None:
-        """Strike it, at a point in the world or else the centre of mass. Velocity changes at once."""
+        """Change its velocity at once, by a blow at a point in the world or else its centre."""
         blow = checks.vector("impulse", impulse, -checks.LARGEST, checks.LARGEST)
         mass, inertia = self._mass_and_inertia()
         moment = self._moment(blow, point)
         if self.kind == "dynamic":
             velocity = self._sibling(Velocity)
-            assert velocity is not None
+            if velocity is None:
+                raise SetupError("This RigidBody has no Velocity to change yet. Add one, or step.")
             struck = Velocity(velocity.linear + blow / mass, velocity.angular + moment / inertia)
             velocity.linear, velocity.angular = struck.linear, struck.angular
+
+    def _wants_companion(self) -> bool:
+        return self.kind != "static"
 
     def _moment(self, push: Vec2, point: VectorLike | None) -> float:
         return (

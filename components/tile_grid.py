@@ -16,7 +16,7 @@ from ..engine.errors import BadTypeError, BadValueError
 from ..engine.grid.tiles import cells_between, tile_array, tile_ids
 from ..engine.jit import Rows
 from ..engine.vector import Vec2, VectorLike
-from .tile_type import EMPTY, PLAIN, TileType, TileTypes, flag
+from .tile_type import EMPTY, PLAIN, TileType, TileTypes
 from .transform import Transform
 
 __all__ = ["TileGrid", "TileType"]
@@ -122,7 +122,7 @@ class TileGrid:
 
     @solid_border.setter
     def solid_border(self, solid: bool) -> None:
-        self._solid_border = flag("solid_border", solid)
+        self._solid_border = checks.flag("solid_border", solid)
 
     @property
     def types(self) -> TileTypes:

@@ -13,12 +13,6 @@ from ..engine.grid.tiles import MAX_TILE_ID
 from ..engine.jit import Rows
 
 
-def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
-        raise BadTypeError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
-
-
 @dataclass(frozen=True, init=False)
 class TileType:
     """Whether a kind of tile blocks, its colour, and any object of the game's as `data`."""
@@ -29,7 +23,7 @@ class TileType:
 
     def __init__(self, solid: bool = True, color: ColorLike = "gray", data: Any = None) -> None:
         vars(self).update(
-            solid=flag("TileType.solid", solid),
+            solid=checks.flag("TileType.solid", solid),
             color=colors.color("TileType.color", color),
             data=data,
         )

@@ -82,3 +82,9 @@ def describe_range(low: float, high: float) -> str:
     if high >= LARGEST:
         return finite if low <= -LARGEST else f"{finite}, {least} or more"
     return f"{finite} up to {most}" if low <= -LARGEST else f"a number from {least} to {most}"
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
+        raise BadTypeError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)

@@ -48,7 +48,7 @@ class ContactEvents:
             kept[index] = counts[a, b] == began
             if not counts[a, b]:
                 del counts[a, b]
-        return reports[kept]
+        return reports.compress(kept)
 
 
 def _began(reports: Rows) -> Iterator[ContactBegan]:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
@@ -34,7 +32,7 @@ class PhysicsSystem(System):
     ) -> None:
         self._gravity = None if gravity is None else checks.vector("gravity", gravity)
         self._substeps = checks.integer("substeps", substeps, 1, 1000)
-        self._sleep = bool(sleep)
+        self._sleep = checks.flag("sleep", sleep)
 
     @property
     def gravity(self) -> Vec2:
@@ -90,10 +88,10 @@ class PhysicsSystem(System):
 
     def _adopt_edits(self) -> None:
         storage, physics, store = self.world._storage, self._simulation, self._colliders.store
-        equip(self.world, RigidBody)
         exists, present = self._exists.reserve(storage.capacity), self._tables[2].present
         slots = self._edits.marks.nonzero()[0]
         slots = slots[present[slots] | exists[slots]]
+        equip(self.world, RigidBody, slots)
         self._colliders.scale(slots)
         self._edits.take()  # only now: after an error the same edits are still to do
         physics.bodies.reserve(storage.capacity)

@@ -106,7 +106,9 @@ def test_a_sleeping_pyramid_stays_exactly_put_and_wakes_calmly():
 
 def test_contact_events_say_where_and_how_hard():
     events = []
-    world = physics(lambda world, dt: events.extend(world.events(ContactBegan) + world.events(ContactEnded)))
+    world = physics(
+        lambda world, dt: events.extend(world.events(ContactBegan) + world.events(ContactEnded))
+    )
     ball = body(world, (3, 5.5), BALL)
     floor = ground(world)
     world.step(120)
@@ -165,7 +167,14 @@ def test_a_body_with_no_shape_is_reported_until_mended():
 
 
 @pytest.mark.parametrize(
-    "options", [{"density": -1}, {"density": 0}, {"friction": math.nan}, {"restitution": 2}, {"kind": "statik"}]
+    "options",
+    [
+        {"density": -1},
+        {"density": 0},
+        {"friction": math.nan},
+        {"restitution": 2},
+        {"kind": "statik"},
+    ],
 )
 def test_bad_settings_are_refused_at_the_call(options):
     with pytest.raises(CaromError, match=next(iter(options))):

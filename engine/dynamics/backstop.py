@@ -27,7 +27,7 @@ def _deep_impact(
     depth: float,
     scratch: Core,
 ) -> Impact:
-    """When a part gets `depth` into an obstacle; if it is that deep already, when its middle nears it."""
+    """When a part gets `depth` into an obstacle, or if it is already, when its middle nears it."""
     wall, core = local[obstacle.first : obstacle.end], local[part.first : part.end]
     distance = obstacle.radius + part.radius - depth
     for _ in range(2):

@@ -64,7 +64,7 @@ def colour(
     taken: Array[int],
     starts: Array[int],
 ) -> tuple[int, int]:
-    """Give each active contact a lane. Returns how many there are, and the blocks that they need."""
+    """Give each active contact a lane. Returns how many there are, and the blocks needed."""
     count = 0
     for index in range(contacts.tally[0].asleep_end, contacts.tally[0].end):
         contact = contacts.rows[index]

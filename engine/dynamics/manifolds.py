@@ -1,7 +1,7 @@
 """Brings every awake contact up to date for the solver.
 
 A manifold is reused while its bodies have barely moved against each other: only the separations
-change. This is Box2D 3.2's contact recycling. It lets tall stacks stand, and skips most of the work.
+change. This is Box2D 3.2's contact recycling. It lets tall stacks stand, and saves most work.
 
 A pair that would otherwise meet in the middle of the step is swept, and gets the manifold of
 that moment in advance. The solver then stops the body in the right sub-step, and nothing that

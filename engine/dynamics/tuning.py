@@ -64,7 +64,18 @@ class Tuning(NamedTuple):
 
 def tuning_for(dt: float, substeps: int, gravity: Vec2, metre: float) -> Tuning:
     h = dt / substeps
-    lengths = (SLOP, NEAR, MARGIN, RECYCLE, PUSH_SPEED, BOUNCE_SPEED, SLEEP_SPEED)
-    # A spring needs several sub-steps to a period.
-    stiffest = min(CONTACT_HERTZ, 0.125 / h), min(JOINT_HERTZ, 0.25 / h)
-    return Tuning(dt, h, gravity, metre * metre, *(each * metre for each in lengths), *stiffest)
+    return Tuning(
+        dt=dt,
+        h=h,
+        gravity=gravity,
+        square_metre=metre * metre,
+        slop=SLOP * metre,
+        near=NEAR * metre,
+        margin=MARGIN * metre,
+        recycle=RECYCLE * metre,
+        push_speed=PUSH_SPEED * metre,
+        bounce_speed=BOUNCE_SPEED * metre,
+        sleep_speed=SLEEP_SPEED * metre,
+        contact_hertz=min(CONTACT_HERTZ, 0.125 / h),  # a spring needs several sub-steps a period
+        joint_hertz=min(JOINT_HERTZ, 0.25 / h),
+    )

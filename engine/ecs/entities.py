@@ -42,14 +42,16 @@ class Entities:
         """Make an entity from any objects, one of each type. Its id is never used again."""
         _check_components(components)
         self._registry.sync()
-        return self._registry.create(components)
+        return self._registry.create(_with_companions(components))
 
     def spawn_many(self, count: int, *templates: object) -> Rows:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
         count = checks.integer("count", count, 0, MAX_ENTITIES)
         _check_components(templates)
         self._storage.reserve(count)
-        copies = {type(template): _copies(template, count) for template in templates}
+        copies = {
+            type(template): _copies(template, count) for template in _with_companions(templates)
+        }
         self._registry.sync()
         return self._registry.create_many(count, copies)
 
@@ -102,8 +104,9 @@ class Entities:
         """Give components to an entity, in place of any of the same types."""
         _check_components(components)
         self._slot(entity)
-        for component in components:
-            self._registry.add(int(entity), component)
+        for at, component in enumerate(_with_companions(components)):
+            if at < len(components) or not self.has(entity, type(component)):
+                self._registry.add(int(entity), component)
 
     def remove(self, entity: int, kind: type[A]) -> A:
         """Take a component from an entity and return it. It keeps its values."""
@@ -220,6 +223,15 @@ def _check_kinds(kinds: Iterable[Any]) -> None:
     for kind in kinds:
         if not isinstance(kind, type):
             raise BadTypeError(f"Expected a type of component, such as Transform, not {kind!r}.")
+
+
+def _with_companions(components: tuple[object, ...]) -> tuple[object, ...]:
+    """`components`, followed by any that they bring along and that are not among them."""
+    for component in components:
+        kind = getattr(type(component), "_companion", None)
+        if kind and kind not in map(type, components) and component._wants_companion():  # type: ignore[attr-defined]
+            components = (*components, kind())
+    return components
 
 
 def _check_components(components: Sequence[object]) -> None:

@@ -108,9 +108,7 @@ class Flag(Field[bool, bool]):
     stored_as, code, widest = bool, "?", (0, 1)
 
     def encode(self, value: Any) -> Sequence[Any]:
-        if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
-            raise BadTypeError(f"{self.label} must be True or False, not {value!r}.")
-        return (bool(value),)
+        return (checks.flag(self.label, value),)
 
 
 class Vector(Field[Vec2, VectorLike]):

@@ -30,7 +30,7 @@ def find_pairs(
     for slot in slots:
         collider = shapes.colliders[slot]
         for index in range(collider.first_part, collider.first_part + collider.part_count):
-            box = padded(box_of(broad.nodes, np.int64(broad.leaves[index])), TOUCHING)
+            box = padded(box_of(broad.nodes, int(broad.leaves[index])), TOUCHING)
             for found in broad.found[: search(broad, box)]:
                 a, b = shapes.parts[index], shapes.parts[found]
                 if asking[b.slot] and b.slot <= slot:

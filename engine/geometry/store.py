@@ -169,7 +169,7 @@ def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int]) -
             place(shapes.local[part.first : part.end], rotation, pose.position, core)
             move(
                 broad.nodes,
-                np.int64(broad.leaves[index]),
+                int(broad.leaves[index]),
                 bounds(core, part.radius, UNTURNED, ZERO),
             )
 

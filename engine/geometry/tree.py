@@ -135,7 +135,7 @@ def _assign(tree: Tree, first_item: int, count: int, first_place: int) -> None:
             tree.items[first_place + offset] = item
             tree.leaves[item] = len(tree.nodes) + first_place + offset
         else:
-            _set_box(tree.nodes, np.int64(tree.leaves[item]), EMPTY)
+            _set_box(tree.nodes, int(tree.leaves[item]), EMPTY)
             tree.items[tree.leaves[item] - len(tree.nodes)] = -1
             tree.leaves[item] = 0
 

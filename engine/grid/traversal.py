@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.plane import clamp, rotate
-from ..jit import Array, entry, kernel
-from ..jit.inline import inlined_kernel
+from ..jit import Array, entry, inlined_kernel, kernel
 from ..vector import Vec2
 from .view import (
     ROUNDING,

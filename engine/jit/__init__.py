@@ -1,7 +1,7 @@
 """What kernels are written with: the two decorators, typed records, vectors and 8-wide lanes."""
 
 from .buffer import Buffer
-from .kernel import Entry, entry, kernel, prepare
+from .kernel import Entry, entry, inlined_kernel, kernel, prepare
 from .records import Array, Array2D, Float32, Int32, Record, Rows, UInt16, Vec32, dtype_of
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Vec32",
     "dtype_of",
     "entry",
+    "inlined_kernel",
     "kernel",
     "prepare",
 ]

@@ -26,6 +26,15 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
+def inlined_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A `@kernel` that LLVM must inline, for the few whose call costs as much as their work.
+
+    Unlike numba's own `inline="always"`, this adds little to the time taken to compile.
+    """
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
 class Entry(Generic[P, R]):
     """A compiled function with one signature, taken from its annotations.
 

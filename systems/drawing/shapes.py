@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...components.appearance import SHAPE_TYPES, Fill, Outline
+from ...components.appearance import Fill, Outline
+from ...components.shapes import SHAPES
 from ...engine.ecs.storage import Storage
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.shapes import INSTANCE, ShapeAtlas
@@ -28,7 +29,7 @@ class ShapePainter(Painter):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._quads = Quads(context, "shape", INSTANCE)
-        self._reshaped = storage.watch(*SHAPE_TYPES)
+        self._reshaped = storage.watch(*SHAPES)
         self._restyled = storage.watch(Fill, Outline)
         self._start_atlas()
         self._list_items()
@@ -92,7 +93,7 @@ class ShapePainter(Painter):
         if len(self._spans) < self.storage.capacity:
             self._spans = grown(self._spans, self.storage.capacity)
         unknown = slots[self._spans[slots, 1] == 0]
-        for table in map(self.storage.table, SHAPE_TYPES):
+        for table in map(self.storage.table, SHAPES):
             if held := unknown[table.present[unknown]].tolist():
                 self._spans[held] = [self._atlas.add(table.objects[slot]) for slot in held]
         return self._spans[slots]
