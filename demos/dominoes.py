@@ -154,7 +154,7 @@ def build(*, ball: bool = True) -> World:
     world.camera.size = (1280, 524)
     world.camera.frame((-6, -2), (38, 16))
     add_landscape(world)
-    add_house(world, left=add_dominoes(world) - 1.2)
+    add_house(world, left=add_dominoes(world) - 1.4)
     if ball:
         add_body(world, ConvexShape.circle(0.35), (-5, 2.3), "#ef476f", density=3)
     world.spawn(Text(CONTROLS, screen="top-left"))

@@ -12,7 +12,7 @@ IMAGES = Path(__file__).parent / "images"
 
 # For each demo: the picture's longest side, then a key to hold, or None, and for how many steps.
 SCRIPTS = {
-    "dominoes": (880, [(None, 780)]),
+    "dominoes": (880, [(None, 750)]),
     "projectiles": (400, [(None, 180), ("space", 75)]),
     "playground": (
         560,

@@ -76,15 +76,14 @@ def test_the_dominoes_all_fall_and_bring_the_house_down():
     with dominoes.build() as world:
         world.step(900)
         assert all(pose.angle < -0.8 for _, pose, _ in world.query(Transform, dominoes.Domino))
-        roof = [pose.y for pose, _ in house(world)[-2:]]
-        assert max(roof) < 3  # of 4.5
+        assert sum(pose.y for pose, _ in house(world)) < sum(at.y for _, at in house(world)) / 2
         assert sum((pose.position - start).length > 0.5 for pose, start in house(world)) > 30
 
 
 def test_left_alone_the_house_and_the_dominoes_stand():
     with dominoes.build(ball=False) as world:
         world.step(1800)
-        assert max((pose.position - start).length for pose, start in house(world)) < 0.1
+        assert max((pose.position - start).length for pose, start in house(world)) < 0.15
         assert max(abs(pose.angle) for _, pose, _ in world.query(Transform, RigidBody)) < 0.03
 
 

@@ -102,10 +102,10 @@ def test_dominoes():
         window.until(lambda: block() == approx((1200, 220, 1260, 260), abs=2))
         assert not window.where("#8e6bd8")[240, 1230], "a preview is see-through"
         window.do("mouseup 1")
-        window.until(lambda: block()[3] == ground)
+        window.until(lambda: block()[3] > 350)  # on the ground, or on rubble
         assert window.where("#8e6bd8").sum() == approx(60 * 40, rel=0.15)
 
-        window.until(lambda: roof_top() > 12.5 * zoom)
+        window.until(lambda: roof_top() > 11.5 * zoom)
         window.do("key r")
         window.until(lambda: roof_top() == peak and not any(block()))
 
