@@ -4,7 +4,7 @@ from .components.appearance import Fill, Lines, Outline, Text
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
-from .components.shapes import ConvexShape
+from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.tile_grid import TileGrid, TileType
 from .components.transform import Transform, Velocity
 from .engine.camera import Camera
@@ -40,9 +40,11 @@ __all__ = [
     "Camera",
     "CameraControls",
     "CaromError",
+    "Chain",
     "CollisionFilter",
     "Color",
     "Component",
+    "CompoundShape",
     "ContactBegan",
     "ContactEnded",
     "ConvexShape",

@@ -12,7 +12,7 @@ from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
-from .shapes import SHAPES
+from .shapes import AREAS, SHAPES
 from .transform import Transform
 
 Read = TypeVar("Read")
@@ -37,7 +37,7 @@ class Fill(Component):
     color: ColorField
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
 
-    _needs = ((Transform,), SHAPES)
+    _needs = ((Transform,), AREAS)
 
 
 class Outline(Component):

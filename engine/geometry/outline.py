@@ -39,6 +39,17 @@ def edges(points: list[Vec2]) -> Iterator[tuple[Vec2, Vec2]]:
     return zip(points, points[1:] + points[:1], strict=True)
 
 
+def distinct(points: list[Vec2], tolerance: float, *, closed: bool) -> list[int]:
+    """The indices of the points that do not repeat the one before."""
+    kept = [0]
+    for index, point in enumerate(points):
+        if length(point - points[kept[-1]]) > tolerance:
+            kept.append(index)
+    while closed and len(kept) > 1 and length(points[kept[-1]] - points[0]) <= tolerance:
+        kept.pop()
+    return kept
+
+
 def corners(points: list[Vec2], tolerance: float) -> list[int]:
     """The indices of a closed outline's points that are neither repeats nor along an edge."""
 
@@ -47,13 +58,10 @@ def corners(points: list[Vec2], tolerance: float) -> list[int]:
         return dot(into, out) > 0 and abs(cross(into, out)) <= tolerance * length(into + out)
 
     kept: list[int] = []
-    for index, point in enumerate(points):
-        if not kept or length(point - points[kept[-1]]) > tolerance:
-            while len(kept) > 1 and adds_nothing(kept[-2], kept[-1], index):
-                kept.pop()
-            kept.append(index)
-    while len(kept) > 1 and length(points[kept[-1]] - points[kept[0]]) <= tolerance:
-        kept.pop()
+    for index in distinct(points, tolerance, closed=True):
+        while len(kept) > 1 and adds_nothing(kept[-2], kept[-1], index):
+            kept.pop()
+        kept.append(index)
     while len(kept) > 2 and adds_nothing(kept[-2], kept[-1], kept[0]):
         kept.pop()
     while len(kept) > 2 and adds_nothing(kept[-1], kept[0], kept[1]):
@@ -150,6 +158,14 @@ def moments(core: list[Vec2], radius: float) -> Moments:
         second += (stretch(a, a + b) + stretch(b, b)) * (twice / 12)
     centroid = first / area
     return Moments(area, origin + centroid, second - stretch(centroid, first))
+
+
+def wire_moments(links: list[tuple[Vec2, Vec2]]) -> Moments:
+    """A line has no area. Its centroid is that of a wire bent to its shape."""
+    total, centroid = math.fsum(length(b - a) for a, b in links), Vec2()
+    for a, b in links:
+        centroid += (a + b) * (length(b - a) / total / 2)
+    return Moments(0.0, centroid, Vec2())
 
 
 def combined(parts: list[Moments]) -> Moments:

@@ -1,65 +1,17 @@
-"""The shapes that collide and are drawn. They are immutable, so one may serve many entities."""
+"""Polygons, circles and capsules."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
-from ..engine import checks
-from ..engine.errors import LimitError, ShapeError
-from ..engine.geometry import outline
-from ..engine.geometry.store import Template, make_template
-from ..engine.limits import MAX_COORDINATE, MAX_POINTS
-from ..engine.vector import Vec2, VectorLike
-
-_SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflows
-
-
-class Shape:
-    """What every shape offers to the store."""
-
-    @property
-    def parts(self) -> tuple[ConvexShape, ...]:
-        """The convex pieces that make it up."""
-        raise NotImplementedError
-
-    @property
-    def area(self) -> float:
-        return self._moments.area
-
-    @property
-    def centroid(self) -> Vec2:
-        return self._moments.centroid
-
-    @cached_property
-    def _moments(self) -> outline.Moments:
-        return outline.combined(
-            [outline.moments(list(part.points), part.radius) for part in self.parts]
-        )
-
-    def _template(self, scale: Vec2) -> Template:
-        """The form that can take `scale`: a radius cannot be scaled unevenly."""
-        plain = self._plain
-        return self._stretched if plain.rounded and abs(scale[0]) != abs(scale[1]) else plain
-
-    @cached_property
-    def _plain(self) -> Template:
-        pieces = [(part.points, part.radius) for part in self.parts]
-        return make_template(pieces, self._moments, rounded=any(radius for _, radius in pieces))
-
-    @cached_property
-    def _stretched(self) -> Template:
-        pieces = [(outline.as_polygon(list(part.points), part.radius), 0.0) for part in self.parts]
-        return make_template(pieces, self._moments, rounded=True, stretched=True)
-
-    def __getstate__(self) -> dict[str, Any]:
-        derived = ("_moments", "_plain", "_stretched")
-        return {name: value for name, value in vars(self).items() if name not in derived}
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+from ...engine import checks
+from ...engine.errors import LimitError, ShapeError
+from ...engine.geometry import outline
+from ...engine.limits import MAX_COORDINATE, MAX_POINTS
+from ...engine.vector import Vec2, VectorLike
+from .shape import SMALLEST, Shape, checked_points
 
 
 class ConvexShape(Shape):
@@ -71,7 +23,7 @@ class ConvexShape(Shape):
 
     def __init__(self, points: Iterable[VectorLike], radius: float = 0) -> None:
         self._radius = checks.number("radius", radius, 0, MAX_COORDINATE)
-        given = _vectors(points)
+        given = checked_points(points)
         if len(given) <= 4 * MAX_POINTS:  # repeats may yet bring it under the limit
             given = outline.convex_core(given)
         if len(given) > MAX_POINTS:
@@ -79,7 +31,7 @@ class ConvexShape(Shape):
                 f"A ConvexShape has at most {MAX_POINTS} points, not {len(given):,}. Use fewer, "
                 "or CompoundShape.from_outline."
             )
-        if self._radius < _SMALLEST and (len(given) < 3 or outline.size_of(given) < _SMALLEST):
+        if self._radius < SMALLEST and (len(given) < 3 or outline.size_of(given) < SMALLEST):
             raise ShapeError(
                 f"The shape {[tuple(point) for point in given[:3]]} with radius {radius} has no "
                 "area. Give three points that are not in line, or a radius."
@@ -113,7 +65,14 @@ class ConvexShape(Shape):
     @classmethod
     def hull(cls, points: Iterable[VectorLike], radius: float = 0) -> Self:
         """The smallest convex shape around `points`, which may come in any order."""
-        return cls(outline.convex_hull(_vectors(points)), radius)
+        return cls(outline.convex_hull(checked_points(points)), radius)
+
+    @classmethod
+    def _of_core(cls, core: Iterable[Vec2]) -> Self:
+        """A part of a larger shape, whose every corner must stay to meet its neighbours'."""
+        part = cls.__new__(cls)
+        part._points, part._radius = tuple(core), 0.0
+        return part
 
     @property
     def points(self) -> tuple[Vec2, ...]:
@@ -139,16 +98,6 @@ class ConvexShape(Shape):
 
     def __repr__(self) -> str:
         return f"ConvexShape({[tuple(point) for point in self._points]}, radius={self._radius})"
-
-
-SHAPES = (ConvexShape,)  # the components that give an entity its shape
-
-
-def _vectors(points: Iterable[VectorLike]) -> list[Vec2]:
-    listed = [Vec2(x, y) for x, y in checks.points("points", points).tolist()]
-    if not listed:
-        raise ShapeError("A shape needs points, and none were given.")
-    return listed
 
 
 def _size(name: str, value: float) -> float:

@@ -1,0 +1,81 @@
+"""What all shapes have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from ...engine import checks
+from ...engine.errors import LimitError, ShapeError
+from ...engine.geometry import outline
+from ...engine.geometry.store import Template, make_template
+from ...engine.limits import MAX_OUTLINE_POINTS
+from ...engine.vector import Vec2, VectorLike
+
+if TYPE_CHECKING:
+    from .convex import ConvexShape
+
+SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflows
+
+
+class Shape:
+    """What every shape offers to the store."""
+
+    @property
+    def parts(self) -> tuple[ConvexShape, ...]:
+        """The convex pieces that make it up."""
+        raise NotImplementedError
+
+    @property
+    def area(self) -> float:
+        return self._moments.area
+
+    @property
+    def centroid(self) -> Vec2:
+        return self._moments.centroid
+
+    @cached_property
+    def _moments(self) -> outline.Moments:
+        return outline.combined(
+            [outline.moments(list(part.points), part.radius) for part in self.parts]
+        )
+
+    def _template(self, scale: Vec2) -> Template:
+        """The form that can take `scale`: a radius cannot be scaled unevenly."""
+        plain = self._plain
+        return self._stretched if plain.rounded and abs(scale[0]) != abs(scale[1]) else plain
+
+    @cached_property
+    def _plain(self) -> Template:
+        pieces = [(part.points, part.radius) for part in self.parts]
+        return make_template(pieces, self._moments, rounded=any(radius for _, radius in pieces))
+
+    @cached_property
+    def _stretched(self) -> Template:
+        pieces = [(outline.as_polygon(list(part.points), part.radius), 0.0) for part in self.parts]
+        return make_template(pieces, self._moments, rounded=True, stretched=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("_moments", "_plain", "_stretched")
+        return {name: value for name, value in vars(self).items() if name not in derived}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+def checked_points(points: Iterable[VectorLike]) -> list[Vec2]:
+    listed = [Vec2(x, y) for x, y in checks.points("points", points).tolist()]
+    if not listed:
+        raise ShapeError("A shape needs points, and none were given.")
+    return listed
+
+
+def checked_outline(points: Iterable[VectorLike]) -> list[Vec2]:
+    listed = checked_points(points)
+    if len(listed) > MAX_OUTLINE_POINTS:
+        raise LimitError(
+            f"An outline or chain has at most {MAX_OUTLINE_POINTS:,} points, not {len(listed):,}. "
+            "Simplify it, or share it among several entities."
+        )
+    return listed
