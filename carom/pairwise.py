@@ -18,6 +18,28 @@ class Overlap:
     normal: Vec2
 
 
+@dataclass(frozen=True, slots=True)
+class Separation:
+    """The shortest way between two shapes: `point_b` is `point_a + normal * distance`.
+
+    For shapes that overlap, `distance` is minus the depth.
+    """
+
+    distance: float
+    normal: Vec2
+    point_a: Vec2
+    point_b: Vec2
+
+
+def separation(
+    shape_a: Shape, transform_a: Transform, shape_b: Shape, transform_b: Transform
+) -> Separation:
+    """The distance between two shapes, and the closest point of each."""
+    distance, normal, point = least_gap(placed(shape_a, transform_a), placed(shape_b, transform_b))
+    normal, point = Vec2(*normal), Vec2(*point)
+    return Separation(distance, normal, point, point + normal * distance)
+
+
 def intersect(
     shape_a: Shape, transform_a: Transform, shape_b: Shape, transform_b: Transform
 ) -> Overlap | None:

@@ -1,13 +1,184 @@
 """The World and System that games use."""
 
+import math
 from typing import TYPE_CHECKING
 
-from .engine import world
+from numpy.typing import ArrayLike
+
+from .components.shapes import SHAPES, Shape
+from .components.transform import Transform
+from .engine import checks, world
 from .engine.ecs import system
+from .engine.errors import NotFoundError
+from .engine.geometry import loose
+from .engine.geometry.plane import ZERO
+from .engine.jit import prepare
+from .engine.vector import Vec2, VectorLike
+from .pairwise import Separation, placed, separation
+from .systems import explosion, queries
+from .systems.colliders import Colliders
+from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
+from .systems.rays import RayHits, ray_ends
 
 
 class World(world.World):
-    __doc__ = world.World.__doc__
+    """Entities and the systems that run over them, in the order given, `dt` seconds a step.
+
+    With `units_per_metre=64` a game thinks in pixels, and every tolerance and default follows.
+
+    Queries such as `at_point` and `cast_ray` see the shapes whose layer is in `mask`, except for
+    the entity or entities in `ignore`. They see sensors only with `sensors=True`.
+    """
+
+    def at_point(
+        self, point: VectorLike, *, mask: int = -1, ignore: Ignored = None, sensors: bool = False
+    ) -> list[int]:
+        """The entities whose shapes hold `point`, in order of id. The outline counts."""
+        at = checks.vector("point", point)
+        return self._service(Queries).touching(None, at, sieve(mask, ignore, sensors))
+
+    def in_box(
+        self,
+        corner: VectorLike,
+        opposite: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[int]:
+        """The entities whose shapes touch the upright box between two corners, in order of id."""
+        box = loose.box(checks.vector("corner", corner), checks.vector("opposite", opposite))
+        return self._service(Queries).touching(box, ZERO, sieve(mask, ignore, sensors))
+
+    def in_shape(
+        self,
+        shape: Shape,
+        transform: Transform,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[int]:
+        """The entities whose shapes touch `shape` at `transform`, in order of id."""
+        probe = placed(shape, transform)
+        return self._service(Queries).touching(probe, ZERO, sieve(mask, ignore, sensors))
+
+    def cast_ray(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The first shape on the line from `start` to `end`. One around `start` is hit at once."""
+        ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
+        return next(iter(self._service(Queries).cast(None, *ends, seen, every=False)), None)
+
+    def cast_ray_all(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[Hit]:
+        """Where the line from `start` to `end` first meets each entity on it, nearest first."""
+        ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
+        return self._service(Queries).cast(None, *ends, seen, every=True)
+
+    def cast_rays(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> RayHits:
+        """`cast_ray` for many rays. Each of the two is an n x 2 array, or one point for all."""
+        seen = sieve(mask, ignore, sensors)
+        return self._service(Queries).cast_rays(*ray_ends(starts, ends), seen)
+
+    def cast_shape(
+        self,
+        shape: Shape,
+        transform: Transform,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """What `shape` first runs into as it slides, without turning, from `transform` to `end`."""
+        probe, seen = placed(shape, transform), sieve(mask, ignore, sensors)
+        shift = checks.vector("end", end) - transform.position
+        return next(iter(self._service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
+
+    def nearest(
+        self,
+        point: VectorLike,
+        within: float = math.inf,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Nearest | None:
+        """The shape closest to `point`, if any is no further than `within`."""
+        at, reach = checks.vector("point", point), checks.number("within", within, 0, math.inf)
+        seen = sieve(mask, ignore, sensors)
+        return next(iter(self._service(Queries).near(at, reach, seen, every=False)), None)
+
+    def separation(self, a: int, b: int) -> Separation:
+        """The distance between two entities' shapes, and the closest point of each."""
+        return separation(*self._shape_and_transform(a), *self._shape_and_transform(b))
+
+    def explode(
+        self,
+        center: VectorLike,
+        radius: float,
+        impulse: float,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[int]:
+        """Blow dynamic bodies away from `center`, and return them in order of id.
+
+        A body gets `impulse` for each metre of width that it shows to the blast, fading to
+        nothing at `radius`. A negative impulse pulls.
+        """
+        at, reach = checks.vector("center", center), checks.positive("radius", radius)
+        strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
+        return explosion.explode(self, at, reach, strength, seen)
+
+    def prepare(self) -> None:
+        """Compile or load the kernels of the systems, and of queries if there are shapes to find.
+
+        Otherwise the first step does that for the systems, and the first query for queries.
+        """
+        super().prepare()
+        if Colliders in self._services or any(self._storage.table(kind).count for kind in SHAPES):
+            prepare(queries.KERNELS)
+
+    def step(self, count: int = 1) -> None:
+        """Run every system once, `count` times over. The world survives an error in a system."""
+        if not self._prepared:
+            super().prepare()  # a world that is only stepped does not pay for queries
+        super().step(count)
+
+    def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
+        transform = self.get(entity, Transform)
+        for kind in SHAPES:
+            if (shape := self.try_get(entity, kind)) is not None:
+                return shape, transform
+        raise NotFoundError(f"Entity {entity} has no shape. Add one, or use nearest with a point.")
+
+
+def _ends(start: VectorLike, end: VectorLike) -> tuple[Vec2, Vec2]:
+    return checks.vector("start", start), checks.vector("end", end)
 
 
 if TYPE_CHECKING:

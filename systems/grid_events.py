@@ -43,22 +43,6 @@ class TileHit:
     velocity: Vec2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class RayHits:
-    """What `GridRaySystem.cast` found, as arrays with a row for each ray.
-
-    Where `hit` is False, `fraction` is 1, `point` is the ray's end and the rest are zeros.
-    """
-
-    hit: Rows
-    fraction: Rows
-    point: Rows
-    normal: Rows
-    grid: Rows
-    cell: Rows
-    tile: Rows
-
-
 def tile_hits(hits: Rows) -> list[TileHit]:
     """Events from rows of `flight.Hit`."""
     names = ("entity", "grid", "cell_x", "cell_y", "tile", "axis", "point", "normal", "velocity")

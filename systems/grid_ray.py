@@ -12,7 +12,7 @@ from ..components.projectile import Projectile
 from ..components.transform import Transform, Velocity
 from ..engine import checks
 from ..engine.ecs.system import System
-from ..engine.errors import BadTypeError, BadValueError, LimitError, SetupError
+from ..engine.errors import BadTypeError, LimitError, SetupError
 from ..engine.grid.flight import MAX_HITS, NO_LEG, Hit, Leg, Progress, Swarm, aim, fly, land, rank
 from ..engine.grid.sight import Sighting, cast_rays
 from ..engine.grid.traversal import Ray, look_ahead
@@ -20,8 +20,9 @@ from ..engine.grid.view import Cell
 from ..engine.jit import Buffer, Entry, Rows, dtype_of
 from ..engine.vector import Vec2, VectorLike
 from ..engine.world import World
-from .grid_events import AXES, RayHits, TileCrossing, TileHit, tile_hits
+from .grid_events import AXES, TileCrossing, TileHit, tile_hits
 from .placed_grids import PlacedGrids
+from .rays import RayHits, ray_ends
 
 __all__ = ["GridRaySystem", "RayHits", "TileCrossing", "TileHit"]
 
@@ -67,15 +68,16 @@ class GridRaySystem(System):
         """
         if not hasattr(self, "world"):
             raise SetupError("This GridRaySystem is in no world. Pass it to World or add_system.")
-        first, last = _paired(_points("starts", starts), _points("ends", ends))
+        first, last = ray_ends(starts, ends)
         self.world.activate()
         placed = PlacedGrids(self.world._storage)
         found = np.empty(len(first), dtype_of(Sighting))
         cast_rays(placed.views, first, last, found)
         return RayHits(
             hit=found["grid"] != 0,
+            entity=found["grid"],
             cell=_cells(found),
-            **{name: found[name] for name in ("fraction", "point", "normal", "grid", "tile")},
+            **{name: found[name] for name in ("fraction", "point", "normal", "tile")},
         )
 
     def process(self, dt: float) -> None:
@@ -217,23 +219,3 @@ class _Step:
 
 def _cells(rows: Rows) -> Rows:
     return np.column_stack((rows["cell_x"], rows["cell_y"]))
-
-
-def _points(name: str, value: Any) -> Rows:
-    try:
-        is_one = np.isscalar(value[0])
-    except (TypeError, LookupError):
-        is_one = False
-    return checks.points(name, [value] if is_one else value)
-
-
-def _paired(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
-    if len(starts) == len(ends):
-        return starts, ends
-    if len(starts) == 1:
-        return starts.repeat(len(ends), axis=0), ends
-    if len(ends) == 1:
-        return starts, ends.repeat(len(starts), axis=0)
-    raise BadValueError(
-        f"There are {len(starts)} starts and {len(ends)} ends. Give as many of each, or just one."
-    )

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..jit import Array, dtype_of, entry
 from ..vector import Vec2
-from .plane import UNTURNED, rotation_of
+from .outline import Moments
+from .plane import UNTURNED, ZERO, rotation_of
 from .separation import Vertex, gap_between, place
-from .store import Part, Template, scale_part
+from .store import Part, Template, make_template, scale_part
 
 
 class Loose(NamedTuple):
@@ -32,6 +33,14 @@ def loose(template: Template, position: Vec2, angle: float, scale: Vec2) -> Loos
     shape = Loose(np.array(template.parts), np.zeros(len(template.points), dtype_of(Vertex)))
     _place_loose(shape, template.points, position, angle, scale)
     return shape
+
+
+def box(a: Vec2, b: Vec2) -> Loose:
+    """The upright box between two corners. It may be as thin as a line, or a point."""
+    (left, right), (bottom, top) = sorted((a.x, b.x)), sorted((a.y, b.y))
+    corners = [Vec2(left, bottom), Vec2(right, bottom), Vec2(right, top), Vec2(left, top)]
+    template = make_template([(list(dict.fromkeys(corners)), 0.0)], Moments(0.0, ZERO, ZERO))
+    return loose(template, ZERO, 0.0, Vec2(1.0, 1.0))
 
 
 @entry

@@ -10,7 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import Array, Buffer, Float32, Int32, Record, Rows, dtype_of, entry, kernel
+from ..jit import (
+    Array,
+    Buffer,
+    Float32,
+    Int32,
+    Record,
+    Rows,
+    dtype_of,
+    entry,
+    inlined_kernel,
+    kernel,
+)
 from ..jit.lanes import bits, load, lowest_bit
 from ..jit.records import Eight
 from ..vector import Vec2
@@ -105,6 +116,14 @@ def move(nodes: Array[Node], leaf: int, box: Box) -> None:
         parent = (parent - 1) >> 3
 
 
+@inlined_kernel
+def lanes_meeting(node: Node, box: Box) -> int:
+    """A bit for each child of `node` that `box` meets."""
+    beside = (load(node.left) <= box.right) & (load(node.right) >= box.left)
+    level = (load(node.bottom) <= box.top) & (load(node.top) >= box.bottom)
+    return bits(beside & level)
+
+
 @kernel
 def search(tree: Tree, box: Box) -> int:
     """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
@@ -112,10 +131,7 @@ def search(tree: Tree, box: Box) -> int:
     queue[0] = 0
     head, tail = 0, 1
     while head < tail and queue[head] < len(nodes):  # breadth first, so the leaves come last
-        node = nodes[queue[head]]
-        beside = (load(node.left) <= box.right) & (load(node.right) >= box.left)
-        level = (load(node.bottom) <= box.top) & (load(node.top) >= box.bottom)
-        lanes = bits(beside & level)
+        lanes = lanes_meeting(nodes[queue[head]], box)
         while lanes:
             queue[tail] = 8 * queue[head] + 1 + lowest_bit(lanes)
             tail += 1

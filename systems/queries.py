@@ -1,0 +1,131 @@
+"""Puts a world's questions to the probe kernel, and orders the answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..engine import checks
+from ..engine.errors import BadTypeError
+from ..engine.geometry import loose
+from ..engine.geometry.descent import STACK_SIZE, Branch
+from ..engine.geometry.loose import Loose
+from ..engine.geometry.plane import ZERO
+from ..engine.geometry.probe import Finding, Question, Scene, Sieve, ask
+from ..engine.geometry.separation import TOUCHING, Vertex
+from ..engine.geometry.store import PLACING_KERNELS
+from ..engine.jit import Buffer, Rows, dtype_of
+from ..engine.vector import Vec2
+from ..engine.world import World
+from .colliders import Colliders
+from .rays import RayHits
+
+Ignored: TypeAlias = int | Iterable[int] | None
+
+KERNELS = (*PLACING_KERNELS, *loose.KERNELS, ask)
+_ANY_DISTANCE = 1e30  # past everything, yet finite as a float32
+_NOBODY = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A ray or a moving shape met `entity` at `point`, after `fraction` of its way.
+
+    `normal` points out of the entity. `cell` is None unless the entity is a TileGrid.
+    """
+
+    entity: int
+    fraction: float
+    point: Vec2
+    normal: Vec2
+    cell: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Nearest:
+    """The closest `point` on the outline of `entity`. From inside, `distance` is negative.
+
+    `normal` points out of the entity. `cell` is None unless the entity is a TileGrid.
+    """
+
+    entity: int
+    distance: float
+    point: Vec2
+    normal: Vec2
+    cell: tuple[int, int] | None = None
+
+
+def sieve(mask: int, ignore: Ignored, sensors: bool) -> Sieve:
+    """The checked form of the three options that every query takes."""
+    ignored: Any = _NOBODY
+    if ignore is not None:
+        try:
+            listed = [ignore] if isinstance(ignore, int | np.integer) else list(ignore)
+        except TypeError:
+            raise BadTypeError(f"ignore must be an entity or several, not {ignore!r}.") from None
+        ignored = np.array(sorted(checks.integer("ignore", each) for each in listed), np.int64)
+    return Sieve(checks.integer("mask", mask), checks.flag("sensors", sensors), ignored)
+
+
+class Queries:
+    """Arguments come checked. A probe of None is a point."""
+
+    def __init__(self, world: World) -> None:
+        self._registry = world._registry
+        self._colliders = world._service(Colliders)
+        self._point = loose.box(ZERO, ZERO)
+        self._stack, self._placed = Buffer(Branch, STACK_SIZE), Buffer(Vertex)
+        self._found = Buffer(Finding)
+
+    def touching(self, probe: Loose | None, at: Vec2, seen: Sieve) -> list[int]:
+        question = Question(probe or self._point, seen, False, TOUCHING, True)
+        return sorted(set(self._findings(question, at, at)["entity"].tolist()))
+
+    def near(self, point: Vec2, within: float, seen: Sieve, *, every: bool) -> list[Nearest]:
+        limit = min(within + TOUCHING, _ANY_DISTANCE)
+        found = self._findings(Question(self._point, seen, False, limit, every), point, point)
+        return [Nearest(*fields) for fields in _best_of_each(found)]
+
+    def cast(
+        self, probe: Loose | None, start: Vec2, end: Vec2, seen: Sieve, *, every: bool
+    ) -> list[Hit]:
+        found = self._findings(Question(probe or self._point, seen, True, 1.0, every), start, end)
+        return [Hit(*fields) for fields in _best_of_each(found)]
+
+    def cast_rays(self, starts: Rows, ends: Rows, seen: Sieve) -> RayHits:
+        found = np.zeros(len(starts), dtype_of(Finding))
+        found["rank"], found["point"] = 1.0, ends
+        self._ask(Question(self._point, seen, True, 1.0, False), starts, ends, found)
+        return RayHits(
+            hit=found["entity"] != 0,
+            fraction=found["rank"],
+            cell=np.zeros((len(found), 2), np.int64),
+            tile=np.zeros(len(found), np.int64),
+            **{name: found[name] for name in ("entity", "point", "normal")},
+        )
+
+    def _findings(self, question: Question, start: Vec2, end: Vec2) -> Rows:
+        ends = np.array((*start, *end)).reshape(2, 1, 2)
+        while True:
+            found = self._found.rows
+            count = self._ask(question, ends[0], ends[1], found)
+            if count <= len(found):
+                return found[:count]
+            self._found.reserve(count)
+
+    def _ask(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> int:
+        self._registry.sync()
+        store = self._colliders.place()
+        placed = self._placed.reserve(len(question.probe.placed))
+        scene = Scene(store.shapes, store.broad.tree, self._stack.rows, placed)
+        return ask(scene, question, starts, ends, found)
+
+
+def _best_of_each(found: Rows) -> Iterable[tuple[int, float, Vec2, Vec2]]:
+    """Each entity's best finding, in order of rank and then of entity."""
+    if len(found) > 1:
+        found = found[np.lexsort((found["part"], found["entity"], found["rank"]))]
+        found = found[np.sort(np.unique(found["entity"], return_index=True)[1])]
+    for entity, _, rank, point, normal in found.tolist():
+        yield entity, rank, Vec2(*point.tolist()), Vec2(*normal.tolist())
