@@ -22,13 +22,14 @@ from .engine.errors import (
 )
 from .engine.input import Input
 from .engine.vector import Vec2
-from .pairwise import Overlap, intersect
+from .pairwise import Overlap, Separation, intersect, separation
 from .systems.camera_controls import CameraControls
 from .systems.contact_events import ContactBegan, ContactEnded
 from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
 from .systems.movement import MovementSystem
 from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.physics import PhysicsSystem
+from .systems.queries import Hit, Nearest
 from .systems.render import RenderSystem
 from .systems.sat_collision import SATCollisionSystem
 from .window import run
@@ -52,10 +53,12 @@ __all__ = [
     "Entity",
     "Fill",
     "GridRaySystem",
+    "Hit",
     "Input",
     "LimitError",
     "Lines",
     "MovementSystem",
+    "Nearest",
     "NotFoundError",
     "Outline",
     "Overlap",
@@ -68,6 +71,7 @@ __all__ = [
     "RigidBody",
     "SATCollisionSystem",
     "Sensor",
+    "Separation",
     "SetupError",
     "ShapeError",
     "System",
@@ -83,4 +87,5 @@ __all__ = [
     "field",
     "intersect",
     "run",
+    "separation",
 ]
