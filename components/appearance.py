@@ -12,7 +12,7 @@ from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
-from .shapes import AREAS, SHAPES
+from .shapes import SHAPES
 from .transform import Transform
 
 Read = TypeVar("Read")
@@ -37,11 +37,14 @@ class Fill(Component):
     color: ColorField
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
 
-    _needs = ((Transform,), AREAS)
+    _needs = ((Transform,), SHAPES)
 
 
 class Outline(Component):
-    """Paints a band just inside the edge of the entity's shape, `width` pixels at any zoom."""
+    """Paints a band just inside the edge of the entity's shape, `width` pixels at any zoom.
+
+    On a Chain, which has no inside, it is a line along the links.
+    """
 
     color: ColorField
     width: Number = field(default=1.5, low=0, high=MAX_WIDTH)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from ..components.appearance import Fill, Outline
+from ..components.shapes import Chain
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
 from ..engine.ecs.system import System
@@ -85,7 +86,7 @@ class RenderSystem(System):
         if not hasattr(self, "world"):
             raise SetupError("This RenderSystem is in no world. Pass it to World or add_system.")
         self.world._registry.sync()
-        self.world._storage.check(Fill)
+        self.world._storage.check(Fill, excludes=[Chain])
         self.world._storage.check(Outline)
 
     def _draw(self, context: ArcadeContext, size: tuple[int, int], blend: float) -> None:

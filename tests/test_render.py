@@ -10,6 +10,8 @@ from shapely import affinity
 
 from carom import (
     CaromError,
+    Chain,
+    CompoundShape,
     ConvexShape,
     Fill,
     Lines,
@@ -120,13 +122,57 @@ def test_an_outline_keeps_its_width_under_uneven_scale(world, name):
 
 
 @pytest.mark.parametrize("angle", [0, math.pi / 4, 1])
-def test_the_parts_of_a_shape_meet_without_a_seam(world, monkeypatch, angle):
+def test_the_parts_of_a_shape_meet_without_a_seam(world, angle):
     halves = ConvexShape([(-3, -3), (3, -3), (3, 3)]), ConvexShape([(-3, -3), (3, 3), (-3, 3)])
-    monkeypatch.setattr(ConvexShape, "parts", halves)
-    world.spawn(Transform(angle=angle), BOX, Fill((255, 0, 0, 128)), Outline("blue"))
+    world.spawn(
+        Transform(angle=angle), CompoundShape(halves), Fill((255, 0, 0, 128)), Outline("blue")
+    )
     pixels = picture(world)
     assert (pixels[42:78, 42:78] == (128, 0, 0)).all()
     assert pixels[..., 2].sum() / 255 == pytest.approx(60**2 - 57**2, rel=0.03)
+
+
+@pytest.mark.parametrize("count", [40, 2000])
+def test_a_split_outline_is_drawn_as_one_shape(world, count):
+    angles = np.linspace(0, math.tau, count, endpoint=False)
+    points = np.column_stack((np.cos(angles), np.sin(angles))) * (4 + np.sin(5 * angles))[:, None]
+    transform = Transform((0.33, -0.21), 0.2, (-1, 0.9))
+    whole = in_pixels(shapely.Polygon(points), transform)
+    entity = world.spawn(transform, CompoundShape.from_outline(points), Fill((255, 0, 0, 128)))
+    assert_covers(picture(world), whole, opacity=128 / 255, worst=0.55)
+    world.add(entity, Outline("blue", 3))
+    blue, centres = picture(world)[..., 2], np.indices((SIZE, SIZE)) + 0.5
+    assert not blue[shapely.contains_xy(whole.buffer(-3.6), *centres)].any()
+    assert blue[shapely.contains_xy(whole.buffer(-0.5) - whole.buffer(-1.2), *centres)].min() > 127
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_the_outline_of_a_chain_is_a_line_along_it(world, closed):
+    points, transform = [(-3, -2), (0, -1), (3, -3), (2, 3)], Transform((0.3, 0), 0.4, (-1, 1.2))
+    world.spawn(transform, Chain(points, closed=closed), Outline((255, 0, 0, 128), 3))
+    line = in_pixels(shapely.LineString(points + points[:closed]), transform)
+    assert_covers(picture(world), line.buffer(1.5), opacity=128 / 255)
+
+
+def test_a_drawn_chain_follows_edits(world):
+    entity = world.spawn(Transform(), Chain([(-3, 0), (3, 0)]), Outline("red", 4))
+    assert color_at(world) == RED
+    world.get(entity, Outline).color = "blue"
+    assert color_at(world) == BLUE
+    world.add(entity, Chain([(-3, 2), (3, 2)]))
+    assert (color_at(world), color_at(world, (0, 2))) == (BLACK, BLUE)
+    world.remove(entity, Outline)
+    assert not picture(world).any()
+    world.add(entity, Outline("red", 4))
+    assert color_at(world, (0, 2)) == RED
+    world.despawn(entity)
+    assert not picture(world).any()
+
+
+def test_a_chain_cannot_be_filled(world):
+    entity = world.spawn(Transform(), Chain([(0, 0), (1, 0)]), Fill("red"))
+    with pytest.raises(CaromError, match=f"Entity {entity} has both a Fill and a Chain"):
+        picture(world)
 
 
 def test_translucent_colours_blend(world):

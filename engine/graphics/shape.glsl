@@ -30,7 +30,8 @@ void main() {
 
 #else
 
-uniform sampler2D atlas;  // x, y, and whether the edge that starts there is a seam
+// x, y, whether the edge that starts there is a seam, and whether it is on the whole shape's rim.
+uniform sampler2D atlas;
 
 const int ATLAS_WIDTH = 1024;
 const int NEARBY = 9;  // edges that a pixel measures; more would only matter deep inside
@@ -38,9 +39,9 @@ const float FAR = 1e30;
 // Pixels are tested against seams from a little off centre, so that none lies exactly on one.
 const vec2 SEAM_NUDGE = vec2(0.0137, 0.0071);
 
-vec3 corner_at(int index) {
+vec4 corner_at(int index) {
     int at = span.x + (index >= span.y ? index - span.y : index);
-    return texelFetch(atlas, ivec2(at % ATLAS_WIDTH, at / ATLAS_WIDTH), 0).xyz;
+    return texelFetch(atlas, ivec2(at % ATLAS_WIDTH, at / ATLAS_WIDTH), 0);
 }
 
 // Rises from 0 to 4 with the angle anticlockwise from `start` to `v`.
@@ -78,19 +79,24 @@ float outside_rectangle(vec2 point) {
     return max(beyond_edges, outside_rounding(beyond));
 }
 
-// The same for any other part.
-float outside_polygon(vec2 point) {
+// The same for any other part. Beside a seam an edge's line runs on through the inside of the
+// shape, so there the depth is measured to the edges themselves.
+float outside_polygon(vec2 point, inout bool seamed) {
     int first = span.y > NEARBY ? (edge_towards(point) + span.y - NEARBY / 2) % span.y : 0;
-    float beyond_edges = -FAR;
+    float beyond_edges = -FAR, to_rim = FAR;
     bool in_core = span.y > 2;
-    vec3 a = corner_at(first);
+    vec4 a = corner_at(first);
     vec2 from_core = point - a.xy;
     for (int i = 1; i <= min(span.y, NEARBY); i++) {
-        vec3 b = corner_at(first + i);
+        vec4 b = corner_at(first + i);
         vec2 normal = direction(vec2(b.y - a.y, a.x - b.x));
         if (a.z > 0.0) {
             if (dot(normal, point + SEAM_NUDGE / scale - a.xy) > 0.0) return FAR;
+            seamed = true;
+            if (a.w > 0.0) to_rim = min(to_rim, length((point - a.xy) * scale));
+            if (b.w > 0.0) to_rim = min(to_rim, length((point - b.xy) * scale));
         } else {
+            to_rim = min(to_rim, length(from_segment(point * scale, a.xy * scale, b.xy * scale)));
             float beyond = dot(normal, point - a.xy);
             in_core = in_core && beyond <= 0.0;
             beyond_edges = max(beyond_edges, in_pixels(beyond - radius, normal));
@@ -99,13 +105,15 @@ float outside_polygon(vec2 point) {
         }
         a = b;
     }
+    if (seamed && in_core) return -to_rim;
     return in_core ? beyond_edges : max(beyond_edges, outside_rounding(from_core));
 }
 
 void main() {
     vec2 point = unrotate(rotation, gl_FragCoord.xy - center) / scale;
-    float distance = span.y == 0 ? outside_rectangle(point) : outside_polygon(point);
-    float whole = min(coverage(distance), most_coverage);
+    bool seamed = false;  // then a thin part is a slice of something larger, and no speck
+    float distance = span.y == 0 ? outside_rectangle(point) : outside_polygon(point, seamed);
+    float whole = min(coverage(distance), seamed ? 1.0 : most_coverage);
     float inner = min(coverage(distance + width), whole);
     out_color = fill * inner + over(outline, fill) * (whole - inner);
 }

@@ -70,8 +70,9 @@ class ShapeAtlas:
             # An edge that two parts share is a seam, and is neither smoothed nor outlined.
             sharp = [list(part.points) for part in parts if not part.radius]
             seams = {(b, a) for points in sharp for a, b in edges(points)}
+            rim = {a for points in sharp for a, b in edges(points) if (a, b) not in seams}
             for part in parts:
-                self._add_part(part, set() if part.radius else seams)
+                self._add_part(part, set() if part.radius else seams, rim)
         return self._known[id(shape)][1]
 
     def texture(self) -> Texture2D:
@@ -86,7 +87,7 @@ class ShapeAtlas:
             self._uploaded = self._corner_count
         return self._texture
 
-    def _add_part(self, part: Part, seams: set[tuple[Vec2, Vec2]]) -> None:
+    def _add_part(self, part: Part, seams: set[tuple[Vec2, Vec2]], rim: set[Vec2]) -> None:
         first, count, radius = self._corner_count, len(part.points), part.radius
         if first + count > len(self._corners):
             self._corners = grown(self._corners, 2 * len(self._corners))
@@ -94,11 +95,13 @@ class ShapeAtlas:
             self.parts = grown(self.parts, 2 * len(self.parts))
         xs, ys = zip(*part.points, strict=True)
         x, y = sum(xs) / count, sum(ys) / count
-        corners = [(a.x - x, a.y - y, (a, b) in seams) for a, b in edges(list(part.points))]
-        if len(set(xs)) * len(set(ys)) == count and not any(seam for *_, seam in corners):
+        corners = [
+            (a.x - x, a.y - y, (a, b) in seams, a in rim) for a, b in edges(list(part.points))
+        ]
+        if len(set(xs)) * len(set(ys)) == count and not any(seam for _, _, seam, _ in corners):
             count = 0  # an upright rectangle, line or point, which its bounds describe
         else:
-            self._corners[first : first + count, :3] = corners
+            self._corners[first : first + count] = corners
         low = min(xs) - x - radius, min(ys) - y - radius
         high = max(xs) - x + radius, max(ys) - y + radius
         self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius

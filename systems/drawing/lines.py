@@ -1,12 +1,13 @@
-"""Draws Lines."""
+"""Draws Lines, and the Outline of a Chain."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...components.appearance import Lines
+from ...components.appearance import Lines, Outline
+from ...components.shapes import Chain
 from ...engine.colors import packed
 from ...engine.ecs.storage import Storage
 from ...engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
@@ -22,6 +23,15 @@ POINTS = ("before", "start", "end", "after")  # a segment, and its neighbours' f
 INSTANCE = np.dtype([*((name, VEC2) for name in POINTS), ("width", FLOAT), ("color", RGBA)])
 
 
+class _Stroke(NamedTuple):
+    slot: int
+    points: Rows
+    closed: bool
+    color: int
+    width: float
+    layer: int
+
+
 class LinePainter(Painter):
     """An item is one segment."""
 
@@ -29,10 +39,13 @@ class LinePainter(Painter):
         super().__init__(storage, context)
         self._quads = Quads(context, "line", INSTANCE)
         self._listed: object = None
+        self._restyled = storage.watch(Chain, Outline)
+        self._chains: Rows = np.zeros(0, np.int64)  # the slots of those listed
 
     def prepare(self, view: View, moment: Between) -> Rows:
         state = self.storage.table(Lines).version, Lines._writes
-        if state != self._listed:
+        restyled = self._restyled.take()
+        if state != self._listed or self._concerns_a_chain(restyled):
             self._list_items()
             self._listed = state
         if len(self._points):
@@ -44,8 +57,33 @@ class LinePainter(Painter):
     def paint(self, view: View, items: slice) -> None:
         self._quads.draw(self._instances[items], view)
 
+    def close(self) -> None:
+        self.storage.unwatch(self._restyled)
+
+    def _concerns_a_chain(self, slots: Rows) -> bool:
+        present = self.storage.table(Chain).present
+        return bool(present[slots].any() or not present[self._chains].all())
+
+    def _strokes(self) -> list[_Stroke]:
+        """In drawing order."""
+        storage = self.storage
+        strokes = [
+            _Stroke(slot, line.points, line.closed, packed(line.color), line.width, line.layer)
+            for slot, line in zip(*in_layers(storage, Lines), strict=True)
+        ]
+        for slot in self._chains.tolist():
+            chain, outline = (
+                storage.table(Chain).objects[slot],
+                storage.table(Outline).objects[slot],
+            )
+            style = packed(outline.color), outline.width, outline.layer
+            strokes.append(_Stroke(slot, np.array(chain.points), chain.closed, *style))
+        return sorted(strokes, key=lambda stroke: (stroke.layer, storage.entities[stroke.slot]))
+
     def _list_items(self) -> None:
-        slots, lines = in_layers(self.storage, Lines)
+        self._chains = self.storage.select((Chain, Outline))
+        lines = self._strokes()
+        slots = np.array([line.slot for line in lines], np.int64)
         points = np.concatenate([np.zeros((0, 2)), *(line.points for line in lines)])
         owner = np.repeat(np.arange(len(lines)), [len(line.points) for line in lines])
         closed = np.array([line.closed for line in lines], bool)
@@ -63,7 +101,7 @@ class LinePainter(Painter):
         self._layers = np.array([each.layer for each in lines], np.int64)[line]
         self._instances = np.zeros(len(line), INSTANCE)
         self._instances["width"] = np.array([each.width for each in lines])[line]
-        self._instances["color"] = np.array([packed(each.color) for each in lines])[line]
+        self._instances["color"] = np.array([each.color for each in lines])[line]
 
 
 def _distinct(points: Rows, owner: Rows, closed: Rows) -> Rows:

@@ -1,4 +1,4 @@
-"""Draws Fill and Outline."""
+"""Draws Fill and Outline on the shapes that have an area."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...components.appearance import Fill, Outline
-from ...components.shapes import SHAPES
+from ...components.shapes import AREAS, SHAPES, Chain
 from ...engine.ecs.storage import Storage
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.shapes import INSTANCE, ShapeAtlas
@@ -82,7 +82,8 @@ class ShapePainter(Painter):
         fills, outlines = storage.table(Fill), storage.table(Outline)
         fill_layer, outline_layer = fills.rows["layer"], outlines.rows["layer"]
         together = fills.present & outlines.present & (fill_layer == outline_layer)
-        filled, alone = storage.select((Fill,)), np.flatnonzero(outlines.present & ~together)
+        filled = storage.select((Fill,))
+        alone = np.flatnonzero(outlines.present & ~together & ~storage.table(Chain).present)
         slots = np.concatenate((filled, alone))
         layers = np.concatenate((fill_layer[filled], outline_layer[alone]))
         order = np.lexsort((storage.entities[slots], layers))
@@ -93,7 +94,7 @@ class ShapePainter(Painter):
         if len(self._spans) < self.storage.capacity:
             self._spans = grown(self._spans, self.storage.capacity)
         unknown = slots[self._spans[slots, 1] == 0]
-        for table in map(self.storage.table, SHAPES):
+        for table in map(self.storage.table, AREAS):
             if held := unknown[table.present[unknown]].tolist():
                 self._spans[held] = [self._atlas.add(table.objects[slot]) for slot in held]
         return self._spans[slots]
