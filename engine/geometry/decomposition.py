@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import ShapeError
 from ..limits import MAX_POINTS
 from ..vector import Vec2
-from .outline import SAME, convex_hull, distinct, edges, size_of, twice_area
+from .outline import SAME, convex_hull, corners, distinct, edges, size_of, twice_area
 from .plane import cross, length
 
 # Wobbles below this fraction of an outline's size are noise, as from float32, and are smoothed.
@@ -56,7 +56,10 @@ def _triangles(points: list[Vec2], tolerance: float) -> list[list[Vec2]]:
     import shapely
 
     exact = shapely.Polygon(points)
-    smooth = exact.simplify(tolerance)
+    fewer = [Vec2(x, y) for x, y in exact.simplify(tolerance / 2).exterior.coords]
+    # Douglas and Peucker's method may keep a point in the middle of a straight edge.
+    fewer = [fewer[index] for index in corners(fewer, tolerance / 2)]
+    smooth = shapely.Polygon(fewer) if len(fewer) > 2 else exact
     mesh = shapely.constrained_delaunay_triangles(smooth if smooth.is_valid else exact)
     rings = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3].tolist()
     triangles = [[Vec2(x, y) for x, y in ring] for ring in rings]
