@@ -5,10 +5,13 @@ deep into something that it must not pass through, it stops there, and keeps its
 contact that the next step will find.
 """
 
-from ..geometry.plane import dot
+import math
+
+from ..geometry.patch import middle_of
+from ..geometry.plane import clamp, dot
 from ..geometry.separation import Core, Vertex
 from ..geometry.store import Part, Shapes, may_meet
-from ..geometry.sweep import Impact, Path, first_impact
+from ..geometry.sweep import Impact, Path, first_impact, gap_at
 from ..geometry.tree import Tree, search
 from ..jit import Array, entry, kernel
 from .bodies import DYNAMIC, Body
@@ -29,16 +32,16 @@ def _deep_impact(
 ) -> Impact:
     """When a part gets `depth` into an obstacle, or if it is already, when its middle nears it."""
     wall, core = local[obstacle.first : obstacle.end], local[part.first : part.end]
-    distance = obstacle.radius + part.radius - depth
-    for _ in range(2):
-        impact = first_impact(
-            wall, obstacle_path, core, path, distance, depth / 8, scratch[1 : len(core) + 1]
-        )
-        if impact.time > 0:
-            break
-        scratch[0].point = path.local_center
-        core, distance = scratch[:1], obstacle.radius + depth / 2
-    return impact
+    distance, placed = obstacle.radius + part.radius - depth, scratch[1 : len(core) + 1]
+    impact = first_impact(wall, obstacle_path, core, path, distance, depth / 8, placed)
+    if impact.time > 0:
+        return impact
+    middle, placed = scratch[:1], scratch[1:2]
+    middle[0].point = middle_of(core)
+    gap = gap_at(wall, obstacle_path, middle, path, 0.0, math.inf, 0.0, placed)
+    # Never more than half of the way that is left, so that step after step it stays on its side.
+    room = clamp(gap.distance - obstacle.radius, 0.0, depth) / 2
+    return first_impact(wall, obstacle_path, middle, path, obstacle.radius + room, room / 4, placed)
 
 
 @entry

@@ -10,7 +10,7 @@ merely passes close by is disturbed.
 
 from typing import NamedTuple
 
-from ..geometry.patch import Patch, hidden_by_link, patch_of
+from ..geometry.patch import Patch, hidden_by_link, patch_of, way_off_link
 from ..geometry.plane import ZERO, cross, dot, rotate, rotation_of, unrotate
 from ..geometry.separation import Core, Vertex
 from ..geometry.store import Shapes
@@ -120,6 +120,8 @@ def _build(
     path_a, path_b = path_of(a, a.shift, a.turn), path_of(b, b.shift, b.turn)
     limit, bias = radii + tuning.near, tuning.slop / 10
     time, gap = 0.0, gap_at(core_a, path_a, core_b, path_b, 0.0, limit, bias, placed)
+    if part_a.linked and gap.distance < radii:
+        gap = way_off_link(shapes.local[part_a.first :], placed, gap)
     was_active, clearance = contact.active, gap.distance - radii
     contact.active, contact.leeway = False, clearance - tuning.near
     contact.passing &= clearance < 0

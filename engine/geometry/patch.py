@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..jit import kernel
 from ..vector import Vec2
-from .plane import cross, dot, left_of, unit
-from .separation import Core, Gap, following
+from .plane import ZERO, cross, dot, left_of, unit
+from .separation import Core, Gap, following, furthest
 
 _SQUARE = 1e-3  # radians from a right angle that still count as one
 
@@ -33,8 +33,10 @@ def _facing_edge(core: Core, normal: Vec2) -> int:
 @kernel
 def patch_of(a: Core, b: Core, gap: Gap) -> Patch:
     """Clip the edge that faces the gap's edge to the length that they share."""
-    on_b = gap.point + gap.normal * gap.distance
-    single = Patch(1, gap.point, on_b, gap.point, on_b)
+    on_a, on_b = gap.point, gap.point + gap.normal * gap.distance
+    if len(b) == 1:  # just past the end of an edge, a push off the centre would spin a circle
+        on_a, on_b = b[0].point - gap.normal * gap.distance, b[0].point
+    single = Patch(1, on_a, on_b, on_a, on_b)
     if gap.edge < 0 or len(a) == 1 or len(b) == 1:
         return single
     reference, incident = (b, a) if gap.edge_is_b else (a, b)
@@ -66,3 +68,29 @@ def hidden_by_link(link: Core, normal: Vec2) -> bool:
         return False
     end = 1 if lean > 0 else 0
     return dot(unit(link[end + 2].point - link[end].point), normal) > _SQUARE
+
+
+@kernel
+def middle_of(core: Core) -> Vec2:
+    total = ZERO
+    for vertex in core:
+        total += vertex.point
+    return total / len(core)
+
+
+@kernel
+def way_off_link(link: Core, core: Core, gap: Gap) -> Gap:
+    """The gap to resolve for a core that has sunk into a link.
+
+    The shortest way out may lead through the chain, or sideways into the next link. A core whose
+    middle is over the link then leaves by the link's face instead, on the side that it is on.
+    """
+    edge, offset = link[1].point - link[0].point, middle_of(core) - link[0].point
+    face = 0 if dot(offset, link[0].normal) >= 0 else 1
+    normal = link[face].normal
+    misleads = dot(gap.normal, normal) < 0 or hidden_by_link(link, gap.normal)
+    if not misleads or not 0 <= dot(offset, edge) <= dot(edge, edge):
+        return gap
+    deepest = core[furthest(core, -normal)].point
+    distance = dot(deepest - link[0].point, normal)
+    return Gap(distance, normal, deepest - normal * distance, face, False)
