@@ -137,12 +137,44 @@ def test_a_cast_from_inside_hits_at_once_and_points_the_way_out(world):
     assert world.nearest((0.25, 0)).distance == -0.25
 
 
-def test_a_cast_from_a_surface_hits_only_going_in(world):
-    floor = world.spawn(Transform((0, -0.5)), ConvexShape.box(10, 1))
-    for end, expected in [((0, -1), floor), ((3, 0), None), ((0, 1), None), ((0, 0), None)]:
-        ray = world.cast_ray((0, 0), end)
-        box = world.cast_shape(BOX, Transform((0, 0.5)), np.add(end, (0, 0.5)))
-        assert (ray and ray.entity) == (box and box.entity) == expected
+@pytest.mark.parametrize(
+    ("way", "ray_hits", "box_hits"),
+    [((0, -1), True, True), ((3, 0), True, False), ((0, 1), False, False), ((0, 0), True, False)],
+)
+def test_from_a_surface_a_ray_may_leave_and_a_shape_may_also_slide(world, way, ray_hits, box_hits):
+    world.spawn(Transform((0, -0.5)), ConvexShape.box(10, 1))
+    assert bool(world.cast_ray((0, 0), way)) == ray_hits
+    assert bool(world.cast_shape(BOX, Transform((0, 0.5)), np.add(way, (0, 0.5)))) == box_hits
+
+
+def test_a_ray_may_leave_a_corner_in_any_outward_direction(world):
+    world.spawn(Transform((-0.5, -0.5)), BOX)
+    ends = [(1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, -1)]
+    assert world.cast_rays((0, 0), ends).hit.tolist() == [False] * 5 + [True]
+
+
+def test_no_ray_slips_between_flush_parts(world):
+    halves = [ConvexShape([(0, 0), (2, 0), (2, side), (0, side)]) for side in (-1, 1)]
+    world.spawn(Transform(), CompoundShape(halves))
+    assert world.cast_rays([(-5, 0), (1, 0)], (5, 0)).fraction.tolist() == [0.5, 0]
+
+
+@pytest.mark.parametrize("shape", [BOX, BALL, ConvexShape.box(1, 1, 0.2)])
+@pytest.mark.parametrize("slope", [0, 0.3])
+@pytest.mark.parametrize("chained", [False, True])
+def test_a_cast_shape_slides_over_joins_as_far_as_the_wall(world, shape, slope, chained):
+    def at(x, y):
+        return Transform(Vec2(x, y).rotated(slope), slope)
+
+    if chained:
+        world.spawn(at(0, 0), Chain([(x, 0) for x in range(12)]))
+    else:
+        for x in range(12):
+            world.spawn(at(x, -0.5), BOX)
+    wall = world.spawn(at(10, 0.5), BOX)
+    hit = world.cast_shape(shape, at(0, 0.5), at(12, 0.5).position)
+    assert (hit.entity, hit.fraction) == pytest.approx((wall, 0.75))
+    assert hit.normal == pytest.approx(Vec2(-1, 0).rotated(slope))
 
 
 @pytest.mark.parametrize("offset", [0, 1e5, 9e8])

@@ -3,20 +3,17 @@
 A probe is any loose shape. A point is a probe of one vertex, and a ray is that probe moving.
 """
 
-import math
 from typing import NamedTuple
 
 from ..jit import Array, Record, entry, kernel
 from ..vector import Vec2
 from .descent import Branch, Course, begin, next_item
 from .loose import Loose
-from .plane import UNTURNED, ZERO, dot
-from .separation import TOUCHING, Core, bounds
+from .plane import UNTURNED
+from .reading import Piece, Reading, distance_to, steady, time_to, tolerance_at
+from .separation import Core, bounds
 from .store import Collider, Shapes
-from .sweep import Path, first_impact, gap_at
 from .tree import Tree, padded
-
-_ROUNDING = 2e-15  # about ten float64 steps, as a fraction of the largest coordinate
 
 
 class Finding(Record):
@@ -50,12 +47,6 @@ class Scene(NamedTuple):
     placed: Core  # as long as the probe's
 
 
-class Reading(NamedTuple):
-    rank: float  # infinite for a miss
-    point: Vec2
-    normal: Vec2
-
-
 @kernel
 def _admits(sieve: Sieve, collider: Collider) -> bool:
     if (collider.layer & sieve.mask) == 0 or (collider.sensor and not sieve.sensors):
@@ -70,45 +61,6 @@ def _admits(sieve: Sieve, collider: Collider) -> bool:
         else:
             high = middle
     return True
-
-
-@kernel
-def _steady(start: Vec2, shift: Vec2) -> Path:
-    return Path(start, shift, 0.0, UNTURNED, 0.0, ZERO, 0.0)
-
-
-@kernel
-def _size(v: Vec2) -> float:
-    return max(abs(v.x), abs(v.y))
-
-
-@kernel
-def measure(
-    target: Core,
-    target_radius: float,
-    core: Core,
-    radius: float,
-    path: Path,
-    moving: bool,
-    placed: Core,
-) -> Reading:
-    """One convex piece of the world against one of the probe. `placed` is as long as `core`."""
-    still, radii = _steady(ZERO, ZERO), target_radius + radius
-    gap = gap_at(target, still, core, path, 0.0, math.inf, 0.0, placed)
-    distance, normal = gap.distance - radii, gap.normal
-    surface = gap.point + normal * target_radius
-    if not moving:
-        return Reading(distance, surface, normal)
-    extent = _size(target[0].point) + _size(placed[0].point) + _size(path.shift) + radii
-    tolerance = max(TOUCHING, _ROUNDING * extent)
-    if distance < -2 * tolerance:
-        return Reading(0.0, surface + normal * distance, normal)
-    if distance <= 2 * tolerance:  # it may leave a surface or slide along it, but not go in
-        sideless = radii == 0 and len(target) + len(core) <= 3  # a point on a line
-        enters = dot(path.shift, normal) < -tolerance and not sideless
-        return Reading(0.0 if enters else math.inf, surface, normal)
-    impact = first_impact(target, still, core, path, radii, tolerance, placed)
-    return Reading(impact.time, impact.point + impact.normal * target_radius, impact.normal)
 
 
 @kernel
@@ -136,12 +88,12 @@ def _note(
 @kernel
 def look(scene: Scene, question: Question, start: Vec2, shift: Vec2, found: Array[Finding]) -> int:
     """Ask with the probe moved by `start`. The count returned may be more than `found` holds."""
-    shapes, path, count, limit = scene.shapes, _steady(start, shift), 0, question.limit
+    shapes, path, count, limit = scene.shapes, steady(start, shift), 0, question.limit
     for own in question.probe.parts:
-        core = question.probe.placed[own.first : own.end]
-        placed = scene.placed[: len(core)]
-        box = bounds(core, own.radius, UNTURNED, start)
-        slack = 4 * max(TOUCHING, _ROUNDING * (_size(start + core[0].point) + _size(shift)))
+        piece = Piece(question.probe.placed[own.first : own.end], own.radius)
+        placed = scene.placed[: len(piece.core)]
+        box = bounds(piece.core, piece.radius, UNTURNED, start)
+        slack = 4 * tolerance_at(start + piece.core[0].point, shift)
         course = Course(padded(box, slack), shift, question.moving)
         height = begin(scene.stack)
         while True:
@@ -151,10 +103,11 @@ def look(scene: Scene, question: Question, start: Vec2, shift: Vec2, found: Arra
             part = shapes.parts[item]
             collider = shapes.colliders[part.slot]
             if _admits(question.sieve, collider):
-                target = shapes.placed[part.first : part.end]
-                reading = measure(
-                    target, part.radius, core, own.radius, path, question.moving, placed
-                )
+                target = Piece(shapes.placed[part.first : part.end], part.radius)
+                if question.moving:
+                    reading = time_to(target, piece, path, placed)
+                else:
+                    reading = distance_to(target, piece, path, placed)
                 which = item - collider.first_part
                 count = _note(question, collider.entity, which, reading, found, count)
                 if count and not question.every:
