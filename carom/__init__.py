@@ -2,6 +2,14 @@
 
 from .components.appearance import Fill, Lines, Outline, Text
 from .components.filters import CollisionFilter, Disabled, Sensor
+from .components.joints import (
+    DistanceJoint,
+    MouseJoint,
+    PrismaticJoint,
+    RevoluteJoint,
+    WeldJoint,
+    WheelJoint,
+)
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape
@@ -26,12 +34,15 @@ from .pairwise import Overlap, Separation, intersect, separation
 from .systems.camera_controls import CameraControls
 from .systems.contact_events import ContactBegan, ContactEnded
 from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
+from .systems.joints import JointBroke
+from .systems.mouse_drag import MouseDrag
 from .systems.movement import MovementSystem
 from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.physics import PhysicsSystem
 from .systems.queries import Hit, Nearest
 from .systems.render import RenderSystem
 from .systems.sat_collision import SATCollisionSystem
+from .systems.touches import Contact
 from .window import run
 from .world import System, World
 
@@ -46,17 +57,22 @@ __all__ = [
     "Color",
     "Component",
     "CompoundShape",
+    "Contact",
     "ContactBegan",
     "ContactEnded",
     "ConvexShape",
     "Disabled",
+    "DistanceJoint",
     "Entity",
     "Fill",
     "GridRaySystem",
     "Hit",
     "Input",
+    "JointBroke",
     "LimitError",
     "Lines",
+    "MouseDrag",
+    "MouseJoint",
     "MovementSystem",
     "Nearest",
     "NotFoundError",
@@ -65,9 +81,11 @@ __all__ = [
     "OverlapBegan",
     "OverlapEnded",
     "PhysicsSystem",
+    "PrismaticJoint",
     "Projectile",
     "RayHits",
     "RenderSystem",
+    "RevoluteJoint",
     "RigidBody",
     "SATCollisionSystem",
     "Sensor",
@@ -83,6 +101,8 @@ __all__ = [
     "Transform",
     "Vec2",
     "Velocity",
+    "WeldJoint",
+    "WheelJoint",
     "World",
     "field",
     "intersect",

@@ -12,10 +12,6 @@ class Mover(Component):
 
     _companion = Velocity
 
-    def _wants_companion(self) -> bool:
-        """Whether the entity is given a Velocity if it has none."""
-        return True
-
 
 def movers(storage: Storage) -> list[type]:
     """The kinds of Mover that `storage` has held."""

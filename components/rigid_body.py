@@ -68,7 +68,7 @@ class RigidBody(Mover, record=Settings):
     @property
     def awake(self) -> bool:
         """False while it sleeps, and for a body that cannot move or is not moving."""
-        return self.kind != "static" and not self._memory[self._flag("asleep")]
+        return self.kind != "static" and not self._stored("asleep")
 
     def wake(self) -> None:
         """Wake it and its island. Any change to its components does that too."""
@@ -106,10 +106,6 @@ class RigidBody(Mover, record=Settings):
             if point is None
             else (checks.vector("point", point) - self.center_of_mass).cross(push)
         )
-
-    def _flag(self, name: str) -> int:
-        assert self._dtype.fields is not None
-        return self._start + self._dtype.fields[name][1]
 
     def _mass_and_inertia(self) -> tuple[float, float]:
         if self.kind != "dynamic":

@@ -28,8 +28,7 @@ class World(Entities):
     def __init__(self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1) -> None:
         self._dt = checks.number("dt", dt, 1e-6, 10)
         super().__init__(checks.number("units_per_metre", units_per_metre, 1e-3, 1e4))
-        self.camera = Camera(zoom=40 / self.units_per_metre)
-        self.input = Input(self.camera)
+        self.input = Input(Camera(zoom=40 / self.units_per_metre))
         self._steps = 0
         self._turns: list[Turn] = []
         self._turn: Turn | None = None
@@ -49,6 +48,17 @@ class World(Entities):
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+    @property
+    def camera(self) -> Camera:
+        """What the window shows, and what the mouse points through."""
+        return self.input._camera
+
+    @camera.setter
+    def camera(self, camera: Camera) -> None:
+        if not isinstance(camera, Camera):
+            raise BadTypeError(f"world.camera must be a Camera, not {camera!r}.")
+        self.input._camera = camera
 
     @property
     def dt(self) -> float:
@@ -126,9 +136,14 @@ class World(Entities):
         turn = self._turn
         return self._log.read(kind, *((turn.start, turn.end) if turn else self._last_step_events))
 
-    def prepare(self) -> None:
-        """Compile or load the kernels that the systems need. The first step does this anyway."""
+    def prepare(self, *kinds: type) -> None:
+        """Compile or load the kernels that the systems need. The first step does this anyway.
+
+        Name any joint types that will only be spawned later, so that play never waits for them.
+        """
         self._registry.sync()
+        if kinds:
+            self._select(kinds, ())
         prepare(
             kernel
             for system in self.systems

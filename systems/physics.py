@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ..components.filters import Sensor
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
@@ -16,8 +17,13 @@ from ..engine.geometry.store import LOADING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
 from ..engine.vector import Vec2, VectorLike
+from . import overlap_events
 from .colliders import DEFINING, Colliders
 from .contact_events import ContactEvents
+from .joints import JointKeeper
+from .overlap_events import OverlapTracker
+from .sat_collision import SATCollisionSystem
+from .touches import Contact, contacts_of
 
 
 class PhysicsSystem(System):
@@ -54,6 +60,9 @@ class PhysicsSystem(System):
         self._simulation = simulation.Simulation(tuning, self._substeps, self._sleep)
         self._colliders = world._service(Colliders)
         self._events = ContactEvents(world._log)
+        self._joints = JointKeeper(world, self._simulation)
+        self._sensing = OverlapTracker(world)
+        self._sensors = storage.table(Sensor)
         self._tables = [storage.table(kind) for kind in (Transform, Velocity, RigidBody)]
         self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
         self._redefined = storage.watch(*DEFINING)
@@ -61,10 +70,16 @@ class PhysicsSystem(System):
         self._leaves: dict[int, tuple[int, int]] = {}  # by slot: its parts in the broad phase
 
     def stop(self) -> None:
-        self.world._storage.unwatch(self._edits)
-        self.world._storage.unwatch(self._redefined)
+        for watch in (self._edits, self._redefined, *self._joints.watches.values()):
+            self.world._storage.unwatch(watch)
+
+    def contacts(self, entity: int) -> list[Contact]:
+        """What the body was touching after the last step, with the impulses."""
+        self.world._slot(entity)
+        return contacts_of(self._simulation, int(entity))
 
     def process(self, dt: float) -> None:
+        self._joints.update()
         if self._edits.pending:
             self._adopt_edits()
         transforms, velocities, _ = self._tables
@@ -75,12 +90,22 @@ class PhysicsSystem(System):
         reports = self._simulation.take_reports()
         if reports is not None:
             self._events.post(reports)
+        if self._simulation.overloaded:
+            self._simulation.overloaded = False
+            self._joints.remove_broken()
+        if self._sensors.count or len(self._sensing.pairs):
+            self._sense()
         if runaway >= 0:
             raise LimitError(
                 f"Entity {self.world._storage.entities[runaway]} was driven past the limits of "
                 f"{MAX_SPEED:g} units a second and {MAX_COORDINATE:g} units from the origin, so it "
                 "was stopped where it was. Check the forces applied to it."
             )
+
+    def _sense(self) -> None:
+        """A SATCollisionSystem reports every overlap already, the sensors' included."""
+        if not any(isinstance(system, SATCollisionSystem) for system in self.world.systems):
+            self._sensing.update(self.world._storage.select((Sensor,)), keep_others=False)
 
     def _columns(self) -> Columns:
         transforms, velocities, settings = self._tables
@@ -120,4 +145,9 @@ class PhysicsSystem(System):
         physics.members = members[exists[members]]
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
-        return (*LOADING_KERNELS, *simulation.KERNELS)
+        yield from (*LOADING_KERNELS, *simulation.KERNELS)
+        self._joints.find_tables()
+        if self._joints.watches:
+            yield from simulation.JOINT_KERNELS
+        if self._sensors.count:
+            yield from overlap_events.KERNELS

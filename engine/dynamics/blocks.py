@@ -4,7 +4,7 @@ The contact graph is coloured greedily, and each colour fills its own blocks. So
 of a block can be solved at once with the result of solving them in turn.
 """
 
-from ..geometry.plane import cross, dot
+from ..geometry.plane import ZERO, cross, dot, left_of
 from ..jit import Array, Float32, Int32, Record, entry, kernel
 from ..jit.lanes import bits, gather, lowest_bit, scatter, select
 from ..jit.records import Eight, Wide
@@ -212,3 +212,21 @@ def pressed_at(manifold: Manifold) -> Vec2:
         + (second.anchor_b - first.anchor_b) * share
         - manifold.normal * manifold.radius_b
     )
+
+
+@entry
+def next_touch(
+    contacts: Contacts, bodies: Array[Body], entity: int, after: int
+) -> tuple[int, tuple[int, int, Vec2, Vec2, Vec2]]:
+    """The index of an entity's next touching contact, or 0; its pair, point, normal and impulse."""
+    for index in range(after + 1, contacts.tally[0].end):
+        contact, manifold = contacts.rows[index], contacts.manifolds[index]
+        if contact.touching and (contact.entity_a == entity or contact.entity_b == entity):
+            point, normal = (
+                bodies[contact.slot_b].center + pressed_at(manifold),
+                manifold.normal + ZERO,
+            )
+            pushed = manifold.first.total_impulse + manifold.second.total_impulse
+            impulse = normal * pushed + left_of(normal) * manifold.total_friction
+            return index, (contact.entity_a, contact.entity_b, point, normal, impulse)
+    return 0, (0, 0, ZERO, ZERO, ZERO)

@@ -129,7 +129,7 @@ def _configure(body: Body, settings: Settings, collider: Collider, tuning: Tunin
     body.surface_speed = settings.surface_speed
     body.inverse_mass = body.inverse_inertia = 0.0
     if body.kind == DYNAMIC:
-        density = settings.density / tuning.square_metre
+        density = settings.density / (tuning.metre * tuning.metre)
         mass, inertia = mass_and_inertia(
             collider.area, collider.spread, collider.scale, density, settings.mass_override
         )
@@ -184,7 +184,10 @@ def adopt(
             motion = columns.motions[slot]
             moving = _differ(motion.linear, ZERO) or motion.angular != 0
             awake = body.kind == DYNAMIC or (body.kind == KINEMATIC and moving)
-            regroup |= awake != body.awake
+            if awake != body.awake:
+                regroup = True
+                if body.kind == KINEMATIC:
+                    body.edit = max(body.edit, MOVED)
             body.awake, settings.asleep = awake, not awake
         revise |= had_contacts and body.edit != UNCHANGED
     return regroup, revise

@@ -2,7 +2,7 @@
 
 from ..geometry.plane import ZERO
 from ..jit import Array, Int32, Record, entry, kernel
-from .bodies import DYNAMIC, Body, Columns
+from .bodies import DYNAMIC, UNCHANGED, Body, Columns, wake
 from .contacts import Contacts, copy
 from .tuning import SLEEP_TIME
 
@@ -10,8 +10,11 @@ from .tuning import SLEEP_TIME
 class Link(Record):
     """Two bodies that a joint holds together."""
 
-    slot_a: Int32
+    joint: int
+    slot_a: Int32  # -1: the fixed world
     slot_b: Int32
+    collide: Int32
+    unused: Int32  # so that links compare as bytes
 
 
 class Member(Record):
@@ -59,7 +62,8 @@ def fall_asleep(
         if contact.active:
             _join(forest, bodies[contact.slot_a], bodies[contact.slot_b])
     for link in links:
-        _join(forest, bodies[link.slot_a], bodies[link.slot_b])
+        if min(link.slot_a, link.slot_b) >= 0:
+            _join(forest, bodies[link.slot_a], bodies[link.slot_b])
     slept = False
     for slot in slots:
         body = bodies[slot]
@@ -69,6 +73,17 @@ def fall_asleep(
             columns.settings[slot].asleep = True
             columns.motions[slot].linear, columns.motions[slot].angular = ZERO, 0.0
     return slept
+
+
+@entry
+def wake_linked(bodies: Array[Body], links: Array[Link]) -> bool:
+    """Wake what is jointed to a body that was moved or replaced. True if that wakes any."""
+    woke = False
+    for link in links:
+        a, b = link.slot_a, link.slot_b
+        if min(a, b) >= 0 and max(bodies[a].edit, bodies[b].edit) != UNCHANGED:
+            woke |= wake(bodies, a) | wake(bodies, b)
+    return woke
 
 
 @entry

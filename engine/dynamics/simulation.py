@@ -1,5 +1,7 @@
 """The physics step, as a list of its stages, and the arrays that they share."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..errors import LimitError
@@ -10,7 +12,19 @@ from ..geometry.store import Shapes
 from ..geometry.tree import BroadPhase
 from ..jit import Buffer, Rows, dtype_of
 from ..limits import MAX_POINTS
-from . import backstop, blocks, bodies, contacts, integration, islands, manifolds, pairs, solver
+from ..vector import Vec2
+from . import (
+    backstop,
+    blocks,
+    bodies,
+    contacts,
+    integration,
+    islands,
+    joints,
+    manifolds,
+    pairs,
+    solver,
+)
 from .bodies import Columns
 from .contacts import Contacts
 from .integration import Awake
@@ -34,12 +48,15 @@ KERNELS = (
     blocks.colour,
     blocks.pack,
     blocks.unpack,
+    blocks.next_touch,
     solver.warm_start,
     solver.push_out,
     solver.relax,
     solver.bounce,
     backstop.hold_back,
 )
+
+JOINT_KERNELS = (*joints.KERNELS, islands.wake_linked)
 
 _NONE: Rows = np.zeros(0, np.int64)
 _AWAKE_ROWS = (integration.Speed, integration.Drift, integration.Inertia, integration.Progress)
@@ -56,6 +73,8 @@ class Simulation:
         self.awake_slots = _NONE
         self.unmeeting = _NONE
         self.links = np.zeros(0, dtype_of(islands.Link))
+        self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
+        self.overloaded = False  # some joint is past its break force
         self._contact_rows = [
             Buffer(kind) for kind in (contacts.Contact, contacts.Manifold, contacts.Report)
         ]
@@ -72,18 +91,43 @@ class Simulation:
         self._room = 0
         self._regroup_due = True
 
-    @property
-    def contact_count(self) -> int:
-        return self._counts[1] - 1
-
     def adopt(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
         """Take in the edits to `slots`."""
         self._reserve_contacts(0)
         rows = self.bodies.rows
         regroup, revise = bodies.adopt(rows, columns, shapes, slots, exists, self.tuning)
         woke = revise and contacts.revise(self.contacts, rows)
+        if self.joints:
+            woke |= islands.wake_linked(rows, self.links)
         self._regroup_due |= regroup or woke
         self._unfitted = np.union1d(self._unfitted, slots) if len(self._unfitted) else slots
+
+    def link(self, groups: list[tuple[Rows, Rows]], links: Rows) -> Rows:
+        """Set the joints. Returns the slots of the bodies that gained or lost one: adopt those."""
+        before, self.links, self.joints = self.links, links, groups
+        if before.tobytes() == links.tobytes():
+            return _NONE
+        apart = links[links["collide"] == 0]
+        ends = np.sort(np.column_stack((apart["slot_a"], apart["slot_b"])).astype(np.int64))
+        self.unmeeting = np.sort(ends[:, 0] << 32 | ends[:, 1])
+        changed = np.setxor1d(
+            before.view(f"V{links.itemsize}"), links.view(f"V{links.itemsize}")
+        ).view(links.dtype)
+        slots: Rows = np.setdiff1d(
+            np.r_[changed["slot_a"], changed["slot_b"]].astype(np.int64), [-1]
+        )
+        edits = self.bodies.reserve(slots.max(initial=0) + 1)["edit"]
+        slots = slots[self.bodies.rows["entity"][slots] != 0]
+        edits[slots] = np.maximum(edits[slots], bodies.MOVED)
+        return slots
+
+    def touches(self, entity: int) -> Iterator[tuple[int, int, Vec2, Vec2, Vec2]]:
+        """The pair, point, normal and impulse on b of each contact that `entity` is touching."""
+        self._reserve_contacts(0)
+        index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, 0)
+        while index:
+            yield touch
+            index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, index)
 
     def wake_all(self) -> None:
         self.bodies.rows["wakes"][self.bodies.rows["island"][self.members]] = True
@@ -161,15 +205,26 @@ class Simulation:
         )
         packed = self._blocks.reserve(needed)[:needed]
         bouncy = blocks.pack(packed, seats[:active], self.contacts.manifolds, awake, tuning)
+        for group in self.joints:
+            joints.begin_joints(*group, rows)
         for _ in range(self.substeps):
             integration.accelerate(awake)
+            self._solve_joints(joints.WARM_START)
             solver.warm_start(packed, speeds)
+            self._solve_joints(joints.PUSH)
             solver.push_out(packed, speeds, drifts, tuning)
             integration.advance(awake, tuning.h)
+            self._solve_joints(joints.RELAX)
             solver.relax(packed, speeds, drifts, tuning)
             if bouncy:
                 solver.bounce(packed, awake, tuning)
         blocks.unpack(packed, self.contacts, rows, tuning.slop)
+        for group in self.joints:
+            self.overloaded |= joints.finish_joints(*group, awake, tuning.h)
+
+    def _solve_joints(self, stage: int) -> None:
+        for rows, slots in self.joints:
+            joints.solve_joints(rows, slots, self._awake, stage, self.tuning)
 
     def _regroup(self, columns: Columns) -> None:
         self._reserve_contacts(0)

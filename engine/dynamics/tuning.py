@@ -50,7 +50,7 @@ class Tuning(NamedTuple):
     dt: float
     h: float  # the length of a sub-step
     gravity: Vec2
-    square_metre: float
+    metre: float
     slop: float
     near: float
     margin: float
@@ -68,7 +68,7 @@ def tuning_for(dt: float, substeps: int, gravity: Vec2, metre: float) -> Tuning:
         dt=dt,
         h=h,
         gravity=gravity,
-        square_metre=metre * metre,
+        metre=metre,
         slop=SLOP * metre,
         near=NEAR * metre,
         margin=MARGIN * metre,

@@ -54,6 +54,9 @@ class Component(metaclass=_Slotted):
     _aliases: ClassVar[dict[str, tuple[str, int]]] = {}  # a batch's name for one part of a vector
     _needs: ClassVar[tuple[tuple[type, ...], ...]] = ()  # the entity must have one of each group
 
+    _companion: ClassVar[type | None] = None  # a component that comes with it if there is none
+    _owners: ClassVar[tuple[str, ...]] = ()  # fields naming entities that it cannot outlive
+
     _memory: bytearray | memoryview
     _start: int
     _table: Table | None
@@ -83,6 +86,13 @@ class Component(metaclass=_Slotted):
 
     def _bytes(self) -> bytearray:
         return bytearray(self._memory[self._start : self._start + self._dtype.itemsize])
+
+    def _wants_companion(self) -> bool:
+        return True
+
+    def _stored(self, name: str) -> Any:
+        """A field of the record that is not one of the component's own."""
+        return np.frombuffer(self._memory, self._dtype, 1, self._start)[name][0]
 
     def _values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self._fields}
@@ -204,7 +214,8 @@ def _constructor(cls: type[Component]) -> Any:
         f"    if _unknown: _refuse(self, *_unknown)\n"
         f"    if self.__class__ is not _owner: return _fill(self{given})\n"
         f"    self._memory = bytearray(_pack({', '.join(encoded)}))\n"
-        f"    self._start = 0; self._table = None",
+        f"    self._start = 0; self._table = None\n"
+        f"    {'self._check()' if hasattr(cls, '_check') else ''}",
         scope,
     )
     scope["__init__"].__qualname__ = f"{cls.__name__}.__init__"

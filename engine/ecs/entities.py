@@ -42,16 +42,14 @@ class Entities:
         """Make an entity from any objects, one of each type. Its id is never used again."""
         _check_components(components)
         self._registry.sync()
-        return self._registry.create(_with_companions(components))
+        return self._registry.create(self._welcome(components))
 
     def spawn_many(self, count: int, *templates: object) -> Rows:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
         count = checks.integer("count", count, 0, MAX_ENTITIES)
         _check_components(templates)
         self._storage.reserve(count)
-        copies = {
-            type(template): _copies(template, count) for template in _with_companions(templates)
-        }
+        copies = {type(template): _copies(template, count) for template in self._welcome(templates)}
         self._registry.sync()
         return self._registry.create_many(count, copies)
 
@@ -104,7 +102,7 @@ class Entities:
         """Give components to an entity, in place of any of the same types."""
         _check_components(components)
         self._slot(entity)
-        for at, component in enumerate(_with_companions(components)):
+        for at, component in enumerate(self._welcome(components)):
             if at < len(components) or not self.has(entity, type(component)):
                 self._registry.add(int(entity), component)
 
@@ -156,6 +154,18 @@ class Entities:
         """
         chosen = self._select(kinds, _as_kinds(without))
         return Batch([self._storage.tables[kind] for kind in kinds], chosen)
+
+    def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
+        """Check what `components` refer to, and add any companions that are not among them."""
+        for component in components:
+            if isinstance(component, Component):
+                for name in component._owners:
+                    if getattr(component, name):
+                        self._slot(getattr(component, name))
+                kind = component._companion
+                if kind and kind not in map(type, components) and component._wants_companion():
+                    components = (*components, kind())
+        return components
 
     def _select(self, kinds: Sequence[type], without: Sequence[type]) -> Selection:
         if not kinds:
@@ -223,15 +233,6 @@ def _check_kinds(kinds: Iterable[Any]) -> None:
     for kind in kinds:
         if not isinstance(kind, type):
             raise BadTypeError(f"Expected a type of component, such as Transform, not {kind!r}.")
-
-
-def _with_companions(components: tuple[object, ...]) -> tuple[object, ...]:
-    """`components`, followed by any that they bring along and that are not among them."""
-    for component in components:
-        kind = getattr(type(component), "_companion", None)
-        if kind and kind not in map(type, components) and component._wants_companion():  # type: ignore[attr-defined]
-            components = (*components, kind())
-    return components
 
 
 def _check_components(components: Sequence[object]) -> None:

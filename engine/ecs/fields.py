@@ -104,6 +104,12 @@ class Integer(Field[int, int]):
         return (checks.integer(self.label, value, self.low, self.high),)
 
 
+class Reference(Integer):
+    """The id of another entity, or 0 for none."""
+
+    widest = (0, 2**63 - 1)
+
+
 class Flag(Field[bool, bool]):
     stored_as, code, widest = bool, "?", (0, 1)
 
@@ -166,5 +172,5 @@ KINDS: dict[Any, type[Field[Any, Any]]] = {
     int: Integer,
     bool: Flag,
     Vec2: Vector,
-    Entity: Integer,
+    Entity: Reference,
 }

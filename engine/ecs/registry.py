@@ -121,6 +121,8 @@ class Registry:
         if esper.entity_exists(entity):
             esper.delete_entity(entity, immediate=True)
             self.storage.release(entity)
+            if self.storage.owned:
+                self._take_dependants([entity])
         elif entity in self.storage.slots:  # marked by esper, which must clear its own marks
             self.flush()
         self._settle()
@@ -136,6 +138,33 @@ class Registry:
         esper.try_remove_component(entity, kind)
         self._settle()
         return self.storage.tables[kind].detach(self.storage.slots[entity])
+
+    def disown(self, entity: int, kind: type) -> bool:
+        """Take away a component that has lost an owner. True if its entity went with it.
+
+        It does, unless it is one of the owners itself, as a body that holds its own joint is.
+        """
+        component = self.storage.tables[kind].objects[self.storage.slots[entity]]
+        if any(getattr(component, name) == entity for name in component._owners):
+            self.remove(entity, kind)
+            return False
+        self.enter()
+        if esper.entity_exists(entity):  # otherwise esper has it marked, and will delete it
+            esper.delete_entity(entity, immediate=True)
+            self.storage.release(entity)
+        self._settle()
+        return True
+
+    def _take_dependants(self, gone: list[int]) -> None:
+        for owner in gone:  # which grows, as dependants can have dependants
+            for entity, kind in self.storage.dependants(owner):
+                slot = self.storage.slots.get(entity)
+                if (
+                    slot is not None
+                    and self.storage.tables[kind].present[slot]
+                    and self.disown(entity, kind)
+                ):
+                    gone.append(entity)
 
     def rebuild(self, last_id: int) -> None:
         """Refill esper from the storage. It only counts upwards, so this costs O(last_id)."""
@@ -170,7 +199,8 @@ class Registry:
         held: dict[int, tuple[Any, ...]] = {
             entity: esper.components_for_entity(entity) for entity in esper.get_entities()
         }
-        for entity in [entity for entity in storage.slots if entity not in held]:
+        gone = [entity for entity in storage.slots if entity not in held]
+        for entity in gone:
             storage.release(entity)
         # Removals go first, so that a component moved to another entity stays the same object.
         unplaced = {(entity, id(each)): each for entity in held for each in held[entity]}
@@ -184,6 +214,9 @@ class Registry:
         for (entity, _), component in unplaced.items():
             self._attach(entity, storage.slots[entity], component)
         self.last_id = max(self.last_id, max(held, default=0))
+        if storage.owned:
+            self._take_dependants(gone)
+            self.enter()
         self._token = esper.get_component(_NeverAttached)
 
     def _recover(self) -> None:

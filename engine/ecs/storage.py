@@ -141,6 +141,7 @@ class Storage:
         self.slots: dict[int, int] = {}
         self.free: list[int] = []  # taken from the end
         self.tables: dict[type, Table] = {}
+        self.owned: list[Table] = []  # of components that go when an entity that they name does
         self.watches: list[Watch] = []
         self._selections: dict[Any, Selection] = {}
         self._checked: dict[type, list[int]] = {}
@@ -149,6 +150,8 @@ class Storage:
     def table(self, kind: type) -> Table:
         if kind not in self.tables:
             self.tables[kind] = Table(self, kind)
+            if getattr(kind, "_owners", ()):
+                self.owned.append(self.tables[kind])
         return self.tables[kind]
 
     def watch(self, *kinds: type) -> Watch:
@@ -195,6 +198,16 @@ class Storage:
                 table.detach(slot)
         self.entities[slot] = 0
         self.free.append(slot)
+
+    def dependants(self, owner: int) -> list[tuple[int, type]]:
+        """The entities with a component that cannot outlive `owner`, and its kind, in id order."""
+        found = []
+        for table in self.owned:
+            chosen = self.selection((table.kind,))
+            for name in table.kind._owners:  # type: ignore[attr-defined]
+                owned = chosen.entities[table.rows[name][chosen.index] == owner]
+                found += [(entity, table.kind) for entity in owned.tolist()]
+        return sorted(found, key=lambda pair: pair[0])
 
     def select(self, kinds: Sequence[type], without: Sequence[type] = ()) -> Rows:
         """The slots with all of `kinds` and none of `without`, in id order. Do not modify it.

@@ -1,0 +1,151 @@
+"""Joints. Each is an entity of its own that ties two bodies together.
+
+Anchors and axes are given in the world, and are fixed to the bodies as they stand at the joint's
+first step. Angles and slides count from there, and are those of `b` against `a`.
+"""
+
+import math
+from typing import ClassVar
+
+from ..engine.dynamics import joints
+from ..engine.ecs.component import Component
+from ..engine.ecs.fields import Number, Reference, Vector, field
+from ..engine.errors import BadValueError
+from ..engine.limits import MAX_COORDINATE, MAX_SPEED
+from ..engine.vector import Vec2
+
+
+class Point(Vector):
+    widest = (-MAX_COORDINATE, MAX_COORDINATE)
+
+
+class Unlimited(Number):
+    """A number that may be infinite."""
+
+    widest = (-math.inf, math.inf)
+
+
+class Joint(Component, record=joints.Joint):
+    """What every joint has. `a` or `b` may be 0, for the fixed world."""
+
+    a: Reference
+    break_force: Unlimited = field(default=math.inf, low=0, kw_only=True)
+    """Past this reaction force the joint is despawned, with a JointBroke event."""
+    collide_connected: bool = field(default=False, kw_only=True)
+
+    _kind: ClassVar[int]
+    _owners: ClassVar[tuple[str, ...]] = ("a",)
+
+    @property
+    def reaction_force(self) -> Vec2:
+        """The force that the joint put on `b` in the last step; `a` got the opposite."""
+        return Vec2(*self._stored("reaction_force").tolist())
+
+    @property
+    def reaction_torque(self) -> float:
+        """The torque on `b` about its anchor: from a motor, a spring, a limit or a weld."""
+        return float(self._stored("reaction_torque"))
+
+    def _check(self) -> None:
+        name, values = type(self).__name__, self._values()
+        if self.a == values.get("b", 0):
+            raise BadValueError(
+                f"A {name} needs two different bodies, but both of its ends are {self.a}."
+            )
+        lower, upper = values.get("lower", 0), values.get("upper", 0)
+        if lower > upper or lower == math.inf or upper == -math.inf:
+            raise BadValueError(
+                f"The limits of a {name} are crossed: lower is {lower} and upper is {upper}. "
+                "Swap them."
+            )
+        if values.get("axis") == (0, 0):
+            raise BadValueError(f"{name}.axis is (0, 0), which has no direction.")
+
+
+class _Between(Joint):
+    b: Reference
+
+    _owners = ("a", "b")
+
+
+class _Sprung(_Between):
+    hertz: float = field(default=0, low=0, high=1e6, kw_only=True)
+    """The spring's natural frequency, whatever the masses. 0: no spring."""
+    damping_ratio: float = field(default=0, low=0, high=1e6, kw_only=True)
+    """0 rings on, and 1 settles without overshoot."""
+
+
+class _Limited(_Sprung):
+    lower: Unlimited = field(default=-math.inf, kw_only=True)
+    upper: Unlimited = field(default=math.inf, kw_only=True)
+
+
+class _Driven(_Limited):
+    rest: float = field(default=0, low=-MAX_COORDINATE, high=MAX_COORDINATE, kw_only=True)
+    """Where the spring pulls to."""
+    motor_speed: float = field(default=0, low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
+    motor_strength: Unlimited = field(default=0, low=0, kw_only=True)
+    """The most torque, or for a slide force, that the motor has. 0: no motor."""
+
+
+class RevoluteJoint(_Driven):
+    """A hinge at `anchor`. The limits, spring and motor act on the angle, in radians."""
+
+    anchor: Point
+
+    _kind = joints.REVOLUTE
+
+
+class PrismaticJoint(_Driven):
+    """`b` slides along `axis` without turning. The limits, spring and motor act on the slide."""
+
+    anchor: Point
+    axis: Point
+
+    _kind = joints.PRISMATIC
+
+
+class WheelJoint(_Driven):
+    """The wheel `b` turns about `anchor`, on a sprung slide along `axis`. The motor turns it."""
+
+    anchor: Point
+    axis: Point = field(default=(0, 1))
+    hertz: float = field(default=5, low=0, high=1e6, kw_only=True)
+    damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
+
+    _kind = joints.WHEEL
+
+
+class WeldJoint(_Sprung):
+    """Holds two bodies as one about `anchor`, or with `hertz` springily."""
+
+    anchor: Point
+
+    _kind = joints.WELD
+
+
+class DistanceJoint(_Limited):
+    """A rod between two anchors; with `hertz` a spring; with `rope` a rope, which can go slack.
+
+    `lower` and `upper` limit a spring's length.
+    """
+
+    anchor_a: Point
+    anchor_b: Point
+    length: float = field(default=0, low=0, high=MAX_COORDINATE, kw_only=True)
+    """0 is replaced at the first step by the distance between the anchors."""
+    rope: bool = field(default=False, kw_only=True)
+
+    _kind = joints.DISTANCE
+
+
+class MouseJoint(Joint):
+    """Takes hold of the body `a` at `target`, and then pulls it wherever `target` is moved."""
+
+    target: Point
+    hertz: float = field(default=5, low=1e-3, high=1e6, kw_only=True)
+    damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
+    strength: float = field(default=100, low=0, high=1e9, kw_only=True)
+    """The most force, as a multiple of the body's weight at 10 m/s^2."""
+
+    _kind = joints.MOUSE

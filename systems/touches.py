@@ -1,0 +1,25 @@
+"""A body's current contacts, read from the solver."""
+
+from dataclasses import dataclass
+
+from ..engine.dynamics.simulation import Simulation
+from ..engine.vector import Vec2
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """Where `other` touches a body. `normal` points from `other` into the body."""
+
+    other: int
+    point: Vec2
+    normal: Vec2
+    impulse: Vec2
+    """What it gave the body over the last step that the body was awake for, friction included."""
+
+
+def contacts_of(simulation: Simulation, entity: int) -> list[Contact]:
+    found = []
+    for a, b, point, normal, impulse in simulation.touches(entity):
+        other, side = (a, 1) if b == entity else (b, -1)
+        found.append(Contact(other, Vec2(*point), Vec2(*normal) * side, Vec2(*impulse) * side))
+    return sorted(found, key=lambda contact: (contact.other, contact.point))
