@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..components.filters import Sensor
+from .. import Chain
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
 from ..engine import checks
 from ..engine.dynamics import simulation
-from ..engine.dynamics.bodies import REPLACED, Columns
+from ..engine.dynamics.bodies import DYNAMIC, REPLACED, Columns
 from ..engine.dynamics.tuning import tuning_for
 from ..engine.ecs.system import System
-from ..engine.errors import LimitError
+from ..engine.errors import LimitError, SetupError
 from ..engine.geometry.store import LOADING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
@@ -117,6 +118,7 @@ class PhysicsSystem(System):
         slots = self._edits.marks.nonzero()[0]
         slots = slots[present[slots] | exists[slots]]
         equip(self.world, RigidBody, slots)
+        self._check_chains()
         self._colliders.scale(slots)
         self._edits.take()  # only now: after an error the same edits are still to do
         physics.bodies.reserve(storage.capacity)
@@ -125,6 +127,15 @@ class PhysicsSystem(System):
         if len(replaced):
             self._replace(replaced)
         physics.adopt(self._columns(), store.shapes, slots, exists)
+
+    def _check_chains(self) -> None:
+        storage = self.world._storage
+        chains = storage.select((Chain, RigidBody))
+        for slot in chains[self._tables[2].rows["kind"][chains] == DYNAMIC] if len(chains) else ():
+            raise SetupError(
+                f"Entity {storage.entities[slot]} is a dynamic body with a Chain, which has no "
+                'mass. Use RigidBody("static") or "kinematic", or a CompoundShape.'
+            )
 
     def _replace(self, slots: Rows) -> None:
         """Renew the bodies whose shapes have come, gone or changed."""

@@ -8,7 +8,7 @@ contact that the next step will find.
 import math
 
 from ..geometry.patch import middle_of
-from ..geometry.plane import clamp, dot
+from ..geometry.plane import ZERO, dot, length
 from ..geometry.separation import Core, Vertex
 from ..geometry.store import Part, Shapes, may_meet
 from ..geometry.sweep import Impact, Path, first_impact, gap_at
@@ -24,24 +24,28 @@ from .pairs import part_box, spread, swept
 def _deep_impact(
     local: Core,
     obstacle: Part,
-    obstacle_path: Path,
+    their_path: Path,
     part: Part,
     path: Path,
     depth: float,
     scratch: Core,
 ) -> Impact:
-    """When a part gets `depth` into an obstacle, or if it is already, when its middle nears it."""
+    """When a part gets `depth` further into an obstacle, or its middle gets close to it."""
     wall, core = local[obstacle.first : obstacle.end], local[part.first : part.end]
-    distance, placed = obstacle.radius + part.radius - depth, scratch[1 : len(core) + 1]
-    impact = first_impact(wall, obstacle_path, core, path, distance, depth / 8, placed)
-    if impact.time > 0:
+    placed, middle = scratch[1 : len(core) + 1], scratch[:1]
+    start = gap_at(wall, their_path, core, path, 0.0, math.inf, 0.0, placed).distance
+    distance = min(start, obstacle.radius + part.radius) - depth
+    impact = first_impact(wall, their_path, core, path, distance, depth / 8, placed)
+    if start >= obstacle.radius + part.radius:
         return impact
-    middle, placed = scratch[:1], scratch[1:2]
     middle[0].point = middle_of(core)
-    gap = gap_at(wall, obstacle_path, middle, path, 0.0, math.inf, 0.0, placed)
-    # Never more than half of the way that is left, so that step after step it stays on its side.
-    room = clamp(gap.distance - obstacle.radius, 0.0, depth) / 2
-    return first_impact(wall, obstacle_path, middle, path, obstacle.radius + room, room / 4, placed)
+    start = gap_at(wall, their_path, middle, path, 0.0, math.inf, 0.0, placed[:1]).distance
+    if start <= obstacle.radius:
+        return impact  # it was put there
+    distance = obstacle.radius + min(start - obstacle.radius, depth) / 2
+    tolerance = (start - distance) / 8
+    inner = first_impact(wall, their_path, middle, path, distance, tolerance, placed[:1])
+    return inner if inner.time < impact.time else impact
 
 
 @entry
@@ -53,10 +57,15 @@ def hold_back(
     slots: Array[int],
     unmeeting: Array[int],
     scratch: Array[Vertex],
+    stride: float,
 ) -> None:
+    """Also eases bodies out of overlaps, by at most `stride`, as that too must not tunnel."""
     for slot in slots:
         body = bodies[slot]
         own, depth = progress[body.row], body.thickness / 2
+        if spread(body.ease) > 0:
+            own.shift += body.ease * min(stride / length(body.ease), 1.0)
+            body.ease = ZERO
         if (
             spread(own.shift) + abs(own.turn) * body.reach <= depth
             or body.kind != DYNAMIC
@@ -64,7 +73,7 @@ def hold_back(
         ):
             continue
         collider, path = shapes.colliders[slot], path_of(body, own.shift, own.turn)
-        time, carried = 1.0, own.shift * 0.0
+        time, carried = 1.0, ZERO
         for index in range(collider.first_part, collider.first_part + collider.part_count):
             part = shapes.parts[index]
             way = swept(part_box(shapes, part, body), own.shift, own.turn, body.reach)

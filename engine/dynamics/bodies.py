@@ -55,6 +55,7 @@ class Body(Record):
     local_center: Vec2
     shift: Vec2  # this and `turn`: the motion expected this step
     turn: float
+    ease: Vec2  # the way out of the overlaps that it was found in
     inverse_mass: float
     inverse_inertia: float
     extent: float  # `reach` with the radius

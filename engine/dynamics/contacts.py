@@ -48,6 +48,7 @@ class Contact(Record):
     passing: bool  # on its way through a one-way surface
     several: bool  # either body has more than one part
     leeway: float  # how far the bodies may move against each other before it is built again
+    forgiven: float  # overlap that the solver does not see, as it is eased out instead
     offset: Vec2  # this and the next four: as when it was built
     rotation_a: Vec2
     rotation_b: Vec2

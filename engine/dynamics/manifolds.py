@@ -123,6 +123,7 @@ def _build(
     if part_a.linked and gap.distance < radii:
         gap = way_off_link(shapes.local[part_a.first :], placed, gap)
     was_active, clearance = contact.active, gap.distance - radii
+    arriving = not was_active or contact.leeway < 0
     contact.active, contact.leeway = False, clearance - tuning.near
     contact.passing &= clearance < 0
     hidden = part_a.linked and hidden_by_link(shapes.local[part_a.first :], gap.normal)
@@ -162,6 +163,8 @@ def _build(
     else:
         thinnest = min(a.thickness, b.thickness) if a.kind == DYNAMIC else b.thickness
         contact.leeway = min(tuning.recycle, thinnest / 5)
+    if arriving:
+        contact.forgiven = -clearance if time == 0 and clearance < -tuning.near else 0.0
     contact.first_separation = first
     contact.second_separation = second if patch.count == 2 else ABSENT
     contact.active, contact.time = True, time
@@ -173,6 +176,23 @@ def _opened(point: Point, normal: Vec2, slid: Vec2, turned_a: Vec2, turned_b: Ve
     moved_a = rotate(turned_a, point.anchor_a) - point.anchor_a
     moved_b = rotate(turned_b, point.anchor_b) - point.anchor_b
     return dot(slid + moved_b - moved_a, normal)
+
+
+@kernel
+def _ease_apart(contact: Contact, manifold: Manifold, a: Body, b: Body, tuning: Tuning) -> None:
+    """Undo an overlap that a contact began with by moving the bodies, not by pushing them.
+
+    Relaxing never takes back quite all of a push, and in a crowd the rest adds up to a fling.
+    A little is handed to the solver each step, so that what is wedged gets out in the end.
+    """
+    first, second, stride = manifold.first, manifold.second, tuning.push_speed * tuning.dt
+    depth = -min(first.separation, second.separation)
+    contact.forgiven = max(min(contact.forgiven - stride / 20, depth), 0.0)
+    first.separation += contact.forgiven
+    second.separation += contact.forgiven
+    ease = manifold.normal * (min(contact.forgiven / 2, stride) / (a.inverse_mass + b.inverse_mass))
+    a.ease -= ease * a.inverse_mass
+    b.ease += ease * b.inverse_mass
 
 
 @entry
@@ -191,7 +211,9 @@ def collide(
         contact, manifold = contacts.rows[index], contacts.manifolds[index]
         a, b = bodies[contact.slot_a], bodies[contact.slot_b]
         slid = b.center - a.center - contact.offset
-        strayed = spread(slid) + spread(a.rotation - contact.rotation_a) * a.reach
+        # Pressing closer changes nothing but the separations.
+        pressed = min(dot(slid, manifold.normal), 0.0) * contact.active
+        strayed = spread(slid - manifold.normal * pressed) + spread(a.rotation - contact.rotation_a) * a.reach
         strayed += spread(b.rotation - contact.rotation_b) * b.reach
         if not contact.active and continuous(a, b):
             strayed += a.travel + b.travel
@@ -219,6 +241,8 @@ def collide(
             second.separation = contact.second_separation + _opened(
                 second, normal, slid, turned_a, turned_b
             )
+            if contact.forgiven > 0:
+                _ease_apart(contact, manifold, a, b, tuning)
             if not b.awake or (a.kind == DYNAMIC and not a.awake):
                 woke |= wake(bodies, contact.slot_a) | wake(bodies, contact.slot_b)
     return woke

@@ -144,7 +144,14 @@ class Simulation:
         integration.begin(awake, rows, columns, slots, tuning)
         self._solve(awake)
         backstop.hold_back(
-            awake.progress, rows, shapes, self.broad.tree, slots, self.unmeeting, self._scratch
+            awake.progress,
+            rows,
+            shapes,
+            self.broad.tree,
+            slots,
+            self.unmeeting,
+            self._scratch,
+            tuning.push_speed * tuning.dt,
         )
         sleepy, runaway = integration.finish(awake, rows, columns, slots, tuning)
         if sleepy and self.sleep:

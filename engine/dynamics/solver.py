@@ -10,7 +10,7 @@ from ..jit.lanes import bits, gather, scatter, select, square_root
 from .blocks import Block, Terms, is_bouncy, normal_speed
 from .contacts import Point
 from .integration import Awake, Drift, Speed
-from .tuning import Tuning
+from .tuning import STIFFENING, Tuning
 
 _UNBOUNDED = 1e30  # a speed that no body reaches
 _BOUNCE_ROUNDS = 4  # for a box that lands flat to leave without spin
@@ -76,13 +76,15 @@ def _push_out(
 ) -> None:
     separation = point.separation + opened
     apart = separation > 0  # then it may close the gap in this sub-step, and no more
-    soft_bias = max(block.bias_rate * separation, -tuning.push_speed)
+    strain = separation + (STIFFENING - 1) * min(separation + tuning.sag, 0.0)
+    soft_bias = max(block.bias_rate * strain, -tuning.push_speed)
     excess = normal_speed(block, terms, a, b) + select(
         apart, separation * (1 / tuning.h), soft_bias
     )
-    leak = select(apart, 0.0, block.impulse_scale * point.normal_impulse)
-    mass = select(apart, terms.normal_mass, terms.normal_mass * block.mass_scale)
-    _add_push(block, point, terms, a, b, -mass * excess - leak)
+    rigid = apart | (point.normal_impulse <= 0)  # softness would let part of an impact through
+    mass = select(rigid, terms.normal_mass, terms.normal_mass * block.mass_scale)
+    leak = block.impulse_scale * point.normal_impulse
+    _add_push(block, point, terms, a, b, -mass * excess - select(apart, 0.0, leak))
 
 
 @entry
@@ -97,6 +99,8 @@ def push_out(
         _push_out(
             block, second, block.second, a, b, _opened(block, second, drift_a, drift_b), tuning
         )
+        _rub(block, first, block.first, a, b)
+        _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
 

@@ -14,6 +14,8 @@ SLOP = 0.005  # m. Too small to see, large enough to be above rounding noise.
 NEAR = 4 * SLOP  # Contacts start this far out. Less, and resting ones flicker; more snags corners.
 MARGIN = 0.1  # m. Room around a body in the broad phase. Less refits more; more makes idle pairs.
 RECYCLE = 10 * SLOP  # How far a contact is reused. Without reuse, tall stacks sway and fall.
+SAG = 3 * SLOP  # A contact that gives this much under its load grows stiffer,
+STIFFENING = 3.0  # by this factor. Much more, and a heavy body on light ones rings and falls.
 PUSH_SPEED = 3.0  # m/s. Overlap is undone no faster, so that nothing is flung.
 BOUNCE_SPEED = 1.0  # m/s. Slower impacts do not bounce, or nothing bouncy would ever rest.
 SLEEP_SPEED = 0.05  # m/s
@@ -55,6 +57,7 @@ class Tuning(NamedTuple):
     near: float
     margin: float
     recycle: float
+    sag: float
     push_speed: float
     bounce_speed: float
     sleep_speed: float
@@ -73,6 +76,7 @@ def tuning_for(dt: float, substeps: int, gravity: Vec2, metre: float) -> Tuning:
         near=NEAR * metre,
         margin=MARGIN * metre,
         recycle=RECYCLE * metre,
+        sag=SAG * metre,
         push_speed=PUSH_SPEED * metre,
         bounce_speed=BOUNCE_SPEED * metre,
         sleep_speed=SLEEP_SPEED * metre,
