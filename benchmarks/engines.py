@@ -69,7 +69,7 @@ class Pymunk:
         for x, y, shape, static in pieces:
             body = self.space.static_body if static else pymunk.Body()
             if static:
-                outline = pymunk.Poly(body, [point + (x, y) for point in shape.points])  # noqa: RUF005
+                outline = pymunk.Poly(body, [point + (x, y) for point in shape.points])
             elif shape.radius:
                 outline = pymunk.Circle(body, shape.radius)
             else:

@@ -114,6 +114,8 @@ class RigidBody(Mover, record=Settings):
         assert self._table is not None
         metre = self._table.storage.units_per_metre
         area, _, spread = shape._moments
+        if not area:
+            raise SetupError('A Chain has no mass. Make its RigidBody "static" or "kinematic".')
         mass, inertia = mass_and_inertia(
             area, spread, transform.scale, self.density / (metre * metre), self.mass_override
         )

@@ -45,12 +45,13 @@ class Input:
     `move_mouse` and `turn_wheel`, and a test can do the same.
     """
 
-    __slots__ = ("_camera", "_now", "_pointer", "_waiting", "cursor_visible")
+    __slots__ = ("_camera", "_now", "_pointer", "_view", "_waiting", "cursor_visible")
 
     def __init__(self, camera: Camera) -> None:
         self.cursor_visible = True
         self._camera = camera
         self._now = StepInput()
+        self._view: object = None  # what `_now` was made from, if nothing has happened since
         self._pointer: Vec2 | None = None  # taken to be mid-view until the mouse first moves
         self._waiting: deque[tuple[Literal["press", "release", "move", "wheel"], Any]] = deque()
 
@@ -113,6 +114,14 @@ class Input:
         Whatever would hide an earlier event waits for the next step: a second press of one key,
         or a move away from where a button went down or up. So a slow frame loses no click.
         """
+        pixel, now = self._pointer or self._camera._middle, self._now
+        if not (self._waiting or now.pressed or now.released or now.scroll):
+            view = (pixel, self._camera.center, self._camera.zoom, self._camera.size)
+            if view == self._view:
+                return
+            self._view = view
+        else:
+            self._view = None
         down, scroll = set(self._now.down), 0.0
         pressed: set[str] = set()
         released: set[str] = set()

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..components.filters import Sensor
 from .. import Chain
+from ..components.filters import Sensor
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity

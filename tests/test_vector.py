@@ -13,7 +13,7 @@ from carom.engine.vector import cos_sin
 
 def test_arithmetic_takes_any_pair():
     v = Vec2(3, 4)
-    results = [v + [1, 1], (1, 1) + v, v - np.ones(2), (1, 1) - v, 2 * v, v / 2, -v]  # noqa: RUF005
+    results = [v + [1, 1], (1, 1) + v, v - np.ones(2), (1, 1) - v, 2 * v, v / 2, -v]
     assert results == [(4, 5), (4, 5), (2, 3), (-2, -3), (6, 8), (1.5, 2), (-3, -4)]
     assert {type(each) for each in results} == {Vec2}
     assert (v.length, v.dot((1, 2)), v.cross((1, 2))) == (5, 11, 2)

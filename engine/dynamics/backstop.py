@@ -42,9 +42,12 @@ def _deep_impact(
     start = gap_at(wall, their_path, middle, path, 0.0, math.inf, 0.0, placed[:1]).distance
     if start <= obstacle.radius:
         return impact  # it was put there
-    distance = obstacle.radius + min(start - obstacle.radius, depth) / 2
-    tolerance = (start - distance) / 8
-    inner = first_impact(wall, their_path, middle, path, distance, tolerance, placed[:1])
+    closest = obstacle.radius + depth / 2
+    if start <= closest + depth / 8:  # as close as it may get: it can only slide or leave
+        closest = start - depth / 4 if start > obstacle.radius + depth / 3 else start
+    inner = first_impact(wall, their_path, middle, path, closest, depth / 16, placed[:1])
+    if inner.time == 0 and dot(path.shift - their_path.shift, inner.normal) >= 0:
+        return impact
     return inner if inner.time < impact.time else impact
 
 
@@ -93,7 +96,7 @@ def hold_back(
                 impact = _deep_impact(
                     shapes.local, obstacle, their_path, part, path, depth, scratch
                 )
-                if 0 < impact.time < time:
+                if impact.time < time:
                     time = impact.time
                     carried = (
                         impact.normal * max(dot(theirs.shift, impact.normal), 0.0) * (1 - time)

@@ -27,7 +27,7 @@ class Terms(Record):
     tangent_lever_b: Float32
     normal_mass: Float32
     tangent_mass: Float32
-    approach: Float32  # the closing speed, if it is to bounce; else 0
+    approach: Float32  # the closing speed, if that is an impact; else 0
 
 
 class Block(Record):
@@ -133,7 +133,7 @@ def _prepare_point(
     terms.tangent_mass = _mass_along(block, terms.tangent_lever_a, terms.tangent_lever_b)
     approach = -normal_speed(block, terms, a, b)
     manifold.approach = max(manifold.approach, approach)
-    terms.approach = select((manifold.restitution > 0) & (approach > slowest), approach, 0.0)
+    terms.approach = select(approach > slowest, approach, 0.0)
     point.total_impulse = 0.0
 
 
@@ -150,7 +150,7 @@ def pack(
     awake: Awake,
     tuning: Tuning,
 ) -> bool:
-    """Fill the blocks. True if any contact is to bounce."""
+    """Fill the blocks. True if any contact is an impact."""
     for block in blocks:
         for lane in range(8):
             block.contacts[lane] = block.rows_a[lane] = block.rows_b[lane] = 0

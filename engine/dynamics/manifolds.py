@@ -213,7 +213,10 @@ def collide(
         slid = b.center - a.center - contact.offset
         # Pressing closer changes nothing but the separations.
         pressed = min(dot(slid, manifold.normal), 0.0) * contact.active
-        strayed = spread(slid - manifold.normal * pressed) + spread(a.rotation - contact.rotation_a) * a.reach
+        strayed = (
+            spread(slid - manifold.normal * pressed)
+            + spread(a.rotation - contact.rotation_a) * a.reach
+        )
         strayed += spread(b.rotation - contact.rotation_b) * b.reach
         if not contact.active and continuous(a, b):
             strayed += a.travel + b.travel

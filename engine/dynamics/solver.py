@@ -13,7 +13,7 @@ from .integration import Awake, Drift, Speed
 from .tuning import STIFFENING, Tuning
 
 _UNBOUNDED = 1e30  # a speed that no body reaches
-_BOUNCE_ROUNDS = 4  # for a box that lands flat to leave without spin
+_BOUNCE_ROUNDS = 4  # for a box that lands flat to stop, or leave, without spin
 
 
 @kernel
@@ -110,7 +110,7 @@ def _relax(
     block: Block, point: Point, terms: Terms, a: Speed, b: Speed, opened: float, tuning: Tuning
 ) -> None:
     separation = point.separation + opened
-    # What is to bounce keeps its speed until it arrives.
+    # An impact keeps its speed until it arrives.
     early = (terms.approach > 0) & (separation > tuning.slop)
     allowed = select(early, _UNBOUNDED, max(separation, 0.0) * (1 / tuning.h))
     _add_push(
@@ -199,6 +199,7 @@ def _release(point: Point, terms: Terms, rebound: float) -> None:
 
 @entry
 def bounce(blocks: Array[Block], awake: Awake, tuning: Tuning) -> None:
+    """Finish the impacts that arrived in this sub-step, with restitution or without."""
     speeds, drifts, inertias = awake.speeds, awake.drifts, awake.inertias
     for block in blocks:
         if not is_bouncy(block):
