@@ -8,25 +8,84 @@ import numpy as np
 
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
-from ..engine.errors import BadTypeError, BadValueError, NotFoundError
+from ..engine.errors import BadTypeError, BadValueError, LimitError, NotFoundError, ShapeError
+from ..engine.geometry.outline import as_polygon
+from ..engine.grid.kinds import SQUARE, KindTables, Surface, kind_tables
+from ..engine.grid.pieces import MAX_PIECES
 from ..engine.grid.tiles import MAX_TILE_ID
 from ..engine.jit import Rows
+from ..engine.vector import Vec2
+from .shapes import CompoundShape, ConvexShape
 
 
 @dataclass(frozen=True, init=False)
 class TileType:
-    """Whether a kind of tile blocks, its colour, and any object of the game's as `data`."""
+    """What a kind of tile is: how it blocks, how it looks, and any object of the game's as `data`.
+
+    `shape` lies within the cell, which is [0, 1] x [0, 1]; None is the whole cell. A `one_way`
+    tile stops only what lands on it from above. A `sensor` stops nothing, and reports overlaps.
+    """
 
     solid: bool
     color: Color
     data: Any
+    shape: ConvexShape | CompoundShape | None
+    one_way: bool
+    friction: float
+    restitution: float
+    sensor: bool
+    image: Any
 
-    def __init__(self, solid: bool = True, color: ColorLike = "gray", data: Any = None) -> None:
+    def __init__(
+        self,
+        solid: bool = True,
+        color: ColorLike = "gray",
+        data: Any = None,
+        *,
+        shape: ConvexShape | CompoundShape | None = None,
+        one_way: bool = False,
+        friction: float = 0.6,
+        restitution: float = 0,
+        sensor: bool = False,
+        image: Any = None,
+    ) -> None:
         vars(self).update(
             solid=checks.flag("TileType.solid", solid),
             color=colors.color("TileType.color", color),
             data=data,
+            shape=None if shape is None else _within_cell(shape),
+            one_way=checks.flag("TileType.one_way", one_way),
+            friction=checks.number("TileType.friction", friction, 0, 1e3),
+            restitution=checks.number("TileType.restitution", restitution, 0, 1),
+            sensor=checks.flag("TileType.sensor", sensor),
+            image=image,
         )
+
+    def _surface(self) -> Surface:
+        pieces = (SQUARE,) if self.shape is None else _pieces(self.shape)
+        collides = self.solid or self.sensor
+        return Surface(
+            pieces if collides else (), self.one_way, self.sensor, self.friction, self.restitution
+        )
+
+
+def _pieces(shape: ConvexShape | CompoundShape) -> tuple[list[Vec2], ...]:
+    return tuple(as_polygon(list(part.points), part.radius) for part in shape.parts)
+
+
+def _within_cell(shape: Any) -> Any:
+    if not isinstance(shape, ConvexShape | CompoundShape):
+        raise BadTypeError(f"TileType.shape must be a ConvexShape or CompoundShape, not {shape!r}.")
+    if len(shape.parts) > MAX_PIECES:
+        raise LimitError(f"A tile has at most {MAX_PIECES} convex parts, not {len(shape.parts)}.")
+    for piece in _pieces(shape):
+        for x, y in piece:
+            if max(abs(x - 0.5), abs(y - 0.5)) > 0.5 + 1e-9:
+                raise ShapeError(
+                    f"TileType.shape reaches ({x:g}, {y:g}), which is outside its cell. Give it "
+                    "in cells, from (0, 0) at the lower left to (1, 1)."
+                )
+    return shape
 
 
 EMPTY = TileType(solid=False, color="transparent")
@@ -40,6 +99,7 @@ class TileTypes(MutableMapping[int, TileType]):
         self._types: dict[int, TileType] = {}
         self._changes = 0
         self._passable: Rows | None = None
+        self._kinds: KindTables | None = None
 
     def __getitem__(self, tile: int) -> TileType:
         if tile not in self._types:
@@ -82,12 +142,20 @@ class TileTypes(MutableMapping[int, TileType]):
 
     def _changed(self) -> None:
         self._changes += 1
-        self._passable = None
+        self._passable = self._kinds = None
 
     def _passable_table(self) -> Rows:
         """By tile id, whether it lets things through. Ids past the end are solid."""
         if self._passable is None:
-            ids = [0, *(tile for tile, kind in self._types.items() if not kind.solid)]
+            ids = [
+                0,
+                *(tile for tile, kind in self._types.items() if kind.sensor or not kind.solid),
+            ]
             self._passable = np.zeros(max(ids) + 1, bool)
             self._passable[ids] = True
         return self._passable
+
+    def _kind_tables(self) -> KindTables:
+        if self._kinds is None:
+            self._kinds = kind_tables({tile: kind._surface() for tile, kind in self._types.items()})
+        return self._kinds

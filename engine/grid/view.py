@@ -36,9 +36,18 @@ class GridView(Record):
     tiles_address: int
     passable_address: int
     passable_count: int
+    kinds_address: int  # this and the next four: the tables of `pieces`
+    kind_count: int
+    spans_address: int
+    span_count: int
+    corners_address: int
+    slot: int
+    layer: int  # this and the next two: the entity's CollisionFilter
+    mask: int
+    group: int
 
 
-def _array_at(element: Any) -> Any:
+def array_at(element: Any) -> Any:
     """`numba.carray`, from a plain address and for kernels that count no references."""
     kind = types.Array(element, 1, "C")
 
@@ -55,8 +64,8 @@ def _array_at(element: Any) -> Any:
     return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), lower))
 
 
-_ids_at = _array_at(types.int32)
-_flags_at = _array_at(types.uint8)
+_ids_at = array_at(types.int32)
+_flags_at = array_at(types.uint8)
 
 
 @kernel
