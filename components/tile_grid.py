@@ -4,8 +4,8 @@ import math
 import numbers
 import textwrap
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeAlias, overload
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +21,14 @@ from .transform import Transform
 
 __all__ = ["TileGrid", "TileType"]
 
+T = TypeVar("T")
 Cell: TypeAlias = tuple[int, int]
 Rectangle: TypeAlias = tuple[int, int, int, int]
 """Cells x0, y0, x1, y1, as in `tiles[x0:x1, y0:y1]`."""
 
 _EDITS_KEPT = 1024
 _SMALLEST_TILE = 1e-6
+_MOST_PARALLAX = 1000
 _SYMBOLS = {" ": 0, ".": 0, "#": 1} | {str(digit): digit for digit in range(10)}
 
 
@@ -34,15 +36,67 @@ class OutsideGridError(BadValueError, IndexError):
     """A cell that the grid does not have."""
 
 
+class _Option(Generic[T]):
+    """An attribute that passes through `check(name, value)` whenever it is set."""
+
+    def __init__(self, check: Callable[[str, Any], T]) -> None:
+        self._check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, grid: object, value: object) -> None:
+        vars(grid)[self._name] = self._check(self._name, value)
+
+    if TYPE_CHECKING:  # with no __get__, Python reads the grid's own attribute at full speed
+
+        def __get__(self, grid: object, owner: type) -> T: ...
+
+
+def _tile_size(name: str, size: Any) -> Vec2:
+    pair = (size, size) if isinstance(size, numbers.Real) else size
+    return checks.vector(name, pair, _SMALLEST_TILE)
+
+
+def _optional_color(name: str, color: Any) -> Color | None:
+    return None if color is None else colors.color(name, color)
+
+
+def _parallax(name: str, factors: Any) -> Vec2:
+    return checks.vector(name, factors, -_MOST_PARALLAX, _MOST_PARALLAX)
+
+
+def _flag_pair(name: str, pair: Any) -> tuple[bool, bool]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise BadTypeError(f"{name} must be a pair such as (True, False), not {pair!r:.80}.")
+    return checks.flag(f"{name}[0]", pair[0]), checks.flag(f"{name}[1]", pair[1])
+
+
 class TileGrid:
     """Tile ids indexed `[x, y]`, 0 for empty. The Transform is at the lower left of cell (0, 0).
 
     Edit it with `grid[x, y] = 0`; slices and boolean masks work too. `types` says what each id
     means, and an id with no entry is solid and gray. `solid_border` keeps projectiles inside.
-    `layer`, `line_color` and `background` are for drawing.
+
+    The rest is for drawing only. `tint` multiplies the tiles' colours, and its alpha is opacity.
+    At a `parallax` of 0.5 the grid scrolls at half speed, and is where its Transform says when
+    the camera is centred on `parallax_origin`. `repeat` draws it without end along x or y.
+    `smooth` blurs enlarged pictures, which otherwise keep square pixels.
     """
 
     _needs = ((Transform,),)
+
+    tile_size = _Option(_tile_size)
+    solid_border = _Option(checks.flag)
+    layer = _Option(checks.integer)
+    line_color = _Option(_optional_color)
+    background = _Option(_optional_color)
+    visible = _Option(checks.flag)
+    tint = _Option(colors.color)
+    parallax = _Option(_parallax)
+    parallax_origin = _Option(checks.vector)
+    repeat = _Option(_flag_pair)
+    smooth = _Option(checks.flag)
 
     def __init__(
         self,
@@ -54,6 +108,12 @@ class TileGrid:
         layer: int = 0,
         line_color: ColorLike | None = None,
         background: ColorLike | None = None,
+        visible: bool = True,
+        tint: ColorLike = "white",
+        parallax: VectorLike = (1, 1),
+        parallax_origin: VectorLike = (0, 0),
+        repeat: tuple[bool, bool] = (False, False),
+        smooth: bool = False,
     ) -> None:
         self._tiles = tile_array(tiles)
         self._types = TileTypes()
@@ -65,6 +125,12 @@ class TileGrid:
         self.layer = layer
         self.line_color = line_color
         self.background = background
+        self.visible = visible
+        self.tint = tint
+        self.parallax = parallax
+        self.parallax_origin = parallax_origin
+        self.repeat = repeat
+        self.smooth = smooth
 
     @classmethod
     def from_rows(
@@ -108,53 +174,12 @@ class TileGrid:
         return int(self._tiles.shape[1])
 
     @property
-    def tile_size(self) -> Vec2:
-        return self._tile_size
-
-    @tile_size.setter
-    def tile_size(self, size: float | VectorLike) -> None:
-        pair = (size, size) if isinstance(size, numbers.Real) else size
-        self._tile_size = checks.vector("tile_size", pair, _SMALLEST_TILE)
-
-    @property
-    def solid_border(self) -> bool:
-        return self._solid_border
-
-    @solid_border.setter
-    def solid_border(self, solid: bool) -> None:
-        self._solid_border = checks.flag("solid_border", solid)
-
-    @property
     def types(self) -> TileTypes:
         return self._types
 
     @types.setter
     def types(self, types: Mapping[int, TileType]) -> None:
         self._types._replace(types)
-
-    @property
-    def layer(self) -> int:
-        return self._layer
-
-    @layer.setter
-    def layer(self, layer: int) -> None:
-        self._layer = checks.integer("layer", layer)
-
-    @property
-    def line_color(self) -> Color | None:
-        return self._line_color
-
-    @line_color.setter
-    def line_color(self, color: ColorLike | None) -> None:
-        self._line_color = None if color is None else colors.color("line_color", color)
-
-    @property
-    def background(self) -> Color | None:
-        return self._background
-
-    @background.setter
-    def background(self, color: ColorLike | None) -> None:
-        self._background = None if color is None else colors.color("background", color)
 
     def type_of(self, tile: int) -> TileType:
         """What a tile id means here, whether or not it has an entry in `types`."""

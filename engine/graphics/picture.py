@@ -1,0 +1,125 @@
+"""Pixels that a game draws, from a file or from memory. Nothing here needs OpenGL."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TypeAlias, Union
+from weakref import WeakValueDictionary
+
+from PIL import Image
+
+from ..errors import BadTypeError, BadValueError, CaromError, LimitError, suggest
+
+MAX_PICTURE_SIZE = 8192  # pixels each way
+_RESOURCES = ":resources:"
+
+PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image]
+
+
+class MissingPictureError(CaromError, FileNotFoundError):
+    """A picture's file is not there."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """RGBA bytes, top row first and not premultiplied. Pictures with equal pixels are equal."""
+
+    size: tuple[int, int]
+    pixels: bytes = field(repr=False, compare=False)
+    _digest: bytes = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        _check_size("A picture", self.size)
+        if len(self.pixels) != 4 * self.size[0] * self.size[1]:
+            raise BadValueError(f"{len(self.pixels)} bytes are no RGBA picture of {self.size}.")
+        vars(self)["_digest"] = hashlib.sha256(self.pixels).digest()
+
+    @staticmethod
+    def of(source: PictureLike) -> "Picture":
+        """Read a file, one of arcade's ":resources:" names, or a PIL image."""
+        if isinstance(source, Picture):
+            return source
+        if isinstance(source, Image.Image):
+            return _decode("The image", source)
+        if not isinstance(source, str | os.PathLike):
+            raise BadTypeError(
+                f"A picture is a path, a {_RESOURCES!r} name or a PIL image, not {source!r:.80}."
+            )
+        return _read(find_picture(source))
+
+    def image(self) -> Image.Image:
+        return Image.frombytes("RGBA", self.size, self.pixels)
+
+
+# By path, time and length: a thousand coins decode their file once, and an edited file is re-read.
+_in_use: WeakValueDictionary[tuple[str, int, int], Picture] = WeakValueDictionary()
+
+
+def find_picture(name: str | os.PathLike[str]) -> Path:
+    """The file that a path or a ":resources:" name stands for."""
+    text = os.fsdecode(name)
+    path = Path(text)
+    if text.startswith(_RESOURCES):
+        path = _bundled_art() / text.removeprefix(_RESOURCES).lstrip("/")
+    if not os.path.isfile(path):
+        raise MissingPictureError(f"There is no picture file {text!r}. {_nearest(path)}".strip())
+    return path
+
+
+def _bundled_art() -> Path:
+    """Found without importing arcade, which fails where there is no OpenGL."""
+    spec = find_spec("arcade")
+    if spec is None or spec.origin is None:
+        raise MissingPictureError(f"{_RESOURCES!r} names need arcade. Run pip install arcade.")
+    return Path(spec.origin).parent / "resources" / "assets"
+
+
+def _nearest(path: Path) -> str:
+    """A suggestion for the first part of `path` that is not there."""
+    for part in (path, *path.parents):
+        try:
+            return suggest(part.name, sorted(os.listdir(part.parent)))
+        except (OSError, ValueError):
+            continue
+    return ""
+
+
+def _read(path: Path) -> Picture:
+    name = f"The picture {str(path)!r}"
+    try:
+        status = path.stat()
+        key = (str(path.resolve()), status.st_mtime_ns, status.st_size)
+        if (known := _in_use.get(key)) is not None:
+            return known
+        image = Image.open(path)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise LimitError(f"{name} is over {MAX_PICTURE_SIZE} pixels across.") from None
+    except (OSError, ValueError) as error:
+        raise _unreadable(name, error) from None
+    with image:
+        picture = _in_use[key] = _decode(name, image)
+    return picture
+
+
+def _decode(name: str, image: Image.Image) -> Picture:
+    _check_size(name, image.size)  # from the header, before any pixel is unpacked
+    try:
+        if image.mode.startswith("I;16"):  # PIL would clip these greys to white, not scale them
+            image = image.convert("I").point(lambda grey: grey / 257)
+        return Picture(image.size, image.convert("RGBA").tobytes())
+    except (OSError, ValueError, SyntaxError, EOFError) as error:  # what PIL's decoders raise
+        raise _unreadable(name, error) from None
+
+
+def _check_size(name: str, size: tuple[int, int]) -> None:
+    if not all(1 <= side <= MAX_PICTURE_SIZE for side in size):
+        raise LimitError(
+            f"{name} is {size[0]} x {size[1]} pixels. Each side must be from 1 to "
+            f"{MAX_PICTURE_SIZE}: scale it, or cut it into pieces."
+        )
+
+
+def _unreadable(name: str, error: Exception) -> BadValueError:
+    return BadValueError(f"{name} cannot be read ({error}). Save it again as a PNG.")
