@@ -14,6 +14,7 @@ from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.tile_grid import TileGrid, TileType
+from .components.tile_image import TileImage
 from .components.transform import Transform, Velocity
 from .engine.camera import Camera
 from .engine.colors import Color
@@ -97,6 +98,7 @@ __all__ = [
     "TileCrossing",
     "TileGrid",
     "TileHit",
+    "TileImage",
     "TileType",
     "Transform",
     "Vec2",
