@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import Chain
-from ..components.filters import Sensor
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
@@ -18,12 +17,10 @@ from ..engine.geometry.store import LOADING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
 from ..engine.vector import Vec2, VectorLike
-from . import overlap_events
 from .colliders import DEFINING, Colliders
 from .contact_events import ContactEvents
 from .joints import JointKeeper
-from .overlap_events import OverlapTracker
-from .sat_collision import SATCollisionSystem
+from .sensors import report_sensors, sensor_kernels
 from .touches import Contact, contacts_of
 
 
@@ -33,6 +30,8 @@ class PhysicsSystem(System):
     `gravity` is in units a second squared; the default is 10 m/s^2 down. More `substeps` make
     stacks and joints stiffer. With `sleep`, bodies at rest cost nothing until disturbed.
     """
+
+    _trips_sensors = True
 
     def __init__(
         self, *, gravity: VectorLike | None = None, substeps: int = 4, sleep: bool = True
@@ -62,8 +61,6 @@ class PhysicsSystem(System):
         self._colliders = world._service(Colliders)
         self._events = ContactEvents(world._log)
         self._joints = JointKeeper(world, self._simulation)
-        self._sensing = OverlapTracker(world)
-        self._sensors = storage.table(Sensor)
         self._tables = [storage.table(kind) for kind in (Transform, Velocity, RigidBody)]
         self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
         self._redefined = storage.watch(*DEFINING)
@@ -94,19 +91,13 @@ class PhysicsSystem(System):
         if self._simulation.overloaded:
             self._simulation.overloaded = False
             self._joints.remove_broken()
-        if self._sensors.count or len(self._sensing.pairs):
-            self._sense()
+        report_sensors(self.world)
         if runaway >= 0:
             raise LimitError(
                 f"Entity {self.world._storage.entities[runaway]} was driven past the limits of "
                 f"{MAX_SPEED:g} units a second and {MAX_COORDINATE:g} units from the origin, so it "
                 "was stopped where it was. Check the forces applied to it."
             )
-
-    def _sense(self) -> None:
-        """A SATCollisionSystem reports every overlap already, the sensors' included."""
-        if not any(isinstance(system, SATCollisionSystem) for system in self.world.systems):
-            self._sensing.update(self.world._storage.select((Sensor,)), keep_others=False)
 
     def _columns(self) -> Columns:
         transforms, velocities, settings = self._tables
@@ -160,5 +151,4 @@ class PhysicsSystem(System):
         self._joints.find_tables()
         if self._joints.watches:
             yield from simulation.JOINT_KERNELS
-        if self._sensors.count:
-            yield from overlap_events.KERNELS
+        yield from sensor_kernels(self.world)
