@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from carom import Transform
 
-from .scenes import DENSITY, DT, FRICTION, GRAVITY, Piece, physics_world
+from .scenes import DENSITY, DT, FRICTION, GRAVITY, Piece, hinges, physics_world
 
 
 class Engine(Protocol):
@@ -44,14 +44,25 @@ class Box2D:
         self.transforms = np.zeros((len(pieces), 4), np.float32)
         material = pyb2d3.surface_material(friction=FRICTION)
         definition = pyb2d3.shape_def(density=DENSITY, material=material)
-        for x, y, shape, static in pieces:
-            create = self.world.create_static_body if static else self.world.create_dynamic_body
-            body = create(position=(x, y))
-            if shape.radius:
-                body.create_shape(definition, pyb2d3.circle(radius=shape.radius))
+        made = []
+        for x, y, shape, static, spin, _ in pieces:
+            if spin:
+                body = self.world.create_kinematic_body(position=(x, y), angular_velocity=spin)
             else:
-                body.create_shape(definition, pyb2d3.polygon(points=shape.points))
+                create = self.world.create_static_body if static else self.world.create_dynamic_body
+                body = create(position=(x, y))
+            for part in shape.parts:
+                if part.radius:
+                    body.create_shape(definition, pyb2d3.circle(radius=part.radius))
+                else:
+                    body.create_shape(definition, pyb2d3.polygon(points=part.points))
             self.bodies.append(body)
+            made.append(body)
+        for a, b, anchor in hinges(pieces):
+            on_a, on_b = (tuple(anchor - pieces[end][:2]) for end in (a, b))
+            self.world.create_revolute_joint(
+                made[a], made[b], local_anchor_a=on_a, local_anchor_b=on_b
+            )
 
     def step(self) -> None:
         self.world.step(DT, 4)
@@ -62,11 +73,13 @@ class Box2D:
 
 
 class Pymunk:
+    """Only for scenes of convex pieces with no spin and no hinges."""
+
     def __init__(self, pieces: list[Piece], sleep: bool) -> None:
         self.space, self.buffer = pymunk.Space(), pymunk.batch.Buffer()
         self.space.gravity = (0, -GRAVITY)
         self.space.sleep_time_threshold = 0.5 if sleep else math.inf
-        for x, y, shape, static in pieces:
+        for x, y, shape, static, *_ in pieces:
             body = self.space.static_body if static else pymunk.Body()
             if static:
                 outline = pymunk.Poly(body, [point + (x, y) for point in shape.points])

@@ -24,7 +24,6 @@ def simulate(
                 f"A recording has at most {MAX_FRAMES * stride:,} steps, not {steps:,}. "
                 "Give fewer with --steps."
             )
-        world.prepare()
         drawing = bool(screenshot or record) and _can_draw(world)
         recording = Recording()
         events: Counter[str] = Counter()

@@ -154,20 +154,15 @@ class World(world.World):
         strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
-    def prepare(self) -> None:
+    def prepare(self, *kinds: type) -> None:
         """Compile or load the kernels of the systems, and of queries if there are shapes to find.
 
         Otherwise the first step does that for the systems, and the first query for queries.
+        Name any joint types that will only be spawned later, so that play never waits for them.
         """
-        super().prepare()
+        super().prepare(*kinds)
         if Colliders in self._services or any(self._storage.table(kind).count for kind in SHAPES):
             prepare(queries.KERNELS)
-
-    def step(self, count: int = 1) -> None:
-        """Run every system once, `count` times over. The world survives an error in a system."""
-        if not self._prepared:
-            super().prepare()  # a world that is only stepped does not pay for queries
-        super().step(count)
 
     def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
         transform = self.get(entity, Transform)

@@ -13,6 +13,7 @@ from ..engine.ecs.fields import Number, Reference, Vector, field
 from ..engine.errors import BadValueError
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
 from ..engine.vector import Vec2
+from .transform import Transform
 
 
 class Point(Vector):
@@ -34,7 +35,22 @@ class Joint(Component, record=joints.Joint):
     collide_connected: bool = field(default=False, kw_only=True)
 
     _kind: ClassVar[int]
+    _anchor_fields: ClassVar[tuple[str, str]] = ("anchor", "anchor")
     _owners: ClassVar[tuple[str, ...]] = ("a",)
+
+    @property
+    def anchors(self) -> tuple[Vec2, Vec2]:
+        """Where its ends on `a` and on `b` are now, in the world: what to draw a rope between."""
+        binding = self._stored("binding")
+        given = [Vec2(*self._stored(name).tolist()) for name in self._anchor_fields]
+        if self._table is not None and binding["entity"]:
+            storage = self._table.storage
+            for index, end in enumerate("ab"):
+                slot = storage.slots.get(int(binding[end]))
+                if slot is not None and storage.tables[Transform].present[slot]:
+                    pose = storage.tables[Transform].objects[slot]
+                    given[index] = pose.to_world(binding[f"local_anchor_{end}"].tolist())
+        return given[0], given[1]
 
     @property
     def reaction_force(self) -> Vec2:
@@ -137,6 +153,7 @@ class DistanceJoint(_Limited):
     rope: bool = field(default=False, kw_only=True)
 
     _kind = joints.DISTANCE
+    _anchor_fields = ("anchor_a", "anchor_b")
 
 
 class MouseJoint(Joint):
@@ -149,3 +166,4 @@ class MouseJoint(Joint):
     """The most force, as a multiple of the body's weight at 10 m/s^2."""
 
     _kind = joints.MOUSE
+    _anchor_fields = ("target", "target")

@@ -8,4 +8,5 @@ DEMOS = {
     "playground": "Move, turn and stretch convex shapes, and see which of them intersect",
     "projectiles": "Bounce projectiles through a grid of breakable tiles, thousands at once",
     "dominoes": "Topple a row of dominoes into a house, and drop blocks of your own",
+    "machines": "Drive a car over a rope bridge, swing a wrecking ball and throw a ragdoll",
 }

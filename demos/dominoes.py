@@ -8,6 +8,7 @@ from carom import (
     CameraControls,
     ConvexShape,
     Fill,
+    MouseDrag,
     Outline,
     PhysicsSystem,
     RenderSystem,
@@ -45,7 +46,7 @@ HILLS = [(-3.0, -15.0, 19.0), (13, -22, 28), (31, -13, 18)]  # x, y, radius
 CLOUDS = [(3, 9, 4), (3.2, 9.6, 2.4), (23, 12, 5), (22.6, 12.6, 3)]  # x, y, width
 INK, BLOCK = "#2b2d42", "#8e6bd8"
 CONTROLS = """\
-Drag: make a block    Wheel: zoom    Right drag: pan
+Drag: move a body, or make a block    Wheel: zoom    Right drag: pan
 Space: hide the cursor    R: reset    Esc: quit"""
 
 
@@ -59,10 +60,10 @@ class HousePart:
 
 
 class BlockMaker(System):
-    """Shows the rectangle being dragged out, and makes it a body on release."""
+    """Shows the rectangle being dragged out of empty space, and makes it a body on release."""
 
     def start(self) -> None:
-        self.corner = Vec2()
+        self.corner: Vec2 | None = None
         self.preview: int | None = None
 
     def process(self, dt: float) -> None:
@@ -70,8 +71,10 @@ class BlockMaker(System):
         if self.preview is not None:
             world.despawn(self.preview)
         if controls.pressed("mouse_left"):
-            self.corner = controls.mouse
-        if not (controls.held("mouse_left") or controls.released("mouse_left")):
+            self.corner = None if world.system(MouseDrag).held else controls.mouse
+        if self.corner is None or not (
+            controls.held("mouse_left") or controls.released("mouse_left")
+        ):
             return
         width, height = map(abs, controls.mouse - self.corner)
         if min(width, height) < SMALLEST_BLOCK:
@@ -146,6 +149,7 @@ def build(*, ball: bool = True) -> World:
     """Without the `ball`, everything stands until the player knocks it over."""
     world = World(
         CameraControls(min_zoom=4, max_zoom=1000),
+        MouseDrag(color=INK),
         BlockMaker(),
         toggle_cursor,
         PhysicsSystem(),

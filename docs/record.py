@@ -13,6 +13,7 @@ IMAGES = Path(__file__).parent / "images"
 # For each demo: the picture's longest side, then a key to hold, or None, and for how many steps.
 SCRIPTS = {
     "dominoes": (880, [(None, 750)]),
+    "machines": (880, [(None, 75), ("right", 270), (None, 45), ("left", 240), (None, 30)]),
     "projectiles": (400, [(None, 180), ("space", 75)]),
     "playground": (
         560,

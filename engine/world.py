@@ -141,16 +141,9 @@ class World(Entities):
 
         Name any joint types that will only be spawned later, so that play never waits for them.
         """
-        self._registry.sync()
         if kinds:
-            self._select(kinds, ())
-        prepare(
-            kernel
-            for system in self.systems
-            if isinstance(system, System)
-            for kernel in system._kernels()
-        )
-        self._prepared = True
+            self._select(kinds, ())  # checks them, and makes the tables that systems look for
+        self._prepare_systems()
 
     def step(self, count: int = 1) -> None:
         """Run every system once, `count` times over. The world survives an error in a system."""
@@ -161,7 +154,7 @@ class World(Entities):
             count = checks.integer("count", count, 0)
         for _ in range(count):
             if not self._prepared:
-                self.prepare()
+                self._prepare_systems()
             stepping.append(registry)
             try:
                 self._run_systems()
@@ -186,6 +179,16 @@ class World(Entities):
             cleanup.callback(self._registry.shut)
             for system in self.systems:
                 cleanup.callback(remove, system)
+
+    def _prepare_systems(self) -> None:
+        self._registry.sync()
+        prepare(
+            kernel
+            for system in self.systems
+            if isinstance(system, System)
+            for kernel in system._kernels()
+        )
+        self._prepared = True
 
     def _runs(self, system: object) -> bool:
         return any(turn.runs(system) for turn in self._turns)

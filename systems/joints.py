@@ -89,10 +89,7 @@ class JointKeeper:
 
     def _bind(self, joint: Joint, row: Rows, entity: int) -> None:
         (slot_a, on_a), (slot_b, on_b) = (self._end(int(row[end])) for end in "ab")
-        names = {joints.DISTANCE: ("anchor_a", "anchor_b"), joints.MOUSE: ("target", "target")}
-        anchor_a, anchor_b = (
-            Vec2(*row[name].tolist()) for name in names.get(joint._kind, ("anchor", "anchor"))
-        )
+        anchor_a, anchor_b = (Vec2(*row[name].tolist()) for name in joint._anchor_fields)
         if joint._kind == joints.DISTANCE and not row["length"]:
             row["length"] = (anchor_b - anchor_a).length
         row["impulses"], row["reaction_force"], row["reaction_torque"] = 0, 0, 0

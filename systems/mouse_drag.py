@@ -1,20 +1,31 @@
 """Picking bodies up."""
 
+from ..components.appearance import MAX_LAYER, Lines
 from ..components.joints import MouseJoint
 from ..components.rigid_body import RigidBody
+from ..engine import colors
+from ..engine.colors import ColorLike
 from ..engine.ecs.component import Component
 from ..engine.ecs.system import System
 from ..engine.input import checked_name
+from .queries import Queries, sieve
 
 
 class MouseDrag(System):
-    """Lets the player drag dynamic bodies about while `button` is held. Put it before physics."""
+    """Lets the player drag dynamic bodies about while `button` is held. Put it before physics.
 
-    def __init__(self, button: str = "mouse_left") -> None:
+    With a `color`, a line is drawn from the point held to the cursor.
+    """
+
+    def __init__(self, button: str = "mouse_left", *, color: ColorLike | None = None) -> None:
         self._button = checked_name(button)
+        self._color = None if color is None else colors.color("color", color)
 
     def start(self) -> None:
         self.world._storage.table(MouseJoint)  # so that joints are compiled before play
+
+    def stop(self) -> None:
+        self._let_go()
 
     @property
     def held(self) -> int | None:
@@ -23,17 +34,30 @@ class MouseDrag(System):
 
     def process(self, dt: float) -> None:
         world, controls = self.world, self.world.input
-        for entity, joint, _ in world.query(MouseJoint, _Dragging):
-            if controls.held(self._button) and not controls.pressed(self._button):
+        if controls.pressed(self._button) or not controls.held(self._button):
+            self._let_go()
+        else:
+            for entity, joint, _ in world.query(MouseJoint, _Dragging):
                 joint.target = controls.mouse
-            else:
-                world.despawn(entity)
+                if self._color is not None:
+                    world.get(entity, Lines).points = joint.anchors
         if controls.pressed(self._button):
-            for entity in reversed(world.at_point(controls.mouse)):
-                body = world.try_get(entity, RigidBody)
-                if body is not None and body.kind == "dynamic":
-                    world.spawn(MouseJoint(entity, controls.mouse), _Dragging())
-                    break
+            self._take_hold()
+
+    def _take_hold(self) -> None:
+        world, cursor = self.world, self.world.input.mouse
+        under = world._service(Queries).touching(None, cursor, sieve(-1, None, sensors=False))
+        for entity in reversed(under):  # the newest is drawn on top
+            body = world.try_get(entity, RigidBody)
+            if body is not None and body.kind == "dynamic":
+                joint = world.spawn(MouseJoint(entity, cursor), _Dragging())
+                if self._color is not None:
+                    world.add(joint, Lines([cursor, cursor], self._color, layer=MAX_LAYER))
+                return
+
+    def _let_go(self) -> None:
+        for entity, _ in self.world.query(_Dragging):
+            self.world.despawn(entity)
 
 
 class _Dragging(Component):

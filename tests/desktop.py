@@ -12,7 +12,9 @@ import numpy as np
 from PIL import ImageColor, ImageGrab
 
 ROOT = Path(__file__).parent.parent
-PATIENCE = 240  # seconds; only ends a test that has failed, and allows for a first compile
+# Seconds. These only end a test that has failed.
+PATIENCE = 30
+FIRST_COMPILE = 240  # a window opens only once its kernels are ready
 
 
 @contextmanager
@@ -50,7 +52,8 @@ class Window:
         self.find("carom")
 
     def find(self, title):
-        self.id = self.until(lambda: self.do(f"search --onlyvisible --name {title}", check=False))
+        search = f"search --onlyvisible --name {title}"
+        self.id = self.until(lambda: self.do(search, check=False), FIRST_COMPILE)
         self.do(f"windowmove {self.id} 0 0 windowfocus {self.id}")
 
     def do(self, commands, check=True):
@@ -61,8 +64,8 @@ class Window:
         )
         return result.stdout.strip()
 
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+    def until(self, condition, patience=PATIENCE):
+        deadline = time.monotonic() + patience
         while not (result := condition()):
             assert self.game.poll() is None, "the game has ended"
             assert time.monotonic() < deadline, "the window never showed what was expected"

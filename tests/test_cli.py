@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from desktop import PATIENCE, ROOT
+from desktop import FIRST_COMPILE, ROOT
 from PIL import Image
 
 from carom import cli
@@ -24,7 +24,7 @@ def carom(folder, *arguments, start=("-m", "carom"), **variables):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=PATIENCE,
+        timeout=FIRST_COMPILE,
     )
 
 

@@ -116,3 +116,17 @@ def test_a_click_or_a_flat_drag_makes_no_block():
         world.input.release("mouse_left")
         world.step(5)
         assert len(world) == before
+
+
+def test_a_drag_that_starts_on_a_domino_lifts_it_and_makes_no_block():
+    with dominoes.build(ball=False) as world:
+        before = len(world)
+        _, pose, _ = next(iter(world.query(Transform, dominoes.Domino)))
+        world.input.move_mouse(world.camera.to_screen(pose.position))
+        world.input.press("mouse_left")
+        world.input.move_mouse(world.camera.to_screen((-1, 6)))
+        world.step(90)
+        assert pose.position == approx((-1, 6), abs=0.05)
+        world.input.release("mouse_left")
+        world.step()
+        assert len(world) == before

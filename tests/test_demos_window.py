@@ -120,3 +120,24 @@ def test_dominoes():
         window.do("click 4 click 4")
         window.until(lambda: horizon() == approx(200 + (16 * zoom - 300) * 1.15**2, abs=2))
         assert window.quit() == 0
+
+
+def test_machines():
+    with demo("machines") as window:
+
+        def car():
+            """The middle of its paint, in metres. The view is 36 m wide, and 11.8 m at the top."""
+            left, top, right, bottom = box_around(window.where("#ef476f", tolerance=1))
+            return (left + right) / 2 / zoom, 11.8 - (top + bottom) / 2 / zoom
+
+        zoom, parked = 1280 / 36, approx((3, 1.1), abs=0.3)
+        window.until(lambda: car() == parked)
+        window.hold("Right", lambda: car()[0] > 22)
+        window.do("key r")
+        window.until(lambda: car() == parked)
+
+        window.do("mousemove 105 385 mousedown 1 mousemove 320 200")
+        window.until(lambda: car() == approx((320 / zoom, 11.8 - 200 / zoom), abs=0.8))
+        window.do("mouseup 1")
+        window.until(lambda: 0 < car()[1] < 3)
+        assert window.quit() == 0
