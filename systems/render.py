@@ -96,7 +96,7 @@ class RenderSystem(System):
             self._painters = [painter(storage, context) for painter in PAINTERS]
         # Taken afresh, to include the work of systems that run after this one.
         self._latest = Moment.of(storage, camera)
-        moment = Between(self._before_step or self._latest, self._latest, blend)
+        moment = Between(self._before_step or self._latest, self._latest, blend, self.world.time)
         center, zoom = moment.camera()
         density = min(size[0] / camera.size[0], size[1] / camera.size[1])
 

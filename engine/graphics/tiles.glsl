@@ -2,18 +2,19 @@
 
 PASSED vec2 origin, rotation, cell_size;
 PASSED vec4 grid, owned;  // the whole grid's bounds, and the part that this chunk draws
-PASSED vec4 background, line_color;
+PASSED vec4 tint, background, line_color;
 
 #ifdef VERTEX
 
 in vec2 in_origin, in_rotation, in_cell_size, in_cells;
-in vec4 in_grid, in_background, in_line_color;
+in vec4 in_grid, in_tint, in_background, in_line_color;
 
 void main() {
     origin = in_origin;
     rotation = in_rotation;
     cell_size = in_cell_size;
     grid = in_grid;
+    tint = premultiplied(in_tint);
     background = premultiplied(in_background);
     // Lines fade out before they crowd together and hide the tiles.
     float smallest = min(abs(cell_size.x), abs(cell_size.y)) / density;
@@ -56,7 +57,8 @@ void main() {
     if (any(lessThan(nudged, owned.xy)) || any(greaterThanEqual(nudged, owned.zw))) discard;
 
     vec2 cell = cell_at(gl_FragCoord.xy), beyond = outside(cell);
-    vec4 tile = over(tile_color(cell), background) * coverage(beyond.x) * coverage(beyond.y);
+    vec4 tile = over(tile_color(cell) * tint, background);
+    tile *= coverage(beyond.x) * coverage(beyond.y);
     out_color = over(line_color * line_coverage(), tile);
 }
 

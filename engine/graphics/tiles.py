@@ -26,6 +26,7 @@ INSTANCE = np.dtype(
         ("cell_size", VEC2),
         ("cells", VEC2),
         ("grid", VEC4),
+        ("tint", RGBA),
         ("background", RGBA),
         ("line_color", RGBA),
     ]

@@ -2,95 +2,127 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import itertools
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from ...components.tile_grid import TileGrid
-from ...engine.colors import Color, packed
+from ...engine.colors import Color
 from ...engine.ecs.storage import Storage
-from ...engine.geometry.plane import rotate, stretch, unrotate
+from ...engine.graphics import picture_atlas, tiles
+from ...engine.graphics.picture_atlas import PictureAtlas
 from ...engine.graphics.quads import Quads
-from ...engine.graphics.tiles import CHUNK, INSTANCE, TileTextures, chunks
+from ...engine.graphics.tiles import TileTextures
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
+from .grid_frame import GridFrame
 from .painter import Painter, in_layers, require_transform
 from .poses import Between
+from .tile_colors import color_quads
+from .tile_pictures import average_color, has_pictures, overhang, picture_quads
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
     from arcade.gl import Texture2D
 
-CLEAR = Color(0, 0, 0, 0)
+Item: TypeAlias = "tuple[Rows, Texture2D]"
+
+# More cells than this in view, each smaller than this, are drawn in their average colours.
+_MOST_TINY_CELLS, _TINY = 1 << 17, 4  # pixels
+_MOST_REPEATED_OVERHANG = 16  # cells; a repeating grid has no edge to end the search at
 
 
-class Uploaded(NamedTuple):
-    grid: TileGrid
-    revision: int
-    textures: TileTextures
+class _Known:
+    """What has been worked out about a grid. It holds until one of the types changes."""
+
+    def __init__(self, grid: TileGrid, context: ArcadeContext) -> None:
+        self.grid, self.revision, self._context = grid, grid._revision, context
+        self.has_pictures = has_pictures(grid)
+        self._overhang = overhang(grid)
+
+    @cached_property
+    def colors(self) -> TileTextures:
+        palette = {
+            tile: average_color(kind) if kind.image or kind.shape else kind.color
+            for tile, kind in self.grid.types.items()
+        }
+        return TileTextures(self._context, palette)
+
+    @property
+    def margin(self) -> tuple[float, float]:
+        x, y = (
+            min(cells, _MOST_REPEATED_OVERHANG) if repeats else cells
+            for cells, repeats in zip(self._overhang, self.grid.repeat, strict=True)
+        )
+        return x, y
 
 
 class GridPainter(Painter):
-    """An item is one chunk of a grid that is in view."""
+    """An item is some quads of one grid that share a texture."""
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
-        self._quads = Quads(context, "tiles", INSTANCE)
-        self._uploaded: dict[int, Uploaded] = {}  # by the grid's id(), as entities may share one
-        self._items: list[tuple[Rows, Texture2D]] = []
+        self._colors = Quads(context, "tiles", tiles.INSTANCE)
+        self._atlas = PictureAtlas(context)
+        self._known: dict[int, _Known] = {}  # by the grid's id(), as entities may share one
+        self._items: list[Item] = []
 
     def prepare(self, view: View, moment: Between) -> Rows:
         slots, grids = in_layers(self.storage, TileGrid)
         require_transform(self.storage, slots, TileGrid, "remove the TileGrid")
-        self._uploaded = {id(grid): self._refreshed(grid) for grid in grids}
+        self._known = {id(grid): self._refreshed(grid) for grid in grids}
+        self._atlas.begin_frame()
         self._items, layers = [], []
-        position, rotation, scale = moment.poses(slots)
-        for grid, *pose in zip(grids, view.to_pixels(position), rotation, scale, strict=True):
-            origin, turn, factors = (Vec2(*each.tolist()) for each in pose)
-            cell_size = stretch(grid.tile_size, factors) * view.zoom
-            for chunk in _chunks_in_view(grid, view, origin, turn, cell_size):
-                self._add_item(grid, chunk, origin, turn, cell_size)
-                layers.append(grid.layer)
+        for grid, *pose in zip(
+            grids, *(each.tolist() for each in moment.poses(slots)), strict=True
+        ):
+            if grid.visible:
+                frame = GridFrame.of(grid, view, *(Vec2(*pair) for pair in pose))
+                items = self._items_of(grid, frame, view, moment.time)
+                self._items += items
+                layers += [grid.layer] * len(items)
         return np.array(layers, np.int64)
 
     def paint(self, view: View, items: slice) -> None:
-        for instance, texture in self._items[items]:
-            self._quads.draw(instance, view, texture)
+        for texture, run in itertools.groupby(self._items[items], key=lambda item: item[1]):
+            quads = np.concatenate([quads for quads, _ in run])
+            shader = self._colors if quads.dtype == tiles.INSTANCE else self._pictures
+            shader.draw(quads, view, texture)
 
-    def _refreshed(self, grid: TileGrid) -> Uploaded:
-        known = self._uploaded.get(id(grid))
+    @cached_property
+    def _pictures(self) -> Quads:
+        return Quads(self.context, "picture", picture_atlas.INSTANCE)
+
+    def _refreshed(self, grid: TileGrid) -> _Known:
+        known = self._known.get(id(grid))
         edits = grid._edits_since(known.revision) if known else None
         if known is None or edits is None:
-            palette = {tile: kind.color for tile, kind in grid.types.items()}
-            return Uploaded(grid, grid._revision, TileTextures(self.context, palette))
-        known.textures.forget(edits)
-        return known._replace(revision=grid._revision)
+            return _Known(grid, self.context)
+        if edits and "colors" in vars(known):
+            known.colors.forget(edits)
+        known.revision = grid._revision
+        return known
 
-    def _add_item(
-        self, grid: TileGrid, chunk: tuple[int, int], origin: Vec2, rotation: Vec2, cell_size: Vec2
-    ) -> None:
-        first = Vec2(*chunk)
-        rest = grid.tiles.shape - first
-        instance = (
-            origin + rotate(rotation, stretch(first, cell_size)),
-            rotation,
-            cell_size,
-            np.minimum(rest, CHUNK),
-            (*-first, *rest),
-            packed(grid.background or CLEAR),
-            packed(grid.line_color or CLEAR),
-        )
-        texture = self._uploaded[id(grid)].textures.texture(grid.tiles, chunk)
-        self._items.append((np.array([instance], INSTANCE), texture))
+    def _items_of(self, grid: TileGrid, frame: GridFrame, view: View, time: float) -> list[Item]:
+        known = self._known[id(grid)]
+
+        def colored(**colors: Color | None) -> list[Item]:
+            shown = {name: color for name, color in colors.items() if color}
+            return color_quads(grid, frame, view, known.colors, shown) if shown else []
+
+        xs, ys = frame.cells_in_view(grid, view, known.margin)
+        if not known.has_pictures or _is_a_blur(frame, xs, ys):
+            return colored(tint=grid.tint, background=grid.background, line_color=grid.line_color)
+        return [
+            *colored(background=grid.background),
+            *(picture_quads(grid, frame, xs, ys, self._atlas, time) if xs and ys else ()),
+            *colored(line_color=grid.line_color),
+        ]
 
 
-def _chunks_in_view(
-    grid: TileGrid, view: View, origin: Vec2, rotation: Vec2, cell_size: Vec2
-) -> list[tuple[int, int]]:
-    width, height = view.size
-    corners = [unrotate(rotation, (x, y) - origin) for x in (0, width) for y in (0, height)]
-    cells = np.divide(corners, cell_size)
-    low = (cells.min(axis=0) - 1).clip(0, grid.tiles.shape).astype(int)
-    high = (cells.max(axis=0) + 2).clip(0, grid.tiles.shape).astype(int)
-    return chunks(low.tolist(), high.tolist()) if (low < high).all() else []
+def _is_a_blur(frame: GridFrame, xs: range, ys: range) -> bool:
+    count = max(0, xs.stop - xs.start) * max(0, ys.stop - ys.start)  # len() would overflow
+    return count > _MOST_TINY_CELLS and min(map(abs, frame.cell_size)) < _TINY

@@ -47,6 +47,7 @@ class Between(NamedTuple):
     start: Moment
     end: Moment
     blend: float
+    time: float  # the world's, in seconds
 
     def camera(self) -> tuple[Vec2, float]:
         """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""

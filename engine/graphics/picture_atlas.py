@@ -1,0 +1,131 @@
+"""Pictures in textures for picture.glsl, each at about the size that it has on screen.
+
+The mipmaps of a whole atlas, arcade's included, blend neighbours together. Here each picture is
+reduced by itself, when a zoom first calls for it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ..errors import LimitError
+from .picture import Picture
+from .quads import FLOAT, RGBA, VEC2, VEC4
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+    from arcade.gl import Texture2D
+
+FIRST_SHEET_SIZE = 512
+LARGEST_SHARED = 1024  # texels a side; a larger picture has a texture to itself
+_MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
+
+INSTANCE = np.dtype(
+    [
+        ("origin", VEC2),
+        ("rotation", VEC2),
+        ("cell_size", VEC2),
+        ("cells", VEC4),
+        ("source", VEC4),
+        ("soft", VEC4),
+        ("color", RGBA),
+        ("crisp", FLOAT),
+    ]
+)
+
+
+class Reduced(NamedTuple):
+    picture: Picture
+    size: tuple[int, int]
+
+    def premultiplied(self) -> Image.Image:
+        return self.picture.image().convert("RGBa").resize(self.size, Image.Resampling.BOX)
+
+
+class Region(NamedTuple):
+    texture: Texture2D
+    bounds: tuple[int, int, int, int]  # left, bottom, right, top
+
+
+class PictureAtlas:
+    """Small pictures share a sheet. A full sheet is replaced, which drops what is out of use."""
+
+    def __init__(self, context: ArcadeContext) -> None:
+        self._context = context
+        self._largest: int = context.info.MAX_TEXTURE_SIZE
+        self._sheet: _Sheet | None = None
+        self._sheet_is_new = False
+        self._large: dict[Reduced, Region] = {}
+        self._large_before: dict[Reduced, Region] = {}
+
+    def begin_frame(self) -> None:
+        self._sheet_is_new = False
+        self._large_before, self._large = self._large, {}
+
+    def reduced(self, picture: Picture, width: float, height: float) -> Reduced:
+        """`picture`, halved as often as suits drawing it this many pixels across."""
+        across, up = picture.size
+        return Reduced(picture, (self._halved(across, width), self._halved(up, height)))
+
+    def regions(self, wanted: Sequence[Reduced]) -> list[Region]:
+        """Where each picture is, for this frame. All the small ones are in one texture."""
+        small = [each for each in wanted if max(each.size) <= LARGEST_SHARED]
+        while self._sheet is None or not self._sheet.hold(small):
+            self._replace_sheet()
+        return [self._sheet.regions.get(each) or self._alone(each) for each in wanted]
+
+    def _halved(self, texels: int, pixels: float) -> int:
+        while texels > max(1, min(pixels * _MOST_TEXELS_A_PIXEL, self._largest)):
+            texels = math.ceil(texels / 2)
+        return texels
+
+    def _replace_sheet(self) -> None:
+        size = FIRST_SHEET_SIZE if self._sheet is None else self._sheet.size
+        if self._sheet_is_new:  # this frame alone filled it
+            size *= 2
+        if size > self._largest:
+            raise LimitError("Too many large pictures are in view. Use fewer or smaller ones.")
+        self._sheet, self._sheet_is_new = _Sheet(self._context, size), True
+
+    def _alone(self, wanted: Reduced) -> Region:
+        region = self._large.get(wanted) or self._large_before.get(wanted)
+        if region is None:
+            region = _upload(wanted, self._context.texture(wanted.size), 0, 0)
+        self._large[wanted] = region
+        return region
+
+
+class _Sheet:
+    """A square texture, filled in shelves from the bottom up."""
+
+    def __init__(self, context: ArcadeContext, size: int) -> None:
+        self.size = size
+        self.regions: dict[Reduced, Region] = {}
+        self._texture = context.texture((size, size))
+        self._x = self._shelf = self._top = 0
+
+    def hold(self, wanted: Sequence[Reduced]) -> bool:
+        """Add those that are missing. False if they do not all fit."""
+        missing = dict.fromkeys(each for each in wanted if each not in self.regions)
+        for each in sorted(missing, key=lambda each: -each.size[1]):
+            width, height = each.size
+            if self._x + width > self.size:
+                self._x, self._shelf = 0, self._top
+            if max(width, self._shelf + height) > self.size:
+                return False
+            self.regions[each] = _upload(each, self._texture, self._x, self._shelf)
+            self._x += width
+            self._top = max(self._top, self._shelf + height)
+        return True
+
+
+def _upload(reduced: Reduced, texture: Texture2D, x: int, y: int) -> Region:
+    width, height = reduced.size
+    bottom_up = reduced.premultiplied().transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    texture.write(bottom_up.tobytes(), viewport=(x, y, width, height))
+    return Region(texture, (x, y, x + width, y + height))

@@ -1,0 +1,136 @@
+"""A grid's tiles as one quad each, for grids whose tiles are more than coloured squares."""
+
+from __future__ import annotations
+
+import itertools
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ...components.tile_grid import TileGrid
+from ...components.tile_image import TileImage
+from ...components.tile_type import TileType
+from ...engine.colors import Color, packed
+from ...engine.geometry.outline import as_polygon
+from ...engine.graphics.picture import Picture
+from ...engine.graphics.picture_atlas import INSTANCE, PictureAtlas
+from ...engine.jit import Rows
+from ...engine.vector import Vec2
+from .grid_frame import GridFrame
+
+if TYPE_CHECKING:
+    from arcade.gl import Texture2D
+
+    from ...components.shapes import CompoundShape, ConvexShape
+
+WHITE = Color(255, 255, 255)
+_SQUARE = TileImage(Picture((1, 1), bytes(WHITE)))
+_SILHOUETTE_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
+_ROUNDING = 1e-9  # seconds; six steps of 1/60 must reach a frame that starts at 0.1
+
+
+def has_pictures(grid: TileGrid) -> bool:
+    return any(kind.image or kind.shape for kind in grid.types.values())
+
+
+def overhang(grid: TileGrid) -> tuple[float, float]:
+    """How many cells a picture can reach beyond its own, along each axis."""
+    images = [kind.image for kind in grid.types.values() if kind.image] + [_SQUARE]
+    x, y = (
+        max(max(-image.offset[axis], image.offset[axis] + image.size[axis] - 1) for image in images)
+        for axis in (0, 1)
+    )
+    return x, y
+
+
+def average_color(kind: TileType) -> Color:
+    """What the tile looks like from far away."""
+    image, color = _look(kind)
+    pixel = image.picture.image().resize((1, 1), Image.Resampling.BOX).tobytes()
+    return _multiplied(Color(*pixel), color)
+
+
+def picture_quads(
+    grid: TileGrid, frame: GridFrame, xs: range, ys: range, atlas: PictureAtlas, time: float
+) -> list[tuple[Rows, Texture2D]]:
+    """The tiles in columns `xs` and rows `ys`, top row first and left to right, as in Tiled."""
+    columns = np.arange(xs.start, xs.stop) % grid.width
+    rows = np.arange(ys.start, ys.stop) % grid.height
+    tiles = grid.tiles[columns, rows[::-1, None]]
+    down, across = tiles.nonzero()
+    if not len(down):
+        return []
+    ids, kind_of = np.unique(tiles[down, across], return_inverse=True)
+    templates, textures = _templates(grid, frame, ids.tolist(), atlas, time)
+    templates["origin"] = frame.corner(Vec2(xs.start, ys.start))
+    quads = templates[kind_of]
+    quads["cells"][:, 0::2] += across[:, None]
+    quads["cells"][:, 1::2] += len(ys) - 1 - down[:, None]
+    if min(map(abs, frame.rotation)) > 1e-9:
+        _soften_rim(quads, grid, xs.start, ys.start)
+    changes = np.diff(np.array([id(texture) for texture in textures])[kind_of]).nonzero()[0] + 1
+    runs = itertools.pairwise([0, *changes.tolist(), len(quads)])
+    return [(quads[start:end], textures[kind_of[start]]) for start, end in runs]
+
+
+def _templates(
+    grid: TileGrid, frame: GridFrame, ids: list[int], atlas: PictureAtlas, time: float
+) -> tuple[Rows, list[Texture2D]]:
+    """For each id, its quad in cell (0, 0) and the texture that it needs."""
+    looks = [_look(grid.type_of(tile)) for tile in ids]
+    width, height = map(abs, frame.cell_size)
+    wanted = [
+        atlas.reduced(_showing(image, time), image.size.x * width, image.size.y * height)
+        for image, _ in looks
+    ]
+    regions = atlas.regions(wanted)
+    templates = np.zeros(len(ids), INSTANCE)
+    templates["rotation"], templates["cell_size"] = frame.rotation, frame.cell_size
+    templates["cells"] = [(*image.offset, *image.offset + image.size) for image, _ in looks]
+    templates["source"] = [region.bounds for region in regions]
+    templates["color"] = [packed(_multiplied(color, grid.tint)) for _, color in looks]
+    templates["crisp"] = not grid.smooth
+    return templates, [region.texture for region in regions]
+
+
+def _soften_rim(quads: Rows, grid: TileGrid, left: int, bottom: int) -> None:
+    """Smooth a turned grid's outer edge. Smoothing between tiles would show as seams."""
+    cells = quads["cells"] + (left, bottom, left, bottom)
+    rim = np.hstack((cells[:, :2] <= 0, cells[:, 2:] >= grid.tiles.shape))
+    quads["soft"] = rim & ~np.array(grid.repeat * 2)
+
+
+def _look(kind: TileType) -> tuple[TileImage, Color]:
+    """A picture, and the colour that multiplies it."""
+    if kind.image is not None:
+        return kind.image, WHITE
+    return _SQUARE if kind.shape is None else _silhouette(kind.shape), kind.color
+
+
+def _showing(image: TileImage, time: float) -> Picture:
+    period = sum(seconds for _, seconds in image.frames)
+    left = (time + _ROUNDING) % period if period else 0
+    for picture, seconds in image.frames:
+        if left < seconds:
+            return picture
+        left -= seconds
+    return image.picture
+
+
+@lru_cache(maxsize=256)
+def _silhouette(shape: ConvexShape | CompoundShape) -> TileImage:
+    side = _SILHOUETTE_SIZE * _SAMPLES
+    mask = Image.new("L", (side, side))
+    for part in shape.parts:
+        corners = as_polygon(list(part.points), part.radius)
+        ImageDraw.Draw(mask).polygon([(x * side, (1 - y) * side) for x, y in corners], 255)
+    white = Image.new("RGB", (_SILHOUETTE_SIZE, _SILHOUETTE_SIZE), "white")
+    white.putalpha(mask.reduce(_SAMPLES))
+    return TileImage(white)
+
+
+@lru_cache(maxsize=256)
+def _multiplied(a: Color, b: Color) -> Color:
+    return Color(*(round(x * y / 255) for x, y in zip(a, b, strict=True)))
