@@ -31,6 +31,7 @@ from .engine.errors import (
 )
 from .engine.input import Input
 from .engine.vector import Vec2
+from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
 from .systems.camera_controls import CameraControls
 from .systems.contact_events import ContactBegan, ContactEnded
@@ -70,6 +71,8 @@ __all__ = [
     "Hit",
     "Input",
     "JointBroke",
+    "Level",
+    "LevelObject",
     "LimitError",
     "Lines",
     "MouseDrag",
@@ -108,6 +111,7 @@ __all__ = [
     "World",
     "field",
     "intersect",
+    "load_level",
     "run",
     "separation",
 ]

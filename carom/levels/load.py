@@ -1,0 +1,85 @@
+"""From a file to entities. Everything is read and checked before the world is touched."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from ..engine import checks
+from ..engine.errors import BadTypeError
+from ..engine.vector import VectorLike
+from ..engine.world import World
+from .description import Description
+from .files import Files
+from .level import Level, LevelObject
+from .plan import Plan
+from .solidity import Solidity
+from .tiled import read_tiled
+
+AnyWorld = TypeVar("AnyWorld", bound=World)
+Spawners: TypeAlias = Mapping[str, Callable[[AnyWorld, LevelObject], object]]
+
+
+def load_level(
+    world: AnyWorld,
+    path: str | os.PathLike[str],
+    *,
+    solid: str | Iterable[str] | bool | None = None,
+    spawn: Spawners[AnyWorld] | None = None,
+    position: VectorLike = (0, 0),
+    level: str | None = None,
+) -> Level:
+    """Load a Tiled map, or one `level` of an LDtk project, by default its first.
+
+    A pixel is a unit, and the lower left corner is at `position`. `solid` names the layers that
+    collide; without it, tiles with collision shapes and IntGrid cells do. `spawn` maps the class
+    of an object to a `function(world, object)`, which may return the entity that it makes.
+    After an error the world holds what it held before.
+    """
+    if not isinstance(world, World):
+        raise BadTypeError(f"load_level takes a World first, not {world!r:.80}.")
+    if not isinstance(path, str | os.PathLike):
+        raise BadTypeError(f"path must be the path of a level file, not {path!r:.80}.")
+    spawn = {} if spawn is None else spawn
+    if not isinstance(spawn, Mapping) or not all(map(callable, spawn.values())):
+        raise BadTypeError(f"spawn must map classes of object to functions, not {spawn!r:.80}.")
+    corner, files = checks.vector("position", position), Files()
+    description = _describe(Path(path), level, files)
+    plan = Plan(description, Solidity(solid, description), corner, set(spawn), files)
+    return _carry_out(plan, world, spawn)
+
+
+def _describe(path: Path, level: str | None, files: Files) -> Description:
+    root = files.document(path)
+    if level is not None:
+        raise root.error(f"A Tiled map is a single level, so leave out level={level!r}.")
+    return read_tiled(root, files)
+
+
+def _carry_out(plan: Plan, world: World, spawn: Spawners[Any]) -> Level:
+    level, before = plan.level, _next_id(world)
+    try:
+        for entry in plan.entries:
+            entity = world.spawn(*entry.components)
+            if entry.is_grid:
+                level.grids.append(entity)
+            if entry.thing:
+                entry.thing.entity = entity
+            for name in entry.names:
+                level._layers.setdefault(name, entity)
+        for thing in level.objects:
+            if thing.kind in spawn:
+                made = spawn[thing.kind](world, thing)
+                thing.entity = made if type(made) is int else None
+    except BaseException:
+        for entity in range(before, _next_id(world)):
+            world.despawn(entity)
+        raise
+    level.entities = [entity for entity in range(before, _next_id(world)) if world.alive(entity)]
+    return level
+
+
+def _next_id(world: World) -> int:
+    """Ids only rise, so two of these enclose whatever was spawned between them."""
+    world.despawn(marker := world.spawn())
+    return marker + 1

@@ -1,0 +1,145 @@
+"""The components that a level needs, made and checked but not yet spawned."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from ..components.filters import Sensor
+from ..components.rigid_body import RigidBody
+from ..components.tile_grid import TileGrid
+from ..components.transform import Transform
+from ..engine import checks
+from ..engine.vector import Vec2
+from .description import (
+    Description,
+    ImageLayer,
+    ObjectLayer,
+    Properties,
+    Reference,
+    Style,
+    Thing,
+    TileLayer,
+)
+from .files import Files
+from .grids import drawing, picture_grid, surface, tile_grids
+from .level import Level, LevelObject
+from .solidity import Solidity
+
+
+class Entry(NamedTuple):
+    """One entity to be."""
+
+    components: list[object]
+    names: tuple[str, ...] = ()
+    thing: LevelObject | None = None
+
+    @property
+    def is_grid(self) -> bool:
+        return any(isinstance(each, TileGrid) for each in self.components)
+
+
+class Plan:
+    """`claimed` are the classes of object that the game spawns itself."""
+
+    def __init__(
+        self, level: Description, solidity: Solidity, corner: Vec2, claimed: set[str], files: Files
+    ) -> None:
+        self._solidity, self._corner, self._claimed, self._files = solidity, corner, claimed, files
+        self._parallax_origin = corner + level.parallax_origin
+        self.entries: list[Entry] = []
+        self.level = Level(
+            name=level.name,
+            grids=[],
+            objects=[],
+            properties=level.properties,
+            bounds=(corner + level.bounds[0], corner + level.bounds[1]),
+            background=level.background,
+            others={name: corner + offset for name, offset in level.others.items()},
+        )
+        self._holders = [level.properties]  # of properties that may refer to objects
+        # The top object layer is drawn at 0, where whatever a game spawns is by default.
+        holding = [at for at, layer in enumerate(level.layers) if isinstance(layer, ObjectLayer)]
+        first = -max(holding, default=len(level.layers) - 1)
+        for depth, layer in enumerate(level.layers, first):
+            if isinstance(layer, TileLayer):
+                self._add_tiles(layer, depth)
+            elif isinstance(layer, ImageLayer):
+                self._add_image(layer, depth)
+            else:
+                self._add_objects(layer, depth)
+        by_id = {thing.id: thing for thing in self.level.objects}
+        for properties in self._holders:
+            properties.update(_resolved(properties, by_id))
+
+    def _add_tiles(self, layer: TileLayer, depth: int) -> None:
+        options = drawing(layer.style, depth, self._parallax_origin)
+        for position, grid in tile_grids(layer, self._solidity, options, self._files):
+            self._holders += [kind.data for kind in grid.types.values() if kind.data]
+            with layer.source.blamed():
+                self._add_layer(layer.style, position, grid)
+
+    def _add_image(self, layer: ImageLayer, depth: int) -> None:
+        options = drawing(layer.style, depth, self._parallax_origin) | {"repeat": layer.repeat}
+        with layer.source.blamed():
+            self._add_layer(layer.style, layer.position, picture_grid(layer.tile, options))
+
+    def _add_layer(self, style: Style, position: Vec2, grid: TileGrid) -> None:
+        names = style.names[-1], "/".join(style.names)
+        self.entries.append(Entry([Transform(self._corner + position), grid], names))
+
+    def _add_objects(self, layer: ObjectLayer, depth: int) -> None:
+        entries = []
+        for thing in layer.things:
+            with thing.source.blamed():
+                made = self._object(thing, layer.style, depth)
+                entries.append(Entry(self._components(thing, made, layer.style), thing=made))
+            self.level.objects.append(made)
+            self._holders.append(made.properties)
+        self.entries += [entries[at] for at in layer.draw_order if entries[at].components]
+
+    def _object(self, thing: Thing, style: Style, depth: int) -> LevelObject:
+        transform = Transform(self._corner + thing.position, thing.angle)
+        style = dataclasses.replace(style, visible=style.visible and thing.visible)
+        options = drawing(style, depth, self._parallax_origin, thing.opacity)
+        return LevelObject(
+            id=thing.id,
+            name=thing.name,
+            kind=thing.kind,
+            position=transform.position,
+            angle=thing.angle,
+            size=thing.size,
+            shape=thing.shape,
+            points=tuple(map(transform.to_world, thing.points)),
+            properties=dict(thing.properties),
+            layer_name=style.names[-1],
+            layer=depth,
+            visible=style.visible,
+            text=thing.text,
+            picture=thing.tile.picture if thing.tile else None,
+            grid=picture_grid(thing.tile, options) if thing.tile else None,
+        )
+
+    def _components(self, thing: Thing, made: LevelObject, style: Style) -> list[object]:
+        """An object that the game does not spawn is drawn if it is a tile, and may be solid."""
+        if thing.kind in self._claimed:
+            return []
+        components: list[object] = [made.grid] if made.grid else []
+        if thing.shape and self._solidity.of_thing(thing, style):
+            components += [thing.shape, *_body(style.properties | thing.properties)]
+        return [made.transform, *components] if components else []
+
+
+def _body(properties: Properties) -> list[object]:
+    options = surface(properties)
+    sensor = checks.flag("The property 'sensor'", options.pop("sensor", False))
+    return [RigidBody("static", **options), *([Sensor()] if sensor else [])]
+
+
+def _resolved(value: Any, objects: dict[int | str, LevelObject]) -> Any:
+    """A reference to an object that is gone is None; to one in another LDtk level, its id."""
+    if isinstance(value, Reference):
+        return objects.get(value.id, value.id if isinstance(value.id, str) else None)
+    if isinstance(value, dict):
+        return {name: _resolved(member, objects) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_resolved(item, objects) for item in value]
+    return value

@@ -1,0 +1,60 @@
+"""Which tiles and objects collide."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..engine import checks
+from ..engine.errors import BadTypeError, NotFoundError, suggest
+from .description import Description, Properties, Style, Thing, Tile, TileLayer
+
+
+def names_of(style: Style) -> set[str]:
+    """Whatever a game may call a layer: its name, its groups', and paths like "group/name"."""
+    paths = ("/".join(style.names[: end + 1]) for end in range(len(style.names)))
+    return {*style.names, *paths}
+
+
+class Solidity:
+    """The game's `solid` argument, weighed against what the level says."""
+
+    def __init__(self, solid: Any, level: Description) -> None:
+        self._decided, self._everything = solid is not None, solid is True
+        listed = (
+            [solid] if isinstance(solid, str) else () if solid in (None, True, False) else solid
+        )
+        names = list(listed) if isinstance(listed, Iterable) else [listed]
+        if not all(isinstance(name, str) for name in names):
+            raise BadTypeError(f"solid must be names of layers, or True, not {solid!r:.80}.")
+        self._names = set(names)
+        known: set[str] = set(level.kinds)
+        for layer in level.layers:
+            known |= names_of(layer.style)
+            if isinstance(layer, TileLayer):
+                known |= {tile.kind for tile in layer.tiles.values() if tile.kind}
+        for name in sorted(self._names - known):
+            raise NotFoundError(
+                f"solid names {name!r}, but {level.name} has no such layer or class of tile. "
+                + suggest(name, sorted(known))
+            )
+
+    def of_tile(self, tile: Tile, style: Style) -> bool:
+        if self._decided:
+            named = self._everything or self._is_named(style) or tile.kind in self._names
+            return named and not tile.ornament and _flag(tile.properties, "solid", True)
+        properties = style.properties | tile.properties
+        # A layer with parallax is not drawn where it is, so it is scenery.
+        usual = style.parallax == (1, 1) and (tile.collides or _flag(properties, "one_way", False))
+        return not tile.ornament and _flag(properties, "solid", usual)
+
+    def of_thing(self, thing: Thing, style: Style) -> bool:
+        if self._decided:
+            return self._is_named(style) and _flag(thing.properties, "solid", True)
+        usual = style.parallax == (1, 1) and thing.tile is not None and thing.tile.collides
+        return _flag(style.properties | thing.properties, "solid", usual)
+
+    def _is_named(self, style: Style) -> bool:
+        return not self._names.isdisjoint(names_of(style))
+
+
+def _flag(properties: Properties, name: str, default: bool) -> bool:
+    return checks.flag(f"The property {name!r}", properties.get(name, default))
