@@ -105,7 +105,13 @@ def test_dominoes():
         window.until(lambda: block()[3] > 350)  # on the ground, or on rubble
         assert window.where("#8e6bd8").sum() == approx(60 * 40, rel=0.15)
 
-        window.until(lambda: roof_top() > 11.5 * zoom)
+        # Where rubble comes to rest is chaotic, so the scripted tests judge the toppling.
+        window.do("key r")
+        window.until(lambda: roof_top() == peak and not any(block()))
+        window.do("mousemove 864 320 mousedown 1 mousemove 864 120")
+        window.until(lambda: 0 < roof_top() < 150)
+        assert not any(block())
+        window.do("mouseup 1")
         window.do("key r")
         window.until(lambda: roof_top() == peak and not any(block()))
 

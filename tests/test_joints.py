@@ -240,3 +240,14 @@ def test_a_game_with_no_joints_does_not_compile_them():
     assert "solve_joints" not in names()
     world.spawn(MouseJoint(body(world, (0, 0)), (0, 0)))
     assert "solve_joints" in names()
+
+
+def test_a_brake_that_is_let_off_leaves_no_torque():
+    with World(PhysicsSystem(sleep=False)) as world:
+        arm = world.spawn(Transform((1, 0)), ConvexShape.box(2, 0.5), RigidBody())
+        world.spawn(hinge := RevoluteJoint(0, arm, (0, 0), motor_strength=100))
+        world.step(30)
+        assert hinge.reaction_torque == approx(10, rel=0.01)  # 1 kg at 1 m
+        hinge.motor_strength = 0
+        world.step()
+        assert hinge.reaction_torque == 0

@@ -15,7 +15,7 @@ import math
 from typing import NamedTuple
 
 from ..geometry.plane import ZERO, clamp, cross, dot, left_of, length, rotate, stretch, unit
-from ..jit import Array, Int32, Record, entry, kernel
+from ..jit import Array, Int32, Record, entry, inlined_kernel, kernel
 from ..vector import Vec2
 from .bodies import DYNAMIC, Body
 from .integration import Awake, Speed
@@ -175,11 +175,14 @@ def begin_joints(joints: Array[Joint], slots: Array[int], bodies: Array[Body]) -
             if slot_a < 0
             else rotate(bodies[slot_a].rotation, binding.local_axis)
         )
+        if not _is_restrained(joint):  # it may have been in the last step
+            impulses = joint.impulses
+            impulses.spring = impulses.motor = impulses.lower = impulses.upper = 0.0
         if joint.motor_speed != 0 and joint.motor_strength > 0:  # however slow, it must not sleep
             bodies[slot_b if start.inverse_mass_b > 0 else max(slot_a, 0)].still_time = 0.0
 
 
-@kernel
+@inlined_kernel
 def _grip(start: Start, awake: Awake) -> Grip:
     a, b = awake.drifts[start.row_a], awake.drifts[start.row_b]
     arm_a, arm_b = rotate(a.rotation, start.arm_a), rotate(b.rotation, start.arm_b)
@@ -207,7 +210,7 @@ def _free_way(kind: int, grip: Grip) -> Way:
     return _along(grip, unit(grip.apart) if kind == DISTANCE else grip.axis)
 
 
-@kernel
+@inlined_kernel
 def _apply(
     start: Start, a: Speed, b: Speed, linear: Vec2, angular_a: float, angular_b: float
 ) -> None:
@@ -280,7 +283,7 @@ def _limit(
     )
 
 
-@kernel
+@inlined_kernel
 def _pin(
     start: Start,
     a: Speed,
@@ -316,6 +319,16 @@ def _pin(
         change = total - so_far
     _apply(start, a, b, change, cross(grip.arm_a, change), cross(grip.arm_b, change))
     return total
+
+
+@kernel
+def _is_restrained(joint: Joint) -> bool:
+    """Whether anything acts on what the joint leaves free. On a plain hinge, nothing does."""
+    kind = joint.binding.kind
+    if kind in (WELD, MOUSE):
+        return False
+    limited = joint.lower > -math.inf or joint.upper < math.inf
+    return kind == DISTANCE or limited or joint.hertz > 0 or joint.motor_strength > 0
 
 
 @kernel
@@ -359,7 +372,7 @@ def solve_joints(
         if not start.active:
             continue
         a, b, grip = awake.speeds[start.row_a], awake.speeds[start.row_b], _grip(start, awake)
-        if kind not in (WELD, MOUSE):
+        if _is_restrained(joint):
             _solve_freedom(joint, a, b, grip, stage, firm, h)
         soft, most = firm, math.inf
         if (kind in (WELD, MOUSE)) and joint.hertz > 0:
