@@ -13,6 +13,7 @@ from carom import (
     DistanceJoint,
     JointBroke,
     MouseJoint,
+    PhysicsSystem,
     PrismaticJoint,
     RevoluteJoint,
     RigidBody,
@@ -20,6 +21,7 @@ from carom import (
     Velocity,
     WeldJoint,
     WheelJoint,
+    World,
 )
 
 

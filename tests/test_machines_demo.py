@@ -1,6 +1,10 @@
 """The machines demo, with scripted input and no window."""
 
+import subprocess
+import sys
+
 import pytest
+from desktop import ROOT
 from pytest import approx  # noqa: PT013
 
 from carom import DistanceJoint, Lines, MouseDrag, RevoluteJoint, RigidBody, Transform
@@ -68,3 +72,24 @@ def test_a_machine_can_be_carried_off_whole(world, marker):
     assert world.get(world.system(MouseDrag).held, RigidBody) is body
     assert body.center_of_mass == approx((10, 8), abs=0.2)
     assert widest_hinge(world) < 0.02
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "World(PhysicsSystem()).prepare(RevoluteJoint)",
+        "simulate(machines, 5); assert not ask.loaded",
+        "machines.build().prepare(); assert ask.loaded",
+    ],
+)
+def test_joints_are_loaded_up_front_and_queries_only_for_play(setup):
+    script = f"""
+from carom import *
+from carom.demos import machines
+from carom.engine.dynamics.joints import solve_joints
+from carom.engine.geometry.probe import ask
+from carom.headless import simulate
+{setup}
+assert solve_joints.loaded
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
