@@ -1,0 +1,124 @@
+"""Someone who runs and jumps, moved by CharacterSystem."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..engine.ecs.component import Component
+from ..engine.ecs.fields import Field, field
+from ..engine.jit import Rows
+from ..engine.limits import MAX_COORDINATE, MAX_MASS, MAX_SPEED
+from ..engine.vector import Vec2
+from ..engine.walking.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET, Walker
+from .mover import Mover
+from .shapes import ConvexShape
+from .transform import Transform
+
+_IN_METRES = {"jump_height": JUMP_HEIGHT, "step_height": STEP_HEIGHT, "push_force": PUSH_FORCE}
+
+
+class Scaled(Field[float, float | None]):
+    """A number in the world's units. None stands for a default that follows `units_per_metre`."""
+
+    widest = (0, MAX_COORDINATE)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return (UNSET,) if value is None else super().encode(value)
+
+    def acceptable(self, column: Rows) -> Rows:
+        good: Rows = super().acceptable(column) | (column == UNSET)
+        return good
+
+    def __get__(self, handle: Component | None, owner: type) -> Any:
+        value = super().__get__(handle, owner)
+        if handle is None or value != UNSET:
+            return value
+        metre = 1 if handle._table is None else handle._table.storage.units_per_metre
+        return _IN_METRES[self.name] * metre
+
+
+class Character(Mover, record=Walker):
+    """Makes an entity with a Transform and a ConvexShape walk: set `run`, and call `jump()`.
+
+    It is swept through tiles and bodies rather than simulated, so it goes just where it is told.
+    """
+
+    run: float = field(default=0, low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
+    """The speed wanted to the right, in units a second. Slopes do not change it."""
+    run_y: float = field(default=0, low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
+    """The speed wanted upward. It counts only with no gravity: top-down, or on a ladder."""
+    acceleration: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
+    """How fast it reaches the speed wanted, in units a second squared."""
+    air_acceleration: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
+    jump_height: Scaled = field(default=None, kw_only=True)
+    """Of a full jump, whatever the gravity. The default is 2.25 m."""
+    jump_cut: float = field(default=0.5, low=0, high=1, kw_only=True)
+    """The part of its upward speed that is left after `release_jump()`."""
+    air_jumps: int = field(default=0, low=0, kw_only=True)
+    coyote_time: float = field(default=0.1, low=0, kw_only=True)
+    """Seconds after running off a ledge in which it can still jump."""
+    jump_buffer: float = field(default=0.1, low=0, kw_only=True)
+    """Seconds for which a `jump()` made too early waits for the ground."""
+    gravity_scale: float = field(default=1, low=0, high=1e6, kw_only=True)
+    fall_scale: float = field(default=1, low=0, high=1e6, kw_only=True)
+    """Multiplies gravity on the way down."""
+    max_fall_speed: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
+    max_slope: float = field(default=math.radians(50), low=0, high=1.4, kw_only=True)
+    """The steepest floor, in radians. It slides down anything steeper."""
+    step_height: Scaled = field(default=None, kw_only=True)
+    """The tallest step that it walks up or down. The default is 0.25 m."""
+    push_force: Scaled = field(default=None, kw_only=True)
+    """The most that it pushes a body with, in kg units/s^2. The default is 60 newtons."""
+    mass: float = field(default=1, low=0, high=MAX_MASS, kw_only=True)
+    """Kilograms: what it weighs on a body that it stands on."""
+
+    _needs = ((Transform,), (ConvexShape,))
+
+    @property
+    def grounded(self) -> bool:
+        """Whether it stood on something after the last step."""
+        return bool(self._stored("ground"))
+
+    @property
+    def ground(self) -> int | None:
+        """The entity that it stands on."""
+        return int(self._stored("ground")) or None
+
+    @property
+    def ground_normal(self) -> Vec2:
+        """Out of the floor. (0, 0) in the air."""
+        return Vec2(*self._stored("ground_normal").tolist())
+
+    @property
+    def wall(self) -> int:
+        """1 if it ran into something on its right in the last step, -1 on its left, or else 0."""
+        return int(self._stored("wall"))
+
+    @property
+    def jumped(self) -> bool:
+        """Whether it took off in the last step: the moment for a sound."""
+        return bool(self._stored("jumped"))
+
+    @property
+    def crushed(self) -> bool:
+        """Whether it is inside something solid, with no way out."""
+        return bool(self._stored("crushed"))
+
+    def jump(self) -> None:
+        """Jump in the next step if it can, or else on landing within `jump_buffer`."""
+        self._ask(jump_asked=True, jump_released=False)
+
+    def release_jump(self) -> None:
+        """Cut the jump short. Call it as the button comes up."""
+        self._ask(jump_released=True)
+
+    def drop(self) -> None:
+        """Fall through one-way platforms for a moment."""
+        self._ask(drop_asked=True)
+
+    def _ask(self, **flags: bool) -> None:
+        row = np.frombuffer(self._memory, self._dtype, 1, self._start)
+        for name, value in flags.items():
+            row[name] = value

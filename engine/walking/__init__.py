@@ -1,0 +1,1 @@
+"""Characters: shapes that are swept through the world rather than simulated."""

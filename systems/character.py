@@ -1,0 +1,110 @@
+"""Characters that run and jump."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..components.character import Character
+from ..components.filters import Disabled
+from ..components.mover import equip
+from ..components.rigid_body import RigidBody
+from ..components.transform import Transform, Velocity
+from ..engine import checks
+from ..engine.dynamics.bodies import Columns
+from ..engine.ecs.system import System
+from ..engine.errors import LimitError
+from ..engine.geometry.plane import ZERO, length
+from ..engine.geometry.separation import Vertex
+from ..engine.geometry.store import PLACING_KERNELS
+from ..engine.jit import Buffer, Entry, Rows
+from ..engine.limits import MAX_POINTS
+from ..engine.vector import Vec2, VectorLike
+from ..engine.walking.state import Setting
+from ..engine.walking.step import Roll, Scratch, walk
+from ..engine.walking.surroundings import Level, Obstacle
+from .colliders import Colliders
+from .physics import PhysicsSystem
+from .placed_grids import PlacedGrids
+
+MAX_OBSTACLES = 1 << 16  # convex pieces within one character's reach in one step
+
+
+class CharacterSystem(System):
+    """Moves every Character. Put it after whatever moves platforms, PhysicsSystem included.
+
+    `gravity` is in units a second squared. The default is PhysicsSystem's if the world has one,
+    and otherwise 10 m/s^2 down. (0, 0) makes a top-down game.
+    """
+
+    def __init__(self, *, gravity: VectorLike | None = None) -> None:
+        self.gravity = gravity
+
+    @property
+    def gravity(self) -> Vec2:
+        """Characters stand against it. Setting None brings back the default."""
+        if self._gravity is not None:
+            return self._gravity
+        physics = self._physics() if hasattr(self, "world") else None
+        metre = self.world.units_per_metre if hasattr(self, "world") else 1
+        return physics.gravity if physics else Vec2(0.0, -10.0 * metre)
+
+    @gravity.setter
+    def gravity(self, value: VectorLike | None) -> None:
+        self._gravity = None if value is None else checks.vector("gravity", value)
+
+    def start(self) -> None:
+        kinds = (Transform, Velocity, RigidBody, Character)
+        self._tables = [self.world._storage.table(kind) for kind in kinds]
+        self._colliders = self.world._service(Colliders)
+        self._obstacles, self._vertices = Buffer(Obstacle, 256), Buffer(Vertex, 8 * MAX_POINTS)
+        self._cores = Buffer(Vertex, MAX_POINTS).rows, Buffer(Vertex, MAX_POINTS).rows
+        self._touched = Buffer(bool)
+
+    def process(self, dt: float) -> None:
+        equip(self.world, Character)
+        slots = self.world._storage.select((Character,), (Disabled,))
+        if len(slots):
+            self._walk(slots, dt)
+
+    def _walk(self, slots: Rows, dt: float) -> None:
+        storage, store = self.world._storage, self._colliders.place()
+        transforms, velocities, bodies, characters = self._tables
+        grids = PlacedGrids(storage)
+        columns = Columns(transforms.rows, velocities.rows, bodies.rows)
+        level = Level(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
+        roll = Roll(characters.rows, storage.entities, storage.select((Transform,)))
+        setting, touched, waiting = self._setting(dt), self._touched.reserve(storage.capacity), slots
+        try:
+            while True:
+                scratch = Scratch(self._obstacles.rows, self._vertices.rows, *self._cores, touched)
+                waiting = waiting[walk(level, roll, waiting, setting, scratch) :]
+                if not len(waiting):
+                    break
+                self._make_room(int(storage.entities[waiting[0]]))
+        finally:
+            for table in (transforms, velocities, characters):
+                table.mark(slots)
+            if touched.any():
+                velocities.mark(touched.nonzero()[0])
+                touched[:] = False
+
+    def _make_room(self, entity: int) -> None:
+        if len(self._obstacles.rows) >= MAX_OBSTACLES:
+            raise LimitError(
+                f"Entity {entity} is a Character within one step's reach of more than "
+                f"{MAX_OBSTACLES:,} tiles and shapes. Check its speed and its size."
+            )
+        for buffer in (self._obstacles, self._vertices):
+            buffer.reserve(2 * len(buffer.rows))
+
+    def _setting(self, dt: float) -> Setting:
+        gravity, physics = self.gravity, self._physics()
+        strength = length(gravity)
+        up = ZERO - gravity / strength if strength else Vec2(0.0, 1.0)
+        metre = float(self.world.units_per_metre)
+        return Setting(dt, metre, strength, up, physics.gravity if physics else ZERO)
+
+    def _physics(self) -> PhysicsSystem | None:
+        return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        return (*PLACING_KERNELS, walk)
