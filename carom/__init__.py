@@ -1,6 +1,7 @@
 """carom: a 2D game engine of entities, components and systems. Everything public is here."""
 
 from .components.appearance import Fill, Lines, Outline, Text
+from .components.character import Character
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.joints import (
     DistanceJoint,
@@ -34,6 +35,7 @@ from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
 from .systems.camera_controls import CameraControls
+from .systems.character import CharacterSystem
 from .systems.contact_events import ContactBegan, ContactEnded
 from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
 from .systems.joints import JointBroke
@@ -55,6 +57,8 @@ __all__ = [
     "CameraControls",
     "CaromError",
     "Chain",
+    "Character",
+    "CharacterSystem",
     "CollisionFilter",
     "Color",
     "Component",

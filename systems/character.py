@@ -24,6 +24,7 @@ from ..engine.walking.surroundings import Level, Obstacle
 from .colliders import Colliders
 from .physics import PhysicsSystem
 from .placed_grids import PlacedGrids
+from .sensors import report_sensors, sensor_kernels
 
 MAX_OBSTACLES = 1 << 16  # convex pieces within one character's reach in one step
 
@@ -34,6 +35,8 @@ class CharacterSystem(System):
     `gravity` is in units a second squared. The default is PhysicsSystem's if the world has one,
     and otherwise 10 m/s^2 down. (0, 0) makes a top-down game.
     """
+
+    _trips_sensors = True
 
     def __init__(self, *, gravity: VectorLike | None = None) -> None:
         self.gravity = gravity
@@ -64,6 +67,7 @@ class CharacterSystem(System):
         slots = self.world._storage.select((Character,), (Disabled,))
         if len(slots):
             self._walk(slots, dt)
+        report_sensors(self.world)
 
     def _walk(self, slots: Rows, dt: float) -> None:
         storage, store = self.world._storage, self._colliders.place()
@@ -72,7 +76,11 @@ class CharacterSystem(System):
         columns = Columns(transforms.rows, velocities.rows, bodies.rows)
         level = Level(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
         roll = Roll(characters.rows, storage.entities, storage.select((Transform,)))
-        setting, touched, waiting = self._setting(dt), self._touched.reserve(storage.capacity), slots
+        setting, touched, waiting = (
+            self._setting(dt),
+            self._touched.reserve(storage.capacity),
+            slots,
+        )
         try:
             while True:
                 scratch = Scratch(self._obstacles.rows, self._vertices.rows, *self._cores, touched)
@@ -107,4 +115,4 @@ class CharacterSystem(System):
         return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
-        return (*PLACING_KERNELS, walk)
+        return (*PLACING_KERNELS, walk, *sensor_kernels(self.world))

@@ -71,9 +71,7 @@ def _meets_grid(own: Collider, grid: GridView) -> bool:
 
 
 @kernel
-def gather(
-    level: Level, slot: int, box: Box, obstacles: Array[Obstacle], vertices: Core
-) -> int:
+def gather(level: Level, slot: int, box: Box, obstacles: Array[Obstacle], vertices: Core) -> int:
     """List what may block the entity in `slot` within `box`. -1: there is not room for it all."""
     shapes, columns, count, used = level.shapes, level.columns, 0, 0
     own = shapes.colliders[slot]
@@ -92,7 +90,8 @@ def gather(
         _add(obstacles, count, vertices, int(part.end - part.first), part.radius)
         obstacle, settings = obstacles[count], columns.settings[part.slot]
         obstacle.entity, obstacle.slot, obstacle.kind = other.entity, part.slot, settings.kind
-        obstacle.top = left_of(rotation_of(columns.poses[part.slot].angle)) * settings.one_way
+        top = left_of(rotation_of(columns.poses[part.slot].angle))
+        obstacle.top = top if settings.one_way else ZERO
         obstacle.velocity = ZERO if settings.kind == STATIC else columns.motions[part.slot].linear
         obstacle.surface_speed = settings.surface_speed
         count, used = count + 1, obstacle.end
@@ -113,7 +112,7 @@ def gather(
                     _add(obstacles, count, vertices, size, 0.0)
                     obstacle = obstacles[count]
                     obstacle.entity, obstacle.slot, obstacle.kind = grid.entity, grid.slot, STATIC
-                    obstacle.top = left_of(grid.rotation) * kind.one_way
+                    obstacle.top = left_of(grid.rotation) if kind.one_way else ZERO
                     obstacle.velocity, obstacle.surface_speed = ZERO, 0.0
                     count, used = count + 1, obstacle.end
     return count
