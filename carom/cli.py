@@ -11,6 +11,8 @@ from pathlib import Path
 from . import headless
 from .demos import DEMOS
 from .engine.errors import CaromError, suggest
+from .systems.render import RenderSystem
+from .viewer import view
 from .window import NoWindowError, run
 from .world import World
 
@@ -21,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
     options = _parser().parse_args(arguments)
     try:
+        if options.command == "view":
+            return _view(options)
         name = options.name or _pick()
         return _play(name, options) if name else 0
     except (CaromError, OSError) as error:
@@ -59,6 +63,25 @@ def _play(name: str, options: argparse.Namespace) -> int:
     return 0
 
 
+def _view(options: argparse.Namespace) -> int:
+    def build() -> World:
+        return view(
+            options.path, level=options.level, solid=options.solid, colliders=options.colliders
+        )
+
+    if options.screenshot:
+        with build() as world:
+            world.system(RenderSystem).image().save(options.screenshot, "PNG")
+        print(f"The picture is in {options.screenshot.resolve()}")
+        return 0
+    try:
+        run(build, title=f"carom: {options.path.name}")
+    except NoWindowError as error:
+        print(f"carom: {error.reason} Add --screenshot F.png for a picture.", file=sys.stderr)
+        return 1
+    return 0
+
+
 def _rerun_without_display(*arguments: str) -> None:
     """Once arcade has tried a display it cannot draw without one, so it takes a new process."""
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
@@ -89,7 +112,8 @@ def _parser() -> argparse.ArgumentParser:
         prog="carom", description="A 2D game engine. With no arguments, pick a demo."
     )
     parser.add_argument("--version", action="version", version=f"carom {_version()}")
-    demo = parser.add_subparsers(metavar="COMMAND").add_parser("demo", help="play a demo")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    demo = commands.add_parser("demo", help="play a demo")
     demo.add_argument("name", nargs="?", type=_demo_name, metavar="NAME", help=", ".join(DEMOS))
     demo.add_argument("--headless", action="store_true", help="simulate with no window")
     demo.add_argument(
@@ -111,7 +135,25 @@ def _parser() -> argparse.ArgumentParser:
         help="run headless and save an animation",
     )
     parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
+    _add_view_arguments(commands.add_parser("view", help="look around a Tiled or LDtk level"))
     return parser
+
+
+def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", type=Path, metavar="LEVEL", help="a .tmx, .tmj, .json or .ldtk file"
+    )
+    parser.add_argument("--level", metavar="NAME", help="which level of an LDtk project")
+    parser.add_argument(
+        "--solid", action="append", metavar="LAYER", help="a layer that collides; may be repeated"
+    )
+    parser.add_argument("--colliders", action="store_true", help="start with the colliders shown")
+    parser.add_argument(
+        "--screenshot",
+        type=_output_file(".png"),
+        metavar="F.png",
+        help="save a picture of the whole level, with no window",
+    )
 
 
 def _version() -> str:
