@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from PIL.Image import Image
-
 from ..components.shapes import Chain, CompoundShape, ConvexShape
 from ..engine.colors import Color
+from ..engine.graphics.picture import Picture
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
 from .nodes import Node
@@ -26,14 +25,20 @@ class Reference(NamedTuple):
     id: int | str
 
 
+class Spot(NamedTuple):
+    """A property that is a place in the level, until the level has a place in the world."""
+
+    position: Vec2
+
+
 @dataclass(frozen=True)
 class Tile:
     """A tile as it is placed, flips included. Lengths are from the lower left of its cell."""
 
-    picture: Image | None = None
+    picture: Picture | None = None
     size: Vec2 = ZERO
     offset: Vec2 = ZERO
-    frames: tuple[tuple[Image, float], ...] = ()
+    frames: tuple[tuple[Picture, float], ...] = ()
     color: Color = CLEAR
     parts: tuple[ConvexShape, ...] = ()
     collides: bool = False  # unless the game or a property says otherwise

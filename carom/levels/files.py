@@ -1,6 +1,5 @@
 """The files of one level: each is read once, and within limits that are checked beforehand."""
 
-import importlib.util
 import io
 import json
 import os
@@ -11,16 +10,15 @@ from pathlib import Path
 from PIL import Image
 
 from ..engine.errors import BadValueError, CaromError, LimitError
+from ..engine.graphics.picture import MAX_PICTURE_SIZE, Picture, find_picture
 from ..engine.grid.tiles import MAX_CELLS, MAX_SIDE
 from .nodes import Node
 from .tmx import read_xml
 
 MAX_FILE_BYTES = 1 << 27
-MAX_IMAGE_SIDE = 1 << 13  # pixels
 MAX_PIXELS = 1 << 28  # of all images, and of the tiles cut from them, together
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA")
-_RESOURCES = ":resources:"
 
 
 class MissingFileError(CaromError, FileNotFoundError):
@@ -43,7 +41,11 @@ class Files:
 
     def image(self, node: Node, key: str) -> Image.Image:
         name = node.text(key).replace("\\", "/")
-        path = _find(_resource(name) if name.startswith(_RESOURCES) else node.path(key), node)
+        if name.startswith(":resources:"):
+            with node.blamed():
+                path = find_picture(name)
+        else:
+            path = _find(node.path(key), node)
         real = os.path.realpath(path)
         if real not in self._images:
             self._images[real] = self.decode_image(_read(path), str(path), node)
@@ -54,11 +56,11 @@ class Files:
             with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
                 image = Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS)
             self.spend_pixels(*image.size, node)
-            return image.convert("RGBA")
+            return Picture.of(image).image()
         except LimitError:
             raise
         except Image.DecompressionBombError:
-            message = f"{name} is more than {MAX_IMAGE_SIDE:,} pixels a side. Split it."
+            message = f"{name} is more than {MAX_PICTURE_SIZE:,} pixels a side. Split it."
             raise node.error(message, LimitError) from None
         except (OSError, ValueError, SyntaxError, EOFError):  # Pillow raises each of these
             formats = ", ".join(_IMAGE_FORMATS)
@@ -66,10 +68,10 @@ class Files:
 
     def spend_pixels(self, width: int, height: int, node: Node) -> None:
         self._pixels += width * height
-        if max(width, height) > MAX_IMAGE_SIDE or self._pixels > MAX_PIXELS:
+        if max(width, height) > MAX_PICTURE_SIZE or self._pixels > MAX_PIXELS:
             raise node.error(
                 f"An image of {width:,} x {height:,} pixels is too much: the limits are "
-                f"{MAX_IMAGE_SIDE:,} a side and {MAX_PIXELS:,} in a level. Use smaller images.",
+                f"{MAX_PICTURE_SIZE:,} a side and {MAX_PIXELS:,} in a level. Use smaller images.",
                 LimitError,
             )
 
@@ -81,13 +83,6 @@ class Files:
                 f"{MAX_SIDE:,} a side and {MAX_CELLS:,} in all layers. Split the level.",
                 LimitError,
             )
-
-
-def _resource(name: str) -> Path:
-    """One of arcade's bundled files, found without importing arcade, which needs OpenGL."""
-    arcade = importlib.util.find_spec("arcade")
-    folder = Path(arcade.origin).parent if arcade and arcade.origin else Path()
-    return folder / "resources" / "assets" / name.removeprefix(_RESOURCES).lstrip("/")
 
 
 def _find(path: Path, asker: Node | None) -> Path:

@@ -35,7 +35,6 @@ class LevelObject:
     layer: int = field(repr=False)
     visible: bool = field(repr=False)
     text: str | None = field(repr=False)
-    picture: Image | None = field(repr=False)
     grid: TileGrid | None = field(default=None, repr=False)
     entity: int | None = None
 
@@ -43,6 +42,12 @@ class LevelObject:
     def transform(self) -> Transform:
         """A new Transform that puts `shape` where it was drawn."""
         return Transform(self.position, self.angle)
+
+    @property
+    def picture(self) -> Image | None:
+        """A copy of its tile's picture, flipped as it was placed."""
+        image = self.grid.type_of(1).image if self.grid else None
+        return image.picture.image() if image else None
 
 
 @dataclass(eq=False, kw_only=True)

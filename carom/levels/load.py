@@ -11,6 +11,7 @@ from ..engine.vector import VectorLike
 from ..engine.world import World
 from .description import Description
 from .files import Files
+from .ldtk import read_ldtk
 from .level import Level, LevelObject
 from .plan import Plan
 from .solidity import Solidity
@@ -40,6 +41,8 @@ def load_level(
         raise BadTypeError(f"load_level takes a World first, not {world!r:.80}.")
     if not isinstance(path, str | os.PathLike):
         raise BadTypeError(f"path must be the path of a level file, not {path!r:.80}.")
+    if not isinstance(level, str | None):
+        raise BadTypeError(f"level must be the name of an LDtk level, not {level!r:.80}.")
     spawn = {} if spawn is None else spawn
     if not isinstance(spawn, Mapping) or not all(map(callable, spawn.values())):
         raise BadTypeError(f"spawn must map classes of object to functions, not {spawn!r:.80}.")
@@ -51,6 +54,12 @@ def load_level(
 
 def _describe(path: Path, level: str | None, files: Files) -> Description:
     root = files.document(path)
+    if "layerInstances" in root.values:  # one level's own file, in a folder beside its project
+        folder = root.file.absolute().parent
+        project = files.document(Path(f"{folder}.ldtk"), root)
+        return read_ldtk(project, root.text("identifier"), files)
+    if "defs" in root:
+        return read_ldtk(root, level, files)
     if level is not None:
         raise root.error(f"A Tiled map is a single level, so leave out level={level!r}.")
     return read_tiled(root, files)

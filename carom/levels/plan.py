@@ -15,6 +15,7 @@ from .description import (
     ObjectLayer,
     Properties,
     Reference,
+    Spot,
     Style,
     Thing,
     TileLayer,
@@ -68,7 +69,7 @@ class Plan:
                 self._add_objects(layer, depth)
         by_id = {thing.id: thing for thing in self.level.objects}
         for properties in self._holders:
-            properties.update(_resolved(properties, by_id))
+            properties.update(_resolved(properties, by_id, corner))
 
     def _add_tiles(self, layer: TileLayer, depth: int) -> None:
         options = drawing(layer.style, depth, self._parallax_origin)
@@ -114,7 +115,6 @@ class Plan:
             layer=depth,
             visible=style.visible,
             text=thing.text,
-            picture=thing.tile.picture if thing.tile else None,
             grid=picture_grid(thing.tile, options) if thing.tile else None,
         )
 
@@ -134,12 +134,14 @@ def _body(properties: Properties) -> list[object]:
     return [RigidBody("static", **options), *([Sensor()] if sensor else [])]
 
 
-def _resolved(value: Any, objects: dict[int | str, LevelObject]) -> Any:
+def _resolved(value: Any, objects: dict[int | str, LevelObject], corner: Vec2) -> Any:
     """A reference to an object that is gone is None; to one in another LDtk level, its id."""
     if isinstance(value, Reference):
         return objects.get(value.id, value.id if isinstance(value.id, str) else None)
+    if isinstance(value, Spot):
+        return corner + value.position
     if isinstance(value, dict):
-        return {name: _resolved(member, objects) for name, member in value.items()}
+        return {name: _resolved(member, objects, corner) for name, member in value.items()}
     if isinstance(value, list):
-        return [_resolved(item, objects) for item in value]
+        return [_resolved(item, objects, corner) for item in value]
     return value

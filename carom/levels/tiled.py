@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..engine.errors import LimitError
+from ..engine.graphics.picture import Picture
 from ..engine.grid.tiles import MAX_TILE_ID
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
@@ -117,8 +118,10 @@ class _Map:
             warnings.warn(f"{error} The layer is left out.", stacklevel=1)
             return
         position = origin + (node.number("x", 0), -node.number("y", 0) - picture.height)
+        self.files.spend_pixels(*picture.size, node)
+        tile = Tile(Picture.of(picture), Vec2(*picture.size))
         repeat = node.flag("repeatx"), node.flag("repeaty")
-        yield ImageLayer(node, style, position, Tile(picture, Vec2(*picture.size)), repeat)
+        yield ImageLayer(node, style, position, tile, repeat)
 
 
 def _style(node: Node, outer: Style) -> Style:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from PIL.Image import Image
 
 from ..components.shapes import ConvexShape
+from ..engine.graphics.picture import Picture
 from ..engine.vector import Vec2
 from .description import Properties, Tile
 from .files import Files, MissingFileError
@@ -59,7 +60,7 @@ class Tileset:
         offset = node.child("tileoffset")
         self._offset = Vec2(offset.number("x", 0), -offset.number("y", 0))
         self._details = _details(node)
-        self._pictures: dict[tuple[int, Flips], Image] = {}
+        self._pictures: dict[tuple[int, Flips], Picture] = {}
         self._tiles: dict[tuple[int, Flips, Vec2 | None], Tile] = {}
         self._missing: MissingFileError | None = None  # which matters once a tile is used
         try:
@@ -118,15 +119,15 @@ class Tileset:
             properties=properties | read_properties(details),
         )
 
-    def _frame(self, frame: Node, flips: Flips) -> tuple[Image, float]:
+    def _frame(self, frame: Node, flips: Flips) -> tuple[Picture, float]:
         index = frame.integer("tileid")
         if index not in self:
             raise frame.error(f"The tileset has no tile {index}.")
         return self._picture(index, flips), max(frame.number("duration", low=0), 1) / 1000
 
-    def _picture(self, index: int, flips: Flips) -> Image:
+    def _picture(self, index: int, flips: Flips) -> Picture:
         if (index, flips) not in self._pictures:
-            self._pictures[index, flips] = flips.picture(self._cut(index))
+            self._pictures[index, flips] = Picture.of(flips.picture(self._cut(index)))
         return self._pictures[index, flips]
 
     def _cut(self, index: int) -> Image:
