@@ -232,3 +232,17 @@ def test_a_bad_file_is_named(tmp_path):
 def test_bad_input_is_explained(make, message):
     with pytest.raises(CaromError, match=message):
         make()
+
+
+def test_lone_pictures_share_a_call_and_are_drawn_from_far_outside_if_they_reach(world, calls):
+    for x in range(0, SIZE, 8):
+        world.spawn(Transform((x, 0)), TileGrid([[1]], 8, types={1: pictured(plain(RED))}))
+    reaching = pictured(plain(GREEN), offset=(100, 0))
+    world.spawn(Transform((-800, 8)), TileGrid([[1]], 8, types={1: reaching}))
+    distant = TileGrid([[1]], 8, types={1: pictured(plain(BLUE))}, parallax=(0.5, 1))
+    distant.parallax_origin = (2032, 0)
+    world.spawn(Transform((1000, 16)), distant)
+    seen = shot(world)
+    assert (seen[:, :8] == RED).all()
+    assert [tuple(seen[4, y]) for y in (12, 20, 28)] == [GREEN, BLUE, BLACK]
+    assert calls == [10]

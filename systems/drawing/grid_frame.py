@@ -1,12 +1,29 @@
 """Where a grid's cells are on screen."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...components.tile_grid import TileGrid
 from ...engine.geometry.plane import rotate, stretch, unrotate
 from ...engine.graphics.view import View
 from ...engine.vector import Vec2
+
+
+def is_far_from_view(
+    grid: TileGrid, view: View, position: Sequence[float], scale: Sequence[float], margin: float
+) -> bool:
+    """A cheap test that holds for most of a large level's lone pictures. `margin` is in cells."""
+    if any(grid.repeat):
+        return False
+    (width, height), (across, up) = grid._tiles.shape, grid.tile_size
+    reach = abs(across * scale[0]) * (width + margin) + abs(up * scale[1]) * (height + margin)
+    for at, center, origin, parallax, pixels in zip(
+        position, view.center, grid.parallax_origin, grid.parallax, view.size, strict=True
+    ):
+        if abs(at - origin - (center - origin) * parallax) > reach + pixels / view.zoom:
+            return True
+    return False
 
 
 class GridFrame(NamedTuple):

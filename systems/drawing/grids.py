@@ -18,7 +18,7 @@ from ...engine.graphics.tiles import TileTextures
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
-from .grid_frame import GridFrame
+from .grid_frame import GridFrame, is_far_from_view
 from .painter import Painter, in_layers, require_transform
 from .poses import Between
 from .tile_colors import color_quads
@@ -41,7 +41,7 @@ class _Known:
     def __init__(self, grid: TileGrid, context: ArcadeContext) -> None:
         self.grid, self.revision, self._context = grid, grid._revision, context
         self.has_pictures = has_pictures(grid)
-        self._overhang = overhang(grid)
+        self.overhang = overhang(grid)
 
     @cached_property
     def colors(self) -> TileTextures:
@@ -55,7 +55,7 @@ class _Known:
     def margin(self) -> tuple[float, float]:
         x, y = (
             min(cells, _MOST_REPEATED_OVERHANG) if repeats else cells
-            for cells, repeats in zip(self._overhang, self.grid.repeat, strict=True)
+            for cells, repeats in zip(self.overhang, self.grid.repeat, strict=True)
         )
         return x, y
 
@@ -76,11 +76,11 @@ class GridPainter(Painter):
         self._known = {id(grid): self._refreshed(grid) for grid in grids}
         self._atlas.begin_frame()
         self._items, layers = [], []
-        for grid, *pose in zip(
-            grids, *(each.tolist() for each in moment.poses(slots)), strict=True
-        ):
-            if grid.visible:
-                frame = GridFrame.of(grid, view, *(Vec2(*pair) for pair in pose))
+        poses = (each.tolist() for each in moment.poses(slots))
+        for grid, position, rotation, scale in zip(grids, *poses, strict=True):
+            margin = max(self._known[id(grid)].overhang)
+            if grid.visible and not is_far_from_view(grid, view, position, scale, margin):
+                frame = GridFrame.of(grid, view, Vec2(*position), Vec2(*rotation), Vec2(*scale))
                 items = self._items_of(grid, frame, view, moment.time)
                 self._items += items
                 layers += [grid.layer] * len(items)
@@ -88,7 +88,11 @@ class GridPainter(Painter):
 
     def paint(self, view: View, items: slice) -> None:
         for texture, run in itertools.groupby(self._items[items], key=lambda item: item[1]):
-            quads = np.concatenate([quads for quads, _ in run])
+            # Joined as bytes: np.concatenate is slow to compare the fields of many small arrays.
+            parts = [quads for quads, _ in run]
+            quads = np.frombuffer(
+                bytearray().join(part.tobytes() for part in parts), parts[0].dtype
+            )
             shader = self._colors if quads.dtype == tiles.INSTANCE else self._pictures
             shader.draw(quads, view, texture)
 

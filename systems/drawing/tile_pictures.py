@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 WHITE = Color(255, 255, 255)
 _SQUARE = TileImage(Picture((1, 1), bytes(WHITE)))
 _SILHOUETTE_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
+_HARD_EDGES = (0, 0, 0, 0)
 _ROUNDING = 1e-9  # seconds; six steps of 1/60 must reach a frame that starts at 0.1
 
 
@@ -56,6 +57,22 @@ def picture_quads(
     grid: TileGrid, frame: GridFrame, xs: range, ys: range, atlas: PictureAtlas, time: float
 ) -> list[tuple[Rows, Texture2D]]:
     """The tiles in columns `xs` and rows `ys`, top row first and left to right, as in Tiled."""
+    frame = frame._replace(origin=frame.corner(Vec2(xs.start, ys.start)))  # near, for float32
+    if len(xs) == len(ys) == 1:  # levels hold hundreds of lone pictures: spare them the arrays
+        tile = int(grid._tiles[xs.start % grid.width, ys.start % grid.height])
+        runs = [_first_cell(grid, frame, [tile], atlas, time)] if tile else []
+        items = [(quads, textures[0]) for quads, textures in runs]
+    else:
+        items = _many_cells(grid, frame, xs, ys, atlas, time)
+    if min(map(abs, frame.rotation)) > 1e-9:
+        for quads, _ in items:
+            _soften_rim(quads, grid, xs.start, ys.start)
+    return items
+
+
+def _many_cells(
+    grid: TileGrid, frame: GridFrame, xs: range, ys: range, atlas: PictureAtlas, time: float
+) -> list[tuple[Rows, Texture2D]]:
     columns = np.arange(xs.start, xs.stop) % grid.width
     rows = np.arange(ys.start, ys.stop) % grid.height
     tiles = grid.tiles[columns, rows[::-1, None]]
@@ -63,36 +80,39 @@ def picture_quads(
     if not len(down):
         return []
     ids, kind_of = np.unique(tiles[down, across], return_inverse=True)
-    templates, textures = _templates(grid, frame, ids.tolist(), atlas, time)
-    templates["origin"] = frame.corner(Vec2(xs.start, ys.start))
+    templates, textures = _first_cell(grid, frame, ids.tolist(), atlas, time)
     quads = templates[kind_of]
     quads["cells"][:, 0::2] += across[:, None]
     quads["cells"][:, 1::2] += len(ys) - 1 - down[:, None]
-    if min(map(abs, frame.rotation)) > 1e-9:
-        _soften_rim(quads, grid, xs.start, ys.start)
     changes = np.diff(np.array([id(texture) for texture in textures])[kind_of]).nonzero()[0] + 1
     runs = itertools.pairwise([0, *changes.tolist(), len(quads)])
     return [(quads[start:end], textures[kind_of[start]]) for start, end in runs]
 
 
-def _templates(
+def _first_cell(
     grid: TileGrid, frame: GridFrame, ids: list[int], atlas: PictureAtlas, time: float
 ) -> tuple[Rows, list[Texture2D]]:
-    """For each id, its quad in cell (0, 0) and the texture that it needs."""
+    """For each id, its quad in the cell at the frame's origin, and the texture that it needs."""
     looks = [_look(grid.type_of(tile)) for tile in ids]
     width, height = map(abs, frame.cell_size)
-    wanted = [
-        atlas.reduced(_showing(image, time), image.size.x * width, image.size.y * height)
-        for image, _ in looks
+    regions = atlas.regions(
+        [
+            atlas.reduced(_showing(image, time), image.size.x * width, image.size.y * height)
+            for image, _ in looks
+        ]
+    )
+    quads = [
+        (
+            *frame,
+            (*image.offset, *image.offset + image.size),
+            region.bounds,
+            _HARD_EDGES,
+            packed(_multiplied(color, grid.tint)),
+            not grid.smooth,
+        )
+        for (image, color), region in zip(looks, regions, strict=True)
     ]
-    regions = atlas.regions(wanted)
-    templates = np.zeros(len(ids), INSTANCE)
-    templates["rotation"], templates["cell_size"] = frame.rotation, frame.cell_size
-    templates["cells"] = [(*image.offset, *image.offset + image.size) for image, _ in looks]
-    templates["source"] = [region.bounds for region in regions]
-    templates["color"] = [packed(_multiplied(color, grid.tint)) for _, color in looks]
-    templates["crisp"] = not grid.smooth
-    return templates, [region.texture for region in regions]
+    return np.array(quads, INSTANCE), [region.texture for region in regions]
 
 
 def _soften_rim(quads: Rows, grid: TileGrid, left: int, bottom: int) -> None:
