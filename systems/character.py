@@ -18,9 +18,13 @@ from ..engine.geometry.store import PLACING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
 from ..engine.limits import MAX_POINTS
 from ..engine.vector import Vec2, VectorLike
+from ..engine.walking.figure import Figure, Obstacle
+from ..engine.walking.motion import move
+from ..engine.walking.recovery import recover
+from ..engine.walking.shoving import shove
 from ..engine.walking.state import Setting
-from ..engine.walking.step import Roll, Scratch, walk
-from ..engine.walking.surroundings import Level, Obstacle
+from ..engine.walking.surroundings import Level
+from ..engine.walking.survey import Roll, survey
 from .colliders import Colliders
 from .physics import PhysicsSystem
 from .placed_grids import PlacedGrids
@@ -59,7 +63,7 @@ class CharacterSystem(System):
         self._tables = [self.world._storage.table(kind) for kind in kinds]
         self._colliders = self.world._service(Colliders)
         self._obstacles, self._vertices = Buffer(Obstacle, 256), Buffer(Vertex, 8 * MAX_POINTS)
-        self._cores = Buffer(Vertex, MAX_POINTS).rows, Buffer(Vertex, MAX_POINTS).rows
+        self._figures = Buffer(Figure)
         self._touched = Buffer(bool)
 
     def process(self, dt: float) -> None:
@@ -75,34 +79,32 @@ class CharacterSystem(System):
         grids = PlacedGrids(storage)
         columns = Columns(transforms.rows, velocities.rows, bodies.rows)
         level = Level(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
-        roll = Roll(characters.rows, storage.entities, storage.select((Transform,)))
-        setting, touched, waiting = (
-            self._setting(dt),
-            self._touched.reserve(storage.capacity),
-            slots,
-        )
-        try:
-            while True:
-                scratch = Scratch(self._obstacles.rows, self._vertices.rows, *self._cores, touched)
-                waiting = waiting[walk(level, roll, waiting, setting, scratch) :]
-                if not len(waiting):
-                    break
-                self._make_room(int(storage.entities[waiting[0]]))
-        finally:
-            for table in (transforms, velocities, characters):
-                table.mark(slots)
-            if touched.any():
-                velocities.mark(touched.nonzero()[0])
-                touched[:] = False
+        roll = Roll(slots, characters.rows, storage.entities, storage.select((Transform,)))
+        setting, touched = self._setting(dt), self._touched.reserve(storage.capacity)
+        figures = self._survey(level, roll, setting)
+        recover(figures, characters.rows, columns, dt)
+        move(figures, characters.rows, columns, dt)
+        shove(figures, characters.rows, columns, store.colliders, setting, touched)
+        for table in (transforms, velocities, characters):
+            table.mark(slots)
+        if touched.any():
+            velocities.mark(touched.nonzero()[0])
+            touched[:] = False
 
-    def _make_room(self, entity: int) -> None:
-        if len(self._obstacles.rows) >= MAX_OBSTACLES:
-            raise LimitError(
-                f"Entity {entity} is a Character within one step's reach of more than "
-                f"{MAX_OBSTACLES:,} tiles and shapes. Check its speed and its size."
-            )
-        for buffer in (self._obstacles, self._vertices):
-            buffer.reserve(2 * len(buffer.rows))
+    def _survey(self, level: Level, roll: Roll, setting: Setting) -> Rows:
+        """The figures point into this system's buffers, until the next call."""
+        figures = self._figures.reserve(len(roll.slots))[: len(roll.slots)]
+        while True:
+            done = survey(level, roll, setting, figures, self._obstacles.rows, self._vertices.rows)
+            if done == len(figures):
+                return figures
+            if figures["obstacle_count"][done] >= MAX_OBSTACLES:
+                raise LimitError(
+                    f"Entity {roll.entities[roll.slots[done]]} is a Character within one step's "
+                    f"reach of over {MAX_OBSTACLES:,} tiles and shapes. Check its speed and size."
+                )
+            for buffer in (self._obstacles, self._vertices):
+                buffer.reserve(2 * len(buffer.rows))
 
     def _setting(self, dt: float) -> Setting:
         gravity, physics = self.gravity, self._physics()
@@ -115,4 +117,4 @@ class CharacterSystem(System):
         return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
-        return (*PLACING_KERNELS, walk, *sensor_kernels(self.world))
+        return (*PLACING_KERNELS, survey, recover, move, shove, *sensor_kernels(self.world))

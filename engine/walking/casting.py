@@ -7,35 +7,15 @@ point, so where two pieces are flush both give the same normal, and there are no
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import ZERO, dot, length
-from ..geometry.reading import Piece, Reading, distance_to, steady, time_to
-from ..geometry.separation import Core, following
-from ..jit import Array, kernel
+from ..geometry.plane import ZERO, dot, left_of, length
+from ..geometry.reading import Reading, distance_to, steady, time_to
+from ..geometry.separation import following
+from ..jit import kernel
 from ..vector import Vec2
-from .surroundings import Obstacle
+from .figure import Figure, Obstacle, obstacle_at, own_piece, piece_of, spare_piece
 
-ROUNDING = 2e-5  # m. The least radius of a corner; a box's own is under half this deep in a slope.
-SLACK = 1e-7  # m. The shape is cast this much smaller, so it fits a gap of just its own size.
 UPRIGHT = 0.1  # A normal with less than this along `up`, either way, is a wall's.
 _ONE_WAY = 0.49  # A one-way piece is solid up to 60 degrees from its top.
-
-
-class Figure(NamedTuple):
-    """One character for one step. Its shape is measured from its position."""
-
-    core: Core
-    radius: float
-    low: Vec2  # this and `high`: the corners of its box
-    high: Vec2
-    feet: float  # the height of its lowest point
-    up: Vec2
-    level: float  # the cosine of the steepest slope that it can stand on
-    step_height: float
-    slack: float
-    dropping: bool
-    obstacles: Array[Obstacle]
-    vertices: Core
-    placed: Core  # scratch space, as long as `core`
 
 
 class Stop(NamedTuple):
@@ -60,25 +40,20 @@ def within(figure: Figure, obstacle: Obstacle, at: Vec2, shift: Vec2) -> bool:
 
 @kernel
 def gap_to(figure: Figure, obstacle: Obstacle, at: Vec2) -> Reading:
-    target = Piece(figure.vertices[obstacle.first : obstacle.end], obstacle.radius)
-    return distance_to(target, Piece(figure.core, figure.radius), steady(at, ZERO), figure.placed)
+    target, probe = piece_of(figure, obstacle), own_piece(figure, 0.0)
+    return distance_to(target, probe, steady(at, ZERO), spare_piece(figure).core)
 
 
 @kernel
 def faces(obstacle: Obstacle, normal: Vec2) -> bool:
     """Whether `normal` is on the solid side of a one-way piece."""
-    return dot(normal, obstacle.top) > _ONE_WAY
-
-
-@kernel
-def is_one_way(obstacle: Obstacle) -> bool:
-    return obstacle.top.x != 0 or obstacle.top.y != 0
+    return dot(normal, left_of(obstacle.rotation)) > _ONE_WAY
 
 
 @kernel
 def _is_ledge(figure: Figure, obstacle: Obstacle, point: Vec2) -> bool:
     """Whether `point` is a corner of a face that can be stood on."""
-    core = figure.vertices[obstacle.first : obstacle.end]
+    core = piece_of(figure, obstacle).core
     for i in range(len(core) if len(core) > 1 else 0):
         nearest = min(length(core[i].point - point), length(core[following(core, i)].point - point))
         if nearest <= figure.slack and dot(core[i].normal, figure.up) >= figure.level:
@@ -92,11 +67,12 @@ def _passing_beside(figure: Figure, entity: int, at: Vec2, point: Vec2) -> bool:
 
     The next piece of the same platform must then let it through as well.
     """
-    for obstacle in figure.obstacles:
-        if obstacle.entity != entity or not is_one_way(obstacle):
+    for index in range(figure.obstacle_count):
+        obstacle = obstacle_at(figure, index)
+        if obstacle.entity != entity or not obstacle.one_way:
             continue
         outside = -math.inf
-        for vertex in figure.vertices[obstacle.first : obstacle.end]:
+        for vertex in piece_of(figure, obstacle).core:
             outside = max(outside, dot(point - vertex.point, vertex.normal))
         beside = outside <= obstacle.radius + figure.slack
         if beside and gap_to(figure, obstacle, at).rank < -4 * figure.slack:
@@ -108,16 +84,15 @@ def _passing_beside(figure: Figure, entity: int, at: Vec2, point: Vec2) -> bool:
 def cast(figure: Figure, at: Vec2, shift: Vec2, ignored: int) -> Stop:
     """How far the figure can go. It may leave or slide along what it is in, but go no deeper."""
     soonest, first, point, normal = math.inf, -1, ZERO, ZERO
-    for index in range(len(figure.obstacles)):
-        obstacle = figure.obstacles[index]
+    for index in range(figure.obstacle_count):
+        obstacle = obstacle_at(figure, index)
         if obstacle.entity == ignored or not within(figure, obstacle, at, shift):
             continue
-        one_way, gap = is_one_way(obstacle), gap_to(figure, obstacle, at).rank
+        one_way, gap = obstacle.one_way, gap_to(figure, obstacle, at).rank
         if one_way and (figure.dropping or gap < -4 * figure.slack):
             continue
-        target = Piece(figure.vertices[obstacle.first : obstacle.end], obstacle.radius)
-        probe = Piece(figure.core, figure.radius + min(gap, 0.0) - figure.slack)
-        hit = time_to(target, probe, steady(at, shift), figure.placed)
+        target, probe = piece_of(figure, obstacle), own_piece(figure, min(gap, 0.0) - figure.slack)
+        hit = time_to(target, probe, steady(at, shift), spare_piece(figure).core)
         if hit.rank >= soonest or (one_way and not faces(obstacle, hit.normal)):
             continue
         if not (
@@ -132,6 +107,6 @@ def cast(figure: Figure, at: Vec2, shift: Vec2, ignored: int) -> Stop:
     footing = upward >= figure.level or (
         upward > UPRIGHT
         and height <= figure.step_height
-        and _is_ledge(figure, figure.obstacles[first], point)
+        and _is_ledge(figure, obstacle_at(figure, first), point)
     )
     return Stop(fraction, first, point, normal, footing)

@@ -2,20 +2,19 @@
 and Response", 2003; the step is tried as in Quake: up, across, down).
 """
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..dynamics.bodies import DYNAMIC, STATIC
+import numpy as np
+
 from ..geometry.plane import ZERO, dot, left_of, length, unit
 from ..jit import kernel
 from ..vector import Vec2
-from .casting import UPRIGHT, Figure, Stop, cast, faces, gap_to, is_one_way, within
+from .casting import UPRIGHT, Stop, cast
+from .figure import Figure, obstacle_at
 
 _MOST_SLIDES = 8  # in one move; a floor that bends more often than this slows the character
-_PUSHES = 4  # to leave overlaps, each of at most a quarter of the character's size
-_ESCAPES = 16  # distances tried on each side of a character that is buried
 _CLIP = 0.25  # of its width: a head that clips a corner by less than this slips round it
-NOBODY = 0
+NOBODY: Any = np.int64(0)  # a plain 0 would have each kernel compiled once more, just for it
 
 
 class Slide(NamedTuple):
@@ -61,7 +60,7 @@ def _step_up(figure: Figure, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
 @kernel
 def _slip_round(figure: Figure, at: Vec2, rest: Vec2, stop: Stop) -> Vec2:
     """The way aside that clears the corner of a ceiling, or ZERO."""
-    obstacle = figure.obstacles[stop.index]
+    obstacle = obstacle_at(figure, stop.index)
     to_left = obstacle.low.x - at.x - figure.high.x
     to_right = obstacle.high.x - at.x - figure.low.x
     aside = Vec2(to_left if -to_left < to_right else to_right, 0.0)
@@ -128,60 +127,3 @@ def find_ground(figure: Figure, at: Vec2, depth: float) -> Stop:
     downhill = unit(along(-figure.up, stop.normal)) * (100 * figure.slack)
     wedged = cast(figure, at - figure.up * (depth * stop.fraction), downhill, NOBODY).index >= 0
     return Stop(stop.fraction, stop.index, stop.point, figure.up, wedged)
-
-
-@kernel
-def _deepest(figure: Figure, at: Vec2, velocity: Vec2, ground: int, dt: float) -> tuple[int, Vec2]:
-    """The obstacle that most needs leaving, or -1, and the way out of it."""
-    depth, deepest, normal = figure.slack / 2, -1, ZERO
-    for index in range(len(figure.obstacles)):
-        obstacle = figure.obstacles[index]
-        if not within(figure, obstacle, at, ZERO):
-            continue
-        gap = gap_to(figure, obstacle, at)
-        if -gap.rank <= depth or (
-            obstacle.kind == DYNAMIC and dot(gap.normal, figure.up) < figure.level
-        ):
-            continue  # a body that is not underfoot gives way instead
-        if is_one_way(obstacle):  # it lifts only what it has just risen or tilted into
-            risen = 2 * dt * dot(obstacle.velocity, gap.normal) + 4 * figure.slack
-            if obstacle.entity == ground and obstacle.kind != STATIC:
-                risen = max(risen, 0.05 * (figure.high.y - figure.low.y))
-            elif dot(velocity - obstacle.velocity, gap.normal) > 0:
-                continue
-            if figure.dropping or -gap.rank > risen or not faces(obstacle, gap.normal):
-                continue
-        depth, deepest, normal = -gap.rank, index, gap.normal
-    return deepest, normal * depth
-
-
-@kernel
-def come_clear(
-    figure: Figure, start: Vec2, velocity: Vec2, ground: int, dt: float
-) -> tuple[Vec2, bool]:
-    """Leave whatever has moved into the figure, and say whether it is crushed instead."""
-    at, size, buried = start, length(figure.high - figure.low), False
-    for pushes in range(_PUSHES + 1):
-        index, way = _deepest(figure, at, velocity, ground, dt)
-        if index < 0:
-            return at, False
-        obstacle = figure.obstacles[index]
-        if pushes < _PUSHES:
-            at = glide(figure, at, way * min(1.0, size / _PUSHES / length(way)), NOBODY).at
-        elif obstacle.kind == DYNAMIC or is_one_way(obstacle) or length(way) < size / 100:
-            return at, False
-        else:
-            buried = obstacle.kind == STATIC
-    for tried in range(_ESCAPES if buried else 0):  # deep in tiles, each one's way out is another
-        way = figure.up * (size * (tried + 1) / _ESCAPES)
-        for _ in range(4):
-            if _deepest(figure, start + way, velocity, ground, dt)[0] < 0:
-                return start + way * (1 - cast(figure, start + way, -way, NOBODY).fraction), False
-            way = left_of(way)
-    return at, True
-
-
-@kernel
-def steepness(figure: Figure) -> float:
-    """The rise of the steepest floor, for each unit across."""
-    return math.sqrt(1 - figure.level * figure.level) / figure.level

@@ -1,0 +1,124 @@
+"""A character's own move: steer, slide, and find the ground."""
+
+import math
+from typing import NamedTuple
+
+from ..dynamics.bodies import DYNAMIC, Columns
+from ..geometry.plane import ZERO, clamp, dot, left_of, rotate, unrotate
+from ..jit import Array, entry, kernel
+from ..limits import MAX_COORDINATE, MAX_SPEED
+from ..vector import Vec2
+from .casting import Stop
+from .figure import Figure, obstacle_at
+from .sliding import NOBODY, Slide, along, find_ground, glide, nothing, over, stride
+from .state import Walker, after_falling, after_jumping, steered
+
+
+class Plan(NamedTuple):
+    shift: Vec2
+    velocity: Vec2  # its own, at the end of the step
+    drift: Vec2  # what the ground adds, or added as it left
+    grounded: bool
+
+
+@kernel
+def _plan(figure: Figure, walker: Walker, velocity: Vec2, dt: float) -> Plan:
+    """The move that it would make if nothing were in the way."""
+    up, right, gravity = figure.up, figure.right, figure.gravity
+    riding, velocity = walker.ground != 0, velocity - walker.carried
+    drift = figure.carry / dt if riding else walker.carried
+    if riding and dot(velocity, up) > figure.slack and not walker.jump_asked:  # thrown by the game
+        walker.ground, walker.coyote_left, walker.air_jumps_used = 0, 0.0, 0
+    own = steered(walker, Vec2(dot(velocity, right), dot(velocity, up)), gravity == 0, dt)
+    across, rise = right * own.x, after_jumping(walker, own.y, gravity, dt)
+    if gravity == 0:
+        return Plan((across + up * rise) * dt, across + up * rise, ZERO, False)
+    if walker.ground and not walker.jumped:
+        return Plan(over(figure, across * dt, walker.ground_normal), across, drift, True)
+    if riding:  # a rising lift adds to a jump; a sinking one takes nothing
+        rise += max(dot(drift, up), 0.0)
+    after, drift = after_falling(walker, rise, gravity, dt), along(drift, up)
+    mean = across + up * ((rise + after) / 2) + (ZERO if riding else drift)  # the exact parabola
+    return Plan(mean * dt, across + up * after, drift, False)
+
+
+@kernel
+def _stopped(figure: Figure, index: int, normal: Vec2, velocity: Vec2) -> Vec2:
+    """What is left of `velocity` after meeting an obstacle. A dynamic one is to be pushed."""
+    if index < 0:
+        return velocity
+    obstacle, giving = obstacle_at(figure, index), 0.0
+    if obstacle.kind == DYNAMIC:
+        giving = min(dot(obstacle.velocity, normal), 0.0)
+        obstacle.shove = normal * min(dot(velocity - obstacle.velocity, normal), 0.0)
+    return velocity - normal * min(dot(velocity, normal) - giving, 0.0)
+
+
+@kernel
+def _hindered(figure: Figure, plan: Plan, slide: Slide) -> Plan:
+    """Under gravity a wall takes only speed across, and a ceiling adds none downward."""
+    up, wall, drift = figure.up, slide.wall, plan.drift
+    velocity = _stopped(figure, slide.ceiling.index, slide.ceiling.normal, plan.velocity)
+    if figure.gravity == 0:
+        return Plan(plan.shift, _stopped(figure, wall.index, wall.normal, velocity), drift, False)
+    rise = max(dot(velocity, up), min(dot(plan.velocity, up), 0.0))
+    facing = figure.right if dot(wall.normal, figure.right) > 0 else -figure.right
+    velocity = _stopped(figure, wall.index, facing, along(velocity, up)) + up * rise
+    if wall.index >= 0 and not plan.grounded and dot(drift, facing) < 0:
+        drift = ZERO
+    return Plan(plan.shift, velocity, drift, plan.grounded)
+
+
+@kernel
+def _cling(figure: Figure, plan: Plan, slide: Slide) -> float:
+    """How far down it follows the ground: a step, and the fall of the sharpest crest."""
+    if not (plan.grounded or slide.landed):
+        return 100 * figure.slack
+    steepness = math.sqrt(1 - figure.level * figure.level) / figure.level
+    crest = 2 * abs(dot(plan.shift, figure.right)) * steepness
+    return 100 * figure.slack + figure.step_height + crest
+
+
+@kernel
+def _settle(figure: Figure, walker: Walker, plan: Plan, ground: Stop) -> Vec2:
+    """Note what it stands on, and return its velocity in the world."""
+    velocity, drift = plan.velocity, plan.drift
+    walker.ground, walker.ground_normal, walker.belt, figure.underfoot = 0, ZERO, ZERO, -1
+    if ground.footing:
+        below, figure.underfoot = obstacle_at(figure, ground.index), ground.index
+        walker.ground, walker.ground_normal = below.entity, ground.normal
+        walker.anchor = unrotate(below.rotation, ground.point - below.origin)
+        walker.foothold = below.origin + rotate(below.rotation, walker.anchor)
+        walker.belt = left_of(ground.normal) * -below.surface_speed
+        velocity, drift = along(velocity, figure.up), drift if plan.grounded else ZERO
+    elif plan.grounded:
+        velocity, drift = velocity + drift - along(drift, figure.up), along(drift, figure.up)
+    walker.carried = _bounded(drift, MAX_SPEED)
+    return _bounded(velocity + drift, MAX_SPEED)
+
+
+@kernel
+def _bounded(v: Vec2, limit: float) -> Vec2:
+    return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
+
+
+@entry
+def move(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: float) -> None:
+    for figure in figures:
+        walker = walkers[figure.slot]
+        pose, motion = columns.poses[figure.slot], columns.motions[figure.slot]
+        plan, ground = _plan(figure, walker, motion.linear, dt), nothing()
+        if figure.gravity == 0:
+            slide = glide(figure, pose.position, plan.shift, NOBODY)
+        else:
+            slide = stride(figure, pose.position, plan.shift, plan.grounded)
+        plan, at = _hindered(figure, plan, slide), slide.at
+        if figure.gravity > 0 and dot(plan.velocity, figure.up) <= figure.slack:
+            depth = _cling(figure, plan, slide)
+            ground = find_ground(figure, at, depth)
+            if ground.footing and depth * ground.fraction > figure.slack / 4:  # else it would creep
+                at -= figure.up * (depth * ground.fraction)
+        side = dot(slide.wall.normal, figure.right)
+        walker.wall = int(side < -0.25) - int(side > 0.25)
+        pose.position = _bounded(at, MAX_COORDINATE)
+        motion.linear = _settle(figure, walker, plan, ground)

@@ -1,0 +1,74 @@
+"""Catching up with a world that has moved: riding the ground, and leaving what has intruded."""
+
+from ..dynamics.bodies import DYNAMIC, STATIC, Columns
+from ..geometry.plane import ZERO, dot, left_of, length
+from ..jit import Array, entry, kernel
+from ..vector import Vec2
+from .casting import cast, faces, gap_to, within
+from .figure import Figure, obstacle_at
+from .sliding import NOBODY, glide
+from .state import Walker
+
+_PUSHES = 4  # to leave overlaps, each of at most a quarter of the character's size
+_ESCAPES = 16  # distances tried on each side of a character that is buried
+
+
+@kernel
+def _deepest(figure: Figure, at: Vec2, velocity: Vec2, ground: int, dt: float) -> tuple[int, Vec2]:
+    """The obstacle that most needs leaving, or -1, and the way out of it."""
+    depth, deepest, normal = figure.slack / 2, -1, ZERO
+    for index in range(figure.obstacle_count):
+        obstacle = obstacle_at(figure, index)
+        if not within(figure, obstacle, at, ZERO):
+            continue
+        gap = gap_to(figure, obstacle, at)
+        if -gap.rank <= depth or (
+            obstacle.kind == DYNAMIC and dot(gap.normal, figure.up) < figure.level
+        ):
+            continue  # a body that is not underfoot gives way instead
+        if obstacle.one_way:  # it lifts only what it has just risen or tilted into
+            risen = 2 * dt * dot(obstacle.velocity, gap.normal) + 4 * figure.slack
+            if obstacle.entity == ground and obstacle.kind != STATIC:
+                risen = max(risen, 0.05 * (figure.high.y - figure.low.y))
+            elif dot(velocity - obstacle.velocity, gap.normal) > 0:
+                continue
+            if figure.dropping or -gap.rank > risen or not faces(obstacle, gap.normal):
+                continue
+        depth, deepest, normal = -gap.rank, index, gap.normal
+    return deepest, normal * depth
+
+
+@kernel
+def _come_clear(
+    figure: Figure, start: Vec2, velocity: Vec2, ground: int, dt: float
+) -> tuple[Vec2, bool]:
+    """Leave whatever has moved into the figure, and say whether it is crushed instead."""
+    at, size, buried = start, length(figure.high - figure.low), False
+    for pushes in range(_PUSHES + 1):
+        index, way = _deepest(figure, at, velocity, ground, dt)
+        if index < 0:
+            return at, False
+        obstacle = obstacle_at(figure, index)
+        if pushes < _PUSHES:
+            at = glide(figure, at, way * min(1.0, size / _PUSHES / length(way)), NOBODY).at
+        elif obstacle.kind == DYNAMIC or obstacle.one_way or length(way) < size / 100:
+            return at, False
+        else:
+            buried = obstacle.kind == STATIC
+    for tried in range(_ESCAPES if buried else 0):  # deep in tiles, each one's way out is another
+        way = figure.up * (size * (tried + 1) / _ESCAPES)
+        for _ in range(4):
+            if _deepest(figure, start + way, velocity, ground, dt)[0] < 0:
+                return start + way * (1 - cast(figure, start + way, -way, NOBODY).fraction), False
+            way = left_of(way)
+    return at, True
+
+
+@entry
+def recover(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: float) -> None:
+    for figure in figures:
+        walker, pose = walkers[figure.slot], columns.poses[figure.slot]
+        at, velocity = pose.position, columns.motions[figure.slot].linear
+        if figure.carry.x != 0 or figure.carry.y != 0:
+            at = glide(figure, at, figure.carry, walker.ground).at
+        pose.position, walker.crushed = _come_clear(figure, at, velocity, walker.ground, dt)
