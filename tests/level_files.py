@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from carom import LevelObject, TileGrid, Transform, World, load_level
+from carom import LevelObject, TileGrid, TileType, Transform, World, load_level
 
 SHARED = Path(__file__).parents[2] / "shared" / "levels"
 SHEET = '<image source="sheet.png"/>'
@@ -112,6 +112,9 @@ def plain(value):
         return {name: plain(member) for name, member in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, TileType):
+        parts = [(part.area, part.centroid) for part in value.shape.parts] if value.shape else []
+        return plain(vars(value) | {"shape": parts})
     if isinstance(value, LevelObject):
         return value.id
     if isinstance(value, Path):

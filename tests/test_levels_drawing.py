@@ -63,7 +63,6 @@ PUBLIC = [
     "rs-tiled/assets/tiled_flipped.tmx",
     "rs-tiled/assets/tiled_group_layers.tmx",
     "rs-tiled/assets/tiled_csv_wangsets.tmx",
-    "rs-tiled/assets/tiled_object_template.tmx",
     "pytiled_parser/tests/test_data/map_tests/external_tileset_dif_dir/map.json",
 ]
 

@@ -18,6 +18,7 @@ from carom import (
     Chain,
     CompoundShape,
     ConvexShape,
+    OverlapBegan,
     PhysicsSystem,
     RigidBody,
     Transform,
@@ -62,9 +63,7 @@ def test_twins_in_xml_and_json_give_the_same_world(path):
     assert summary(path) == summary(path.with_suffix(".json"))
 
 
-@pytest.mark.parametrize(
-    "name", ["base64", "base64_gzip", "base64_zlib", "base64_zstandard", "xml"]
-)
+@pytest.mark.parametrize("name", ["base64", "base64_gzip", "base64_zlib", "base64_zstandard"])
 def test_every_encoding_of_a_public_map_gives_the_same_tiles(name):
     text = (ASSETS / "tiled_csv.tmx").read_text().split('"csv">')[1].split("<")[0]
     rows = np.array(text.split(","), int).reshape(100, 100)
@@ -284,3 +283,23 @@ def test_marks_line_ends_backslashes_and_accents_change_nothing(tmp_path, encodi
 def test_other_orientations_are_named(path):
     with pytest.raises(CaromError, match=r"This map is (hexagonal|oblique)"):
         load(path)
+
+
+def test_tiles_written_as_elements(tmp_path):
+    body = '<layer width="3" height="1"><data><tile gid="2"/><tile/><tile gid="5"/></data></layer>'
+    assert load(tmx(tmp_path, tileset(), body))[1][0].tiles.tolist() == [[2], [0], [5]]
+
+
+def test_a_ball_falls_through_a_sensor_object_and_rests_on_a_tile_object(tmp_path):
+    tiles = tileset(shaped(0, '<object y="4" width="8" height="4"/>'))
+    zone = f'<object name="zone" y="8" width="32" height="4">{properties(sensor=True)}</object>'
+    ledge = '<object gid="1" y="32" width="32" height="16"/>'
+    world = World(PhysicsSystem(), units_per_metre=8)
+    level = load_level(world, tmx(tmp_path, tiles, objects(zone, ledge)))
+    ball = world.spawn(Transform((16, 30)), ConvexShape.circle(2), RigidBody())
+    entered = []
+    for _ in range(90):
+        world.step()
+        entered += [{event.a, event.b} for event in world.events(OverlapBegan)]
+    assert entered == [{ball, level.object("zone").entity}]
+    assert world.get(ball, Transform).y == pytest.approx(10, abs=0.1)

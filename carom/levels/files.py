@@ -17,6 +17,7 @@ from .tmx import read_xml
 
 MAX_FILE_BYTES = 1 << 27
 MAX_PIXELS = 1 << 28  # of all images, and of the tiles cut from them, together
+MAX_TYPES = 1 << 18  # different tiles, times the layers that share them
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA")
 
@@ -29,7 +30,7 @@ class Files:
     def __init__(self) -> None:
         self._documents: dict[str, Node] = {}
         self._images: dict[str, Image.Image] = {}
-        self._cells = self._pixels = 0
+        self._cells = self._pixels = self._types = 0
 
     def document(self, path: Path, asker: Node | None = None) -> Node:
         """XML or JSON, told apart by content. `asker` is the place that names the file."""
@@ -72,6 +73,14 @@ class Files:
             raise node.error(
                 f"An image of {width:,} x {height:,} pixels is too much: the limits are "
                 f"{MAX_PICTURE_SIZE:,} a side and {MAX_PIXELS:,} in a level. Use smaller images.",
+                LimitError,
+            )
+
+    def spend_types(self, count: int, node: Node) -> None:
+        self._types += count
+        if self._types > MAX_TYPES:
+            raise node.error(
+                f"Different tiles times layers may come to at most {MAX_TYPES:,}. Merge layers.",
                 LimitError,
             )
 

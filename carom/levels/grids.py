@@ -7,7 +7,6 @@ import numpy as np
 
 from ..components.tile_grid import TileGrid, TileType
 from ..components.tile_image import TileImage
-from ..engine import checks
 from ..engine.vector import Vec2
 from .description import CLEAR, Properties, Style, Tile, TileLayer
 from .files import Files
@@ -39,6 +38,7 @@ def tile_grids(
     layer: TileLayer, solidity: Solidity, options: dict[str, Any], files: Files
 ) -> Iterator[tuple[Vec2, TileGrid]]:
     """The layer's grid and its position, then a hidden one for each cell that shapes overhang."""
+    files.spend_types(len(layer.tiles), layer.source)
     types: dict[tuple[int, int], dict[int, TileType]] = {(0, 0): {}}
     for number, tile in layer.tiles.items():
         with layer.source.blamed(f"Tile {number}: "):
@@ -66,8 +66,7 @@ def _types(
     """A tile's type in its own cell, and in each that its shapes reach into."""
     data = layer.style.properties | ({"class": tile.kind} if tile.kind else {}) | tile.properties
     physical = surface(data)
-    sensor = checks.flag("The property 'sensor'", data.get("sensor", False))
-    solid = sensor or solidity.of_tile(tile, layer.style)
+    solid = solidity.of_tile(tile, layer.style)
     shapes = by_cell(tile.parts, layer.cell) if solid else {}
     own = shapes.pop((0, 0), [])
     if tile.parts and not own:

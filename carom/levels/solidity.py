@@ -19,10 +19,11 @@ class Solidity:
 
     def __init__(self, solid: Any, level: Description) -> None:
         self._decided, self._everything = solid is not None, solid is True
-        listed = (
-            [solid] if isinstance(solid, str) else () if solid in (None, True, False) else solid
+        if isinstance(solid, bool | None):
+            solid = []
+        names = (
+            list(solid) if isinstance(solid, Iterable) and not isinstance(solid, str) else [solid]
         )
-        names = list(listed) if isinstance(listed, Iterable) else [listed]
         if not all(isinstance(name, str) for name in names):
             raise BadTypeError(f"solid must be names of layers, or True, not {solid!r:.80}.")
         self._names = set(names)
@@ -38,19 +39,22 @@ class Solidity:
             )
 
     def of_tile(self, tile: Tile, style: Style) -> bool:
-        if self._decided:
-            named = self._everything or self._is_named(style) or tile.kind in self._names
-            return named and not tile.ornament and _flag(tile.properties, "solid", True)
-        properties = style.properties | tile.properties
-        # A layer with parallax is not drawn where it is, so it is scenery.
-        usual = style.parallax == (1, 1) and (tile.collides or _flag(properties, "one_way", False))
-        return not tile.ornament and _flag(properties, "solid", usual)
+        named = self._everything or self._is_named(style) or tile.kind in self._names
+        return not tile.ornament and self._collides(tile.properties, style, named, tile.collides)
 
     def of_thing(self, thing: Thing, style: Style) -> bool:
+        shaped = thing.tile is not None and thing.tile.collides
+        return self._collides(thing.properties, style, self._is_named(style), shaped)
+
+    def _collides(self, own: Properties, style: Style, named: bool, shaped: bool) -> bool:
+        properties = style.properties | own
+        if _flag(properties, "sensor", False):
+            return True
         if self._decided:
-            return self._is_named(style) and _flag(thing.properties, "solid", True)
-        usual = style.parallax == (1, 1) and thing.tile is not None and thing.tile.collides
-        return _flag(style.properties | thing.properties, "solid", usual)
+            return named and _flag(own, "solid", True)
+        # A layer with parallax is not drawn where it is, so it is scenery.
+        usual = style.parallax == (1, 1) and (shaped or _flag(properties, "one_way", False))
+        return _flag(properties, "solid", usual)
 
     def _is_named(self, style: Style) -> bool:
         return not self._names.isdisjoint(names_of(style))
