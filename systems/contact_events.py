@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ..engine.dynamics.tiles import place_of
 from ..engine.ecs.events import EventLog
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
@@ -18,17 +19,21 @@ class ContactBegan(PairEvent):
     point: Vec2
     normal: Vec2
     speed: float
+    cell: tuple[int, int] | None = None
+    """If one of the two is a TileGrid, the cell. Each cell is a contact of its own."""
 
 
 @dataclass(frozen=True, slots=True)
 class ContactEnded(PairEvent):
     """Two bodies parted. Either entity may have been despawned."""
 
+    cell: tuple[int, int] | None = None
+
 
 class ContactEvents:
     def __init__(self, log: EventLog) -> None:
         self._log = log
-        self.touching_parts = Counter[tuple[int, int]]()  # only of bodies with several parts
+        self.touching_parts = Counter[tuple[int, int, int]]()  # only of bodies with several parts
 
     def post(self, reports: Rows) -> None:
         several = reports["several"].nonzero()[0]
@@ -41,26 +46,29 @@ class ContactEvents:
         """Keep only the first two parts to touch and the last two to part."""
         kept, counts = ~reports["several"], self.touching_parts
         several = several[(~reports["began"][several]).argsort(kind="stable")]  # beginnings first
-        for index, (a, b, began) in zip(
-            several, reports[["a", "b", "began"]][several].tolist(), strict=True
-        ):
-            counts[a, b] += 1 if began else -1
-            kept[index] = counts[a, b] == began
-            if not counts[a, b]:
-                del counts[a, b]
+        listed = reports[["a", "b", "feature", "began"]][several].tolist()
+        for index, (a, b, feature, began) in zip(several, listed, strict=True):
+            key = (a, b, feature >> 8)  # the pieces of one cell count as one
+            counts[key] += 1 if began else -1
+            kept[index] = counts[key] == began
+            if not counts[key]:
+                del counts[key]
         return reports.compress(kept)
+
+
+def cell_in(feature: int) -> tuple[int, int] | None:
+    x, y = place_of(feature)[0]
+    return (x, y) if feature else None
 
 
 def _began(reports: Rows) -> Iterator[ContactBegan]:
     began = reports[reports["began"]]
-    columns = (began[name].tolist() for name in ("a", "b", "point", "normal", "speed"))
-    for a, b, point, normal, speed in zip(*columns, strict=True):
-        if a < b:
-            yield ContactBegan(a, b, Vec2(*point), Vec2(*normal), speed)
-        else:
-            yield ContactBegan(b, a, Vec2(*point), (0, 0) - Vec2(*normal), speed)
+    columns = (began[name].tolist() for name in ("a", "b", "point", "normal", "speed", "feature"))
+    for a, b, point, normal, speed, feature in zip(*columns, strict=True):
+        towards = Vec2(*normal) if a < b else (0, 0) - Vec2(*normal)
+        yield ContactBegan(min(a, b), max(a, b), Vec2(*point), towards, speed, cell_in(feature))
 
 
 def _ended(reports: Rows) -> Iterator[ContactEnded]:
-    for pair in reports[~reports["began"]][["a", "b"]].tolist():
-        yield ContactEnded(*sorted(pair))
+    for a, b, feature in reports[~reports["began"]][["a", "b", "feature"]].tolist():
+        yield ContactEnded(min(a, b), max(a, b), cell_in(feature))

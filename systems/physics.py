@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .. import Chain
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
+from ..components.shapes import Chain
 from ..components.transform import Transform, Velocity
 from ..engine import checks
-from ..engine.dynamics import simulation
+from ..engine.dynamics import simulation, tiles
 from ..engine.dynamics.bodies import DYNAMIC, REPLACED, Columns
 from ..engine.dynamics.tuning import tuning_for
 from ..engine.ecs.system import System
@@ -21,6 +21,7 @@ from .colliders import DEFINING, Colliders
 from .contact_events import ContactEvents
 from .joints import JointKeeper
 from .sensors import report_sensors, sensor_kernels
+from .terrain import Terrain
 from .touches import Contact, contacts_of
 
 
@@ -60,6 +61,7 @@ class PhysicsSystem(System):
         self._simulation = simulation.Simulation(tuning, self._substeps, self._sleep)
         self._colliders = world._service(Colliders)
         self._events = ContactEvents(world._log)
+        self._terrain = Terrain(storage, self._simulation)
         self._joints = JointKeeper(world, self._simulation)
         self._tables = [storage.table(kind) for kind in (Transform, Velocity, RigidBody)]
         self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
@@ -78,8 +80,13 @@ class PhysicsSystem(System):
 
     def process(self, dt: float) -> None:
         self._joints.update()
+        tiled = self._terrain.table.count + len(self._terrain.known)
+        if tiled:
+            self._terrain.take_away()
         if self._edits.pending:
             self._adopt_edits()
+        if tiled:
+            self._terrain.bring_in(self._colliders.store.shapes)
         transforms, velocities, _ = self._tables
         moved, runaway = self._simulation.step(self._columns(), self._colliders.store.shapes)
         if len(moved):
@@ -148,6 +155,8 @@ class PhysicsSystem(System):
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         yield from (*LOADING_KERNELS, *simulation.KERNELS)
+        if self._terrain.table.count:
+            yield from tiles.KERNELS
         self._joints.find_tables()
         if self._joints.watches:
             yield from simulation.JOINT_KERNELS

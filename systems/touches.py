@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..engine.dynamics.simulation import Simulation
 from ..engine.vector import Vec2
+from .contact_events import cell_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +16,17 @@ class Contact:
     normal: Vec2
     impulse: Vec2
     """What it gave the body over the last step that the body was awake for, friction included."""
+    cell: tuple[int, int] | None
+    """If `other` is a TileGrid, the cell."""
 
 
 def contacts_of(simulation: Simulation, entity: int) -> list[Contact]:
     found = []
-    for a, b, point, normal, impulse in simulation.touches(entity):
+    for a, b, feature, point, normal, impulse in simulation.touches(entity):
         other, side = (a, 1) if b == entity else (b, -1)
-        found.append(Contact(other, Vec2(*point), Vec2(*normal) * side, Vec2(*impulse) * side))
+        found.append(
+            Contact(
+                other, Vec2(*point), Vec2(*normal) * side, Vec2(*impulse) * side, cell_in(feature)
+            )
+        )
     return sorted(found, key=lambda contact: (contact.other, contact.point))

@@ -9,46 +9,70 @@ import math
 
 from ..geometry.patch import middle_of
 from ..geometry.plane import ZERO, dot, length
+from ..geometry.reading import Piece
 from ..geometry.separation import Core, Vertex
-from ..geometry.store import Part, Shapes, may_meet
+from ..geometry.store import Shapes, may_meet
 from ..geometry.sweep import Impact, Path, first_impact, gap_at
-from ..geometry.tree import Tree, search
+from ..geometry.tree import Box, Tree, padded, search
+from ..grid.pieces import cells_under, kind_at, load_piece, walls_in
+from ..grid.view import Cell, GridView
 from ..jit import Array, entry, kernel
 from .bodies import DYNAMIC, Body
 from .integration import Progress
-from .manifolds import joined, path_of
+from .manifolds import SCRATCH, joined, path_of
 from .pairs import part_box, spread, swept
+from .tiles import admits, in_the_way
 
 
 @kernel
 def _deep_impact(
-    local: Core,
-    obstacle: Part,
-    their_path: Path,
-    part: Part,
-    path: Path,
-    depth: float,
-    scratch: Core,
+    wall: Piece, their_path: Path, own: Piece, path: Path, depth: float, scratch: Core
 ) -> Impact:
     """When a part gets `depth` further into an obstacle, or its middle gets close to it."""
-    wall, core = local[obstacle.first : obstacle.end], local[part.first : part.end]
+    core, radii = own.core, wall.radius + own.radius
     placed, middle = scratch[1 : len(core) + 1], scratch[:1]
-    start = gap_at(wall, their_path, core, path, 0.0, math.inf, 0.0, placed).distance
-    distance = min(start, obstacle.radius + part.radius) - depth
-    impact = first_impact(wall, their_path, core, path, distance, depth / 8, placed)
-    if start >= obstacle.radius + part.radius:
+    start = gap_at(wall.core, their_path, core, path, 0.0, math.inf, 0.0, placed).distance
+    distance = min(start, radii) - depth
+    impact = first_impact(wall.core, their_path, core, path, distance, depth / 8, placed)
+    if start >= radii:
         return impact
     middle[0].point = middle_of(core)
-    start = gap_at(wall, their_path, middle, path, 0.0, math.inf, 0.0, placed[:1]).distance
-    if start <= obstacle.radius:
+    start = gap_at(wall.core, their_path, middle, path, 0.0, math.inf, 0.0, placed[:1]).distance
+    if start <= wall.radius:
         return impact  # it was put there
-    closest = obstacle.radius + depth / 2
+    closest = wall.radius + depth / 2
     if start <= closest + depth / 8:  # as close as it may get: it can only slide or leave
-        closest = start - depth / 4 if start > obstacle.radius + depth / 3 else start
-    inner = first_impact(wall, their_path, middle, path, closest, depth / 16, placed[:1])
+        closest = start - depth / 4 if start > wall.radius + depth / 3 else start
+    inner = first_impact(wall.core, their_path, middle, path, closest, depth / 16, placed[:1])
     if inner.time == 0 and dot(path.shift - their_path.shift, inner.normal) >= 0:
         return impact
     return inner if inner.time < impact.time else impact
+
+
+@kernel
+def _first_tile(
+    grid: GridView, frame: Path, own: Piece, box: Box, path: Path, depth: float, scratch: Core
+) -> float:
+    time, walled = 1.0, walls_in(grid, path.center)
+    cells = cells_under(grid, swept(box, path.shift, path.turn, path.reach), walled)
+    for x in range(cells.left, cells.right):
+        for y in range(cells.bottom, cells.top):
+            kind = kind_at(grid, Cell(x, y), walled)
+            if kind.one_way or not in_the_way(
+                grid, Cell(x, y), walled, padded(box, path.reach), path.shift
+            ):
+                continue
+            for piece in range(kind.piece_count):
+                count = load_piece(grid, Cell(x, y), kind, piece, scratch[SCRATCH:])
+                wall = Piece(scratch[SCRATCH : SCRATCH + count], 0.0)
+                time = min(time, _deep_impact(wall, frame, own, path, depth, scratch).time)
+    return time
+
+
+@kernel
+def _blocks(other: Body, body: Body) -> bool:
+    """Only a contact knows whether a body is on its way through a one-way surface."""
+    return not other.one_way and (other.kind != DYNAMIC or (body.bullet and not other.bullet))
 
 
 @entry
@@ -57,6 +81,7 @@ def hold_back(
     bodies: Array[Body],
     shapes: Shapes,
     tree: Tree,
+    grids: Array[GridView],
     slots: Array[int],
     unmeeting: Array[int],
     scratch: Array[Vertex],
@@ -64,41 +89,48 @@ def hold_back(
 ) -> None:
     """Also eases bodies out of overlaps, by at most `stride`, as that too must not tunnel."""
     for slot in slots:
-        body = bodies[slot]
-        own, depth = progress[body.row], body.thickness / 2
-        if spread(body.ease) > 0:
-            own.shift += body.ease * min(stride / length(body.ease), 1.0)
-            body.ease = ZERO
-        if (
-            spread(own.shift) + abs(own.turn) * body.reach <= depth
-            or body.kind != DYNAMIC
-            or body.sensor
-        ):
+        body, collider = bodies[slot], shapes.colliders[slot]
+        went, depth = progress[body.row], body.thickness / 2
+        body.eased = spread(body.ease) > 0
+        body.last_ease = body.ease * min(stride / length(body.ease), 1.0) if body.eased else ZERO
+        went.shift += body.last_ease
+        at_risk = body.sunk or spread(went.shift) + abs(went.turn) * body.reach > depth
+        body.ease, body.sunk = ZERO, False
+        if not at_risk or body.kind != DYNAMIC or body.sensor or body.one_way:
             continue
-        collider, path = shapes.colliders[slot], path_of(body, own.shift, own.turn)
-        time, carried = 1.0, ZERO
-        for index in range(collider.first_part, collider.first_part + collider.part_count):
-            part = shapes.parts[index]
-            way = swept(part_box(shapes, part, body), own.shift, own.turn, body.reach)
-            for found in tree.found[: search(tree, way)]:
+        path, time, carried = path_of(body, went.shift, went.turn), 1.0, ZERO
+        for part in shapes.parts[collider.first_part : collider.first_part + collider.part_count]:
+            own, box = (
+                Piece(shapes.local[part.first : part.end], part.radius),
+                part_box(shapes, part, body),
+            )
+            for found in tree.found[: search(tree, swept(box, went.shift, went.turn, body.reach))]:
                 obstacle = shapes.parts[found]
-                other = bodies[obstacle.slot]
-                if other.kind == DYNAMIC and (other.bullet or not body.bullet):
-                    continue
-                if other.one_way or body.one_way:
-                    continue  # only a contact knows whether the body is on its way through
-                if not may_meet(collider, shapes.colliders[obstacle.slot]) or joined(
-                    unmeeting, slot, obstacle.slot
+                other, filtered = bodies[obstacle.slot], shapes.colliders[obstacle.slot]
+                if (
+                    not _blocks(other, body)
+                    or not may_meet(collider, filtered)
+                    or joined(unmeeting, slot, obstacle.slot)
                 ):
                     continue
-                theirs = progress[other.row]
-                their_path = path_of(other, theirs.shift, theirs.turn)
-                impact = _deep_impact(
-                    shapes.local, obstacle, their_path, part, path, depth, scratch
+                theirs = path_of(other, progress[other.row].shift, progress[other.row].turn)
+                wall = Piece(shapes.local[obstacle.first : obstacle.end], obstacle.radius)
+                impact = _deep_impact(wall, theirs, own, path, depth, scratch)
+                push = (
+                    impact.normal
+                    * max(dot(theirs.shift, impact.normal), 0.0)
+                    * (1 - min(impact.time, 1.0))
                 )
-                if impact.time < time:
-                    time = impact.time
-                    carried = (
-                        impact.normal * max(dot(theirs.shift, impact.normal), 0.0) * (1 - time)
+                if (impact.time, push.x, push.y) < (
+                    time,
+                    carried.x,
+                    carried.y,
+                ):  # in any order alike
+                    time, carried = impact.time, push
+            for grid in grids:
+                if admits(grid, collider):
+                    met = _first_tile(
+                        grid, path_of(bodies[grid.slot], ZERO, 0.0), own, box, path, depth, scratch
                     )
-        own.shift, own.turn = own.shift * time + carried, own.turn * time
+                    time, carried = (met, ZERO) if met < time else (time, carried)
+        went.shift, went.turn = went.shift * time + carried, went.turn * time

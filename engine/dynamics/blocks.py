@@ -217,7 +217,7 @@ def pressed_at(manifold: Manifold) -> Vec2:
 @entry
 def next_touch(
     contacts: Contacts, bodies: Array[Body], entity: int, after: int
-) -> tuple[int, tuple[int, int, Vec2, Vec2, Vec2]]:
+) -> tuple[int, tuple[int, int, int, Vec2, Vec2, Vec2]]:
     """The index of an entity's next touching contact, or 0; its pair, point, normal and impulse."""
     for index in range(after + 1, contacts.tally[0].end):
         contact, manifold = contacts.rows[index], contacts.manifolds[index]
@@ -228,5 +228,12 @@ def next_touch(
             )
             pushed = manifold.first.total_impulse + manifold.second.total_impulse
             impulse = normal * pushed + left_of(normal) * manifold.total_friction
-            return index, (contact.entity_a, contact.entity_b, point, normal, impulse)
-    return 0, (0, 0, ZERO, ZERO, ZERO)
+            return index, (
+                contact.entity_a,
+                contact.entity_b,
+                contact.feature,
+                point,
+                normal,
+                impulse,
+            )
+    return 0, (0, 0, 0, ZERO, ZERO, ZERO)

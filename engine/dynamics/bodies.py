@@ -49,6 +49,9 @@ class Body(Record):
     one_way: bool
     sensor: bool
     several: bool  # it has more than one part
+    eased: bool
+    sunk: bool  # deep in something that does not give way
+    grid: Int32  # if it stands for a tile grid: which
     edit: Int32
     entity: int  # 0: the slot has no body
     angle: float
@@ -56,6 +59,7 @@ class Body(Record):
     shift: Vec2  # this and `turn`: the motion expected this step
     turn: float
     ease: Vec2  # the way out of the overlaps that it was found in
+    last_ease: Vec2  # how far it went that way in the last step
     inverse_mass: float
     inverse_inertia: float
     extent: float  # `reach` with the radius

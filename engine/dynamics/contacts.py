@@ -55,7 +55,8 @@ class Contact(Record):
     first_separation: float
     second_separation: float
     time: float  # the fraction of the step for which it was built in advance, or 0
-    part_a: Int32
+    feature: int  # which piece of which cell, if a is a grid; else 0
+    part_a: Int32  # of a grid: -2 - its slot
     part_b: Int32
     entity_a: int
     entity_b: int
@@ -68,9 +69,15 @@ class Report(Record):
     b: int
     began: bool
     several: bool
+    feature: int
     point: Vec2
     normal: Vec2
     speed: float
+
+
+class Key(Record):
+    pair: int  # of parts; 0 in a free cell
+    feature: int
 
 
 class Tally(Record):
@@ -82,7 +89,7 @@ class Tally(Record):
 class Contacts(NamedTuple):
     rows: Array[Contact]
     manifolds: Array[Manifold]
-    keys: Array[int]  # open addressing, a power of two long; 0 is a free cell
+    keys: Array[Key]  # open addressing, a power of two long
     reports: Array[Report]
     tally: Array[Tally]  # one row
 
@@ -93,39 +100,46 @@ def key_of(part_a: int, part_b: int) -> int:
 
 
 @kernel
-def _home(keys: Array[int], key: int) -> int:
-    mixed = key * 0x2545F4914F6CDD1D
+def _home(keys: Array[Key], pair: int, feature: int) -> int:
+    mixed = (pair + feature * 0x9E3779B1) * 0x2545F4914F6CDD1D
     return (mixed ^ mixed >> 32) & (len(keys) - 1)
 
 
 @kernel
-def cell_of(keys: Array[int], key: int) -> int:
-    """The cell that holds `key`, or else the free one where it belongs."""
-    cell = _home(keys, key)
-    while keys[cell] != 0 and keys[cell] != key:
+def cell_of(keys: Array[Key], pair: int, feature: int) -> int:
+    """The cell that holds a key, or else the free one where it belongs."""
+    cell = _home(keys, pair, feature)
+    while keys[cell].pair != 0 and (keys[cell].pair != pair or keys[cell].feature != feature):
         cell = (cell + 1) & (len(keys) - 1)
     return cell
 
 
 @kernel
-def _forget(keys: Array[int], key: int) -> None:
+def remember(keys: Array[Key], pair: int, feature: int) -> bool:
+    """Add a key. False if it was there already."""
+    key = keys[cell_of(keys, pair, feature)]
+    new, key.pair, key.feature = key.pair == 0, pair, feature
+    return new
+
+
+@kernel
+def _forget(keys: Array[Key], pair: int, feature: int) -> None:
     """Remove a key, moving later ones back so that no search stops short of them."""
     wrap = len(keys) - 1
-    hole = cell_of(keys, key)
+    hole = cell_of(keys, pair, feature)
     cell = (hole + 1) & wrap
-    while keys[cell] != 0:
-        if (cell - _home(keys, keys[cell])) & wrap >= (cell - hole) & wrap:
+    while keys[cell].pair != 0:
+        if (cell - _home(keys, keys[cell].pair, keys[cell].feature)) & wrap >= (cell - hole) & wrap:
             keys[hole], hole = keys[cell], cell
         cell = (cell + 1) & wrap
-    keys[hole] = 0
+    keys[hole].pair = 0
 
 
 @entry
 def index_keys(contacts: Contacts) -> None:
     """Fill an empty set of keys."""
     for contact in contacts.rows[1 : contacts.tally[0].end]:
-        key = key_of(contact.part_a, contact.part_b)
-        contacts.keys[cell_of(contacts.keys, key)] = key
+        remember(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
 
 
 @kernel
@@ -133,6 +147,7 @@ def report(contacts: Contacts, contact: Contact, began: bool) -> Report:
     entered = contacts.reports[contacts.tally[0].reports]
     contacts.tally[0].reports += 1
     entered.a, entered.b, entered.began = contact.entity_a, contact.entity_b, began
+    entered.feature = contact.feature
     entered.several, contact.touching = contact.several, began
     return entered
 
@@ -149,7 +164,7 @@ def drop(contacts: Contacts, index: int) -> None:
     contact, tally = contacts.rows[index], contacts.tally[0]
     if contact.touching:
         report(contacts, contact, False)
-    _forget(contacts.keys, key_of(contact.part_a, contact.part_b))
+    _forget(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
     if index < tally.asleep_end:
         tally.asleep_end -= 1
         copy(contacts, tally.asleep_end, index)

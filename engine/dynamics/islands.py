@@ -70,7 +70,7 @@ def fall_asleep(
         root = _root(forest, int(body.row))
         if not forest[root].restless:
             body.awake, body.island, slept = False, slots[root - 1], True
-            columns.settings[slot].asleep = True
+            body.eased, body.last_ease, columns.settings[slot].asleep = False, ZERO, True
             columns.motions[slot].linear, columns.motions[slot].angular = ZERO, 0.0
     return slept
 

@@ -1,7 +1,4 @@
-"""Brings every awake contact up to date for the solver.
-
-A manifold is reused while its bodies have barely moved against each other: only the separations
-change. This is Box2D 3.2's contact recycling. It lets tall stacks stand, and saves most work.
+"""Builds a contact's manifold from its two shapes.
 
 A pair that would otherwise meet in the middle of the step is swept, and gets the manifold of
 that moment in advance. The solver then stops the body in the right sub-step, and nothing that
@@ -11,19 +8,36 @@ merely passes close by is disturbed.
 from typing import NamedTuple
 
 from ..geometry.patch import Patch, hidden_by_link, patch_of, way_off_link
-from ..geometry.plane import ZERO, cross, dot, rotate, rotation_of, unrotate
-from ..geometry.separation import Core, Vertex
+from ..geometry.plane import cross, dot, rotate, rotation_of, unrotate
+from ..geometry.separation import Core, Gap
 from ..geometry.store import Shapes
 from ..geometry.sweep import Path, first_impact, gap_at
-from ..geometry.tree import Tree, box_of, meet
-from ..jit import Array, entry, kernel
+from ..grid.pieces import kind_at, load_piece, walls_in
+from ..grid.view import GridView
+from ..jit import Array, kernel
 from ..vector import Vec2
-from .bodies import DYNAMIC, Body, wake
-from .contacts import ABSENT, Contact, Contacts, Manifold, Point, drop, report
+from .bodies import DYNAMIC, Body
+from .contacts import ABSENT, Contact, Manifold, Point
 from .pairs import continuous, spread
+from .tiles import hidden_by_tiles, place_of, way_off_tile
 from .tuning import Tuning
 
 ONE_WAY_SLOPE = 0.5  # cos 60 degrees: a one-way body's steeper sides stop nothing
+
+
+SCRATCH = 1024  # vertices for one part: a stretched round one has more than it was given
+
+
+class Side(NamedTuple):
+    """The first of a contact's two parts, which may be a link of a chain or a piece of a tile."""
+
+    vertices: Core  # the core's, then for a link its neighbours
+    count: int  # type: ignore[assignment]
+    radius: float
+    linked: bool
+    grids: Array[GridView]  # the tile's grid, or none
+    walled: bool
+    one_way: bool
 
 
 class Frame(NamedTuple):
@@ -102,59 +116,106 @@ def _closing(point: Point, normal: Vec2, a: Body, b: Body) -> float:
 
 
 @kernel
-def _build(
+def _hidden(side: Side, placed: Core, gap: Gap) -> bool:
+    """Whether the gap is to a seam, which the chain or the tiles as a whole do not have."""
+    if len(side.grids):
+        piece = side.vertices[: side.count]
+        return hidden_by_tiles(side.grids[0], side.walled, side.one_way, piece, placed, gap)
+    return side.linked and hidden_by_link(side.vertices, gap.normal)
+
+
+@kernel
+def _way_out(side: Side, placed: Core, gap: Gap) -> Gap:
+    if len(side.grids) and _hidden(side, placed, gap):
+        piece = side.vertices[: side.count]
+        return way_off_tile(side.grids[0], side.walled, side.one_way, piece, placed, gap)
+    return way_off_link(side.vertices, placed, gap) if side.linked else gap
+
+
+@kernel
+def _side_of(
+    contact: Contact, a: Body, b: Body, shapes: Shapes, grids: Array[GridView], scratch: Core
+) -> Side:
+    """A tile that has gone has no vertices. A grid's body takes on the surface of the tile."""
+    if not contact.feature:
+        part = shapes.parts[contact.part_a]
+        count = int(part.end - part.first)
+        return Side(
+            shapes.local[part.first :], count, part.radius, part.linked, grids[:0], False, False
+        )
+    grid, (cell, piece) = grids[a.grid], place_of(contact.feature)
+    walled = walls_in(grid, b.center)
+    kind, count = kind_at(grid, cell, walled), 0
+    if piece < kind.piece_count and not kind.sensor:
+        count = load_piece(grid, cell, kind, piece, scratch)
+        a.grip, a.restitution, a.one_way = kind.grip, kind.restitution, kind.one_way
+    return Side(scratch, count, 0.0, False, grids[a.grid : a.grid + 1], walled, kind.one_way)
+
+
+@kernel
+def _meeting(
+    side: Side, a: Body, core: Core, radius: float, b: Body, placed: Core, tuning: Tuning
+) -> tuple[float, float, Gap]:
+    """The clearance now, the time at which they meet (over 1: they do not), and the gap then."""
+    own, radii = side.vertices[: side.count], side.radius + radius
+    path_a, path_b = path_of(a, a.shift, a.turn), path_of(b, b.shift, b.turn)
+    limit, bias = radii + tuning.near, tuning.slop / 10
+    gap = gap_at(own, path_a, core, path_b, 0.0, limit, bias, placed)
+    clearance = gap.distance - radii
+    if clearance < 0:
+        gap = _way_out(side, placed, gap)
+    if clearance <= tuning.near and not _hidden(side, placed, gap):
+        return gap.distance - radii, 0.0, gap
+    if not continuous(a, b) or a.travel + b.travel < max(clearance, 0.0) + tuning.slop:
+        return clearance, 2.0, gap
+    time = first_impact(own, path_a, core, path_b, radii - tuning.slop, bias, placed).time
+    if time > 1:
+        return clearance, 2.0, gap
+    gap = gap_at(own, path_a, core, path_b, time, limit, bias, placed)
+    return clearance, 2.0 if gap.distance > limit or _hidden(side, placed, gap) else time, gap
+
+
+@kernel
+def build(
     contact: Contact,
     manifold: Manifold,
     a: Body,
     b: Body,
     shapes: Shapes,
+    grids: Array[GridView],
     scratch: Core,
     tuning: Tuning,
 ) -> None:
-    part_a, part_b = shapes.parts[contact.part_a], shapes.parts[contact.part_b]
-    core_a, core_b = (
-        shapes.local[part_a.first : part_a.end],
-        shapes.local[part_b.first : part_b.end],
+    """Decide whether the contact is active, and if so fill in its manifold."""
+    side, part = (
+        _side_of(contact, a, b, shapes, grids, scratch[SCRATCH:]),
+        shapes.parts[contact.part_b],
     )
-    placed, radii = scratch[: len(core_b)], part_a.radius + part_b.radius
-    path_a, path_b = path_of(a, a.shift, a.turn), path_of(b, b.shift, b.turn)
-    limit, bias = radii + tuning.near, tuning.slop / 10
-    time, gap = 0.0, gap_at(core_a, path_a, core_b, path_b, 0.0, limit, bias, placed)
-    if part_a.linked and gap.distance < radii:
-        gap = way_off_link(shapes.local[part_a.first :], placed, gap)
-    was_active, clearance = contact.active, gap.distance - radii
-    arriving = not was_active or contact.leeway < 0
-    contact.active, contact.leeway = False, clearance - tuning.near
+    was_active, arriving = contact.active, not contact.active or contact.leeway < 0
+    contact.active, contact.leeway = False, tuning.margin
+    if side.count == 0:
+        return
+    core, radii = shapes.local[part.first : part.end], side.radius + part.radius
+    placed = scratch[: len(core)]
+    clearance, time, gap = _meeting(side, a, core, part.radius, b, placed, tuning)
+    contact.leeway = clearance - tuning.near if time > 1 else -1.0
     contact.passing &= clearance < 0
-    hidden = part_a.linked and hidden_by_link(shapes.local[part_a.first :], gap.normal)
-    if clearance > tuning.near or hidden:
-        if not continuous(a, b) or a.travel + b.travel < max(clearance, 0.0) + tuning.slop:
-            return
-        time = first_impact(core_a, path_a, core_b, path_b, radii - tuning.slop, bias, placed).time
-        if time > 1:
-            return
-        gap, contact.leeway = (
-            gap_at(core_a, path_a, core_b, path_b, time, limit, bias, placed),
-            -1.0,
-        )
-        if part_a.linked and hidden_by_link(shapes.local[part_a.first :], gap.normal):
-            return
+    if time > 1:
+        return
     rotation = a.rotation if a.turn * time == 0 else rotation_of(a.angle + a.turn * time)
     normal = rotate(rotation, gap.normal)
     if a.one_way or b.one_way:
-        landing = (
-            stops(a, normal) and stops(b, -normal) and (was_active or clearance > -tuning.near)
-        )
+        from_above = was_active or clearance > -tuning.near
+        landing = from_above and stops(a, normal) and stops(b, -normal)
         contact.passing |= not landing and clearance < 0
         if contact.passing or not landing:
-            contact.leeway = -1.0
             return
     offset = b.center - a.center + (b.shift - a.shift) * time
     frame = Frame(rotation, a.local_center, a.local_center + unrotate(rotation, offset))
-    patch = patch_of(core_a, placed, gap)
+    patch = patch_of(side.vertices[: side.count], placed, gap)
     _set_points(manifold, patch, frame, was_active and dot(normal, manifold.normal) > 0.9)
     _set_surface(manifold, a, b, tuning)
-    manifold.normal, manifold.radius_a, manifold.radius_b = normal, part_a.radius, part_b.radius
+    manifold.normal, manifold.radius_a, manifold.radius_b = normal, side.radius, part.radius
     first = dot(patch.first_b - patch.first_a, gap.normal) - radii
     second = dot(patch.second_b - patch.second_a, gap.normal) - radii
     if time > 0:  # back from the moment of impact to now
@@ -168,84 +229,3 @@ def _build(
     contact.first_separation = first
     contact.second_separation = second if patch.count == 2 else ABSENT
     contact.active, contact.time = True, time
-
-
-@kernel
-def _opened(point: Point, normal: Vec2, slid: Vec2, turned_a: Vec2, turned_b: Vec2) -> float:
-    """How far a point's two sides have parted, given the bodies' motion since it was found."""
-    moved_a = rotate(turned_a, point.anchor_a) - point.anchor_a
-    moved_b = rotate(turned_b, point.anchor_b) - point.anchor_b
-    return dot(slid + moved_b - moved_a, normal)
-
-
-@kernel
-def _ease_apart(contact: Contact, manifold: Manifold, a: Body, b: Body, tuning: Tuning) -> None:
-    """Undo an overlap that a contact began with by moving the bodies, not by pushing them.
-
-    Relaxing never takes back quite all of a push, and in a crowd the rest adds up to a fling.
-    A little is handed to the solver each step, so that what is wedged gets out in the end.
-    """
-    first, second, stride = manifold.first, manifold.second, tuning.push_speed * tuning.dt
-    depth = -min(first.separation, second.separation)
-    contact.forgiven = max(min(contact.forgiven - stride / 20, depth), 0.0)
-    first.separation += contact.forgiven
-    second.separation += contact.forgiven
-    ease = manifold.normal * (min(contact.forgiven / 2, stride) / (a.inverse_mass + b.inverse_mass))
-    a.ease -= ease * a.inverse_mass
-    b.ease += ease * b.inverse_mass
-
-
-@entry
-def collide(
-    contacts: Contacts,
-    bodies: Array[Body],
-    shapes: Shapes,
-    tree: Tree,
-    unmeeting: Array[int],
-    scratch: Array[Vertex],
-    tuning: Tuning,
-) -> bool:
-    """Update the awake contacts. True if one reaches a sleeping body: regroup, and call again."""
-    woke = False
-    for index in range(contacts.tally[0].end - 1, contacts.tally[0].asleep_end - 1, -1):
-        contact, manifold = contacts.rows[index], contacts.manifolds[index]
-        a, b = bodies[contact.slot_a], bodies[contact.slot_b]
-        slid = b.center - a.center - contact.offset
-        # Pressing closer changes nothing but the separations.
-        pressed = min(dot(slid, manifold.normal), 0.0) * contact.active
-        strayed = (
-            spread(slid - manifold.normal * pressed)
-            + spread(a.rotation - contact.rotation_a) * a.reach
-        )
-        strayed += spread(b.rotation - contact.rotation_b) * b.reach
-        if not contact.active and continuous(a, b):
-            strayed += a.travel + b.travel
-        if strayed > contact.leeway:
-            if joined(unmeeting, contact.slot_a, contact.slot_b):
-                contact.active, contact.leeway = False, tuning.margin
-            else:
-                _build(contact, manifold, a, b, shapes, scratch, tuning)
-            contact.offset, slid = b.center - a.center, ZERO
-            contact.rotation_a, contact.rotation_b = a.rotation, b.rotation
-            if not contact.active:
-                box_a = box_of(tree.nodes, int(tree.leaves[contact.part_a]))
-                if not meet(box_a, box_of(tree.nodes, int(tree.leaves[contact.part_b]))):
-                    drop(contacts, index)
-                elif contact.touching:
-                    report(contacts, contact, False)
-                continue
-        if contact.active:
-            turned_a = unrotate(contact.rotation_a, a.rotation)
-            turned_b = unrotate(contact.rotation_b, b.rotation)
-            first, second, normal = manifold.first, manifold.second, manifold.normal
-            first.separation = contact.first_separation + _opened(
-                first, normal, slid, turned_a, turned_b
-            )
-            second.separation = contact.second_separation + _opened(
-                second, normal, slid, turned_a, turned_b
-            )
-            if contact.forgiven > 0:
-                _ease_apart(contact, manifold, a, b, tuning)
-            if not b.awake or (a.kind == DYNAMIC and not a.awake):
-                woke |= wake(bodies, contact.slot_a) | wake(bodies, contact.slot_b)
-    return woke

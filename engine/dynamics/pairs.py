@@ -7,13 +7,14 @@ from ..geometry.tree import Box, Tree, box_of, meet, move, padded, search, union
 from ..jit import Array, Int32, Record, entry, kernel
 from ..vector import Vec2
 from .bodies import DYNAMIC, STATIC, UNCHANGED, Body
-from .contacts import Contacts, cell_of, copy, key_of
+from .contacts import Contacts, Key, cell_of, copy, key_of, remember
 from .tuning import Tuning
 
 
 class Candidate(Record):
     order_a: int  # entity and part number: unlike the parts' indices, the same in every run
     order_b: int
+    feature: int
     part_a: Int32
     part_b: Int32
 
@@ -41,6 +42,14 @@ def swept(box: Box, shift: Vec2, turn: float, reach: float) -> Box:
 def continuous(a: Body, b: Body) -> bool:
     """Whether the two must never pass through each other, however fast."""
     return a.kind != DYNAMIC or b.kind != DYNAMIC or a.bullet or b.bullet
+
+
+@kernel
+def path_box(body: Body, leaf: Box) -> Box:
+    """Where a part must look for obstacles. Only a bullet's leaf holds its whole path already."""
+    if body.kind == DYNAMIC and not body.bullet and body.travel > body.leeway:
+        return swept(leaf, body.shift, body.turn, body.reach)
+    return leaf
 
 
 @entry
@@ -73,9 +82,7 @@ def fit(
         collider = shapes.colliders[slot]
         for index in range(collider.first_part, collider.first_part + collider.part_count):
             box = padded(part_box(shapes, shapes.parts[index], body), body.leeway + tuning.near / 2)
-            if (
-                body.bullet or body.kind != DYNAMIC
-            ):  # even what stands still must meet these in time
+            if body.bullet or body.kind != DYNAMIC:  # what stands still must meet these in time
                 box = swept(box, body.shift, body.turn, body.reach)
             move(tree.nodes, int(tree.leaves[index]), box)
         fitted[count] = slot
@@ -88,7 +95,7 @@ def find_candidates(
     bodies: Array[Body],
     shapes: Shapes,
     tree: Tree,
-    keys: Array[int],
+    keys: Array[Key],
     fitted: Array[int],
     candidates: Array[Candidate],
 ) -> int:
@@ -97,10 +104,8 @@ def find_candidates(
     for slot in fitted:
         body, collider = bodies[slot], shapes.colliders[slot]
         for index in range(collider.first_part, collider.first_part + collider.part_count):
-            box = path = box_of(tree.nodes, int(tree.leaves[index]))
-            if body.kind == DYNAMIC and not body.bullet and body.travel > body.leeway:
-                path = swept(box, body.shift, body.turn, body.reach)
-            for found in tree.found[: search(tree, path)]:
+            box = box_of(tree.nodes, int(tree.leaves[index]))
+            for found in tree.found[: search(tree, path_box(body, box))]:
                 other_slot = shapes.parts[found].slot
                 other, other_collider = bodies[other_slot], shapes.colliders[other_slot]
                 if other_slot == slot or (body.kind != DYNAMIC and other.kind != DYNAMIC):
@@ -116,7 +121,7 @@ def find_candidates(
                     other.kind == DYNAMIC and body.entity < other.entity
                 )
                 a, b = (own, theirs) if leads else (theirs, own)
-                if keys[cell_of(keys, key_of(a[1], b[1]))] or not may_meet(
+                if keys[cell_of(keys, key_of(a[1], b[1]), 0)].pair or not may_meet(
                     collider, other_collider
                 ):
                     continue
@@ -124,6 +129,7 @@ def find_candidates(
                     return -1
                 candidate = candidates[count]
                 (candidate.order_a, candidate.part_a), (candidate.order_b, candidate.part_b) = a, b
+                candidate.feature = 0
                 count += 1
     return count
 
@@ -139,16 +145,16 @@ def add_contacts(
     tally = contacts.tally[0]
     for index in order:
         candidate = candidates[index]
-        key = key_of(candidate.part_a, candidate.part_b)
-        cell = cell_of(contacts.keys, key)
-        if contacts.keys[cell]:
+        if not remember(
+            contacts.keys, key_of(candidate.part_a, candidate.part_b), candidate.feature
+        ):
             continue  # both bodies found it
-        contacts.keys[cell] = key
         copy(contacts, 0, tally.end)
         contact = contacts.rows[tally.end]
         tally.end += 1
         contact.part_a, contact.part_b = candidate.part_a, candidate.part_b
-        contact.slot_a, contact.slot_b = parts[contact.part_a].slot, parts[contact.part_b].slot
+        contact.feature, contact.slot_b = candidate.feature, parts[contact.part_b].slot
+        contact.slot_a = -2 - contact.part_a if contact.feature else parts[contact.part_a].slot
         contact.entity_a, contact.entity_b = candidate.order_a >> 24, candidate.order_b >> 24
         contact.several = bodies[contact.slot_a].several or bodies[contact.slot_b].several
         contact.leeway = -1.0

@@ -9,9 +9,9 @@ from ..geometry import tree
 from ..geometry.overlaps import check_pair_count, make_room
 from ..geometry.separation import Vertex
 from ..geometry.store import Shapes
-from ..geometry.tree import BroadPhase
+from ..geometry.tree import Box, BroadPhase
+from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
-from ..limits import MAX_POINTS
 from ..vector import Vec2
 from . import (
     backstop,
@@ -23,7 +23,9 @@ from . import (
     joints,
     manifolds,
     pairs,
+    recycling,
     solver,
+    tiles,
 )
 from .bodies import Columns
 from .contacts import Contacts
@@ -40,7 +42,7 @@ KERNELS = (
     pairs.fit,
     pairs.find_candidates,
     pairs.add_contacts,
-    manifolds.collide,
+    recycling.collide,
     integration.begin,
     integration.accelerate,
     integration.advance,
@@ -72,6 +74,7 @@ class Simulation:
         self.members = _NONE  # the slots with a body, in id order
         self.awake_slots = _NONE
         self.unmeeting = _NONE
+        self.grids = np.zeros(0, dtype_of(GridView))
         self.links = np.zeros(0, dtype_of(islands.Link))
         self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
         self.overloaded = False  # some joint is past its break force
@@ -86,7 +89,7 @@ class Simulation:
         self._seats, self._blocks = Buffer(blocks.Seat), Buffer(blocks.Block, 1)
         self._taken, self._forest = Buffer(int), Buffer(islands.Member)
         self._colour_starts = np.zeros(blocks.COLOURS, np.int64)
-        self._scratch = np.zeros(2 * MAX_POINTS, dtype_of(Vertex))
+        self._scratch = np.zeros(2 * manifolds.SCRATCH, dtype_of(Vertex))
         self._unfitted = _NONE
         self._room = 0
         self._regroup_due = True
@@ -121,8 +124,31 @@ class Simulation:
         edits[slots] = np.maximum(edits[slots], bodies.MOVED)
         return slots
 
-    def touches(self, entity: int) -> Iterator[tuple[int, int, Vec2, Vec2, Vec2]]:
-        """The pair, point, normal and impulse on b of each contact that `entity` is touching."""
+    def set_grids(self, views: Rows, angles: list[float]) -> None:
+        """Give each grid a static body in its slot."""
+        self.grids, slots = views, views["slot"]
+        rows = self.bodies.reserve(slots.max(initial=0) + 1)
+        rows[slots] = 0
+        rows["center"][slots], rows["rotation"][slots] = views["origin"], views["rotation"]
+        rows["angle"][slots], rows["grid"][slots] = angles, np.arange(len(slots))
+        rows["kind"][slots], rows["several"][slots] = bodies.STATIC, True
+
+    def remove_grid(self, slot: int) -> None:
+        self._reserve_contacts(0)
+        self.bodies.rows["edit"][slot] = bodies.REPLACED
+        self._regroup_due |= contacts.revise(self.contacts, self.bodies.rows)
+        self.bodies.rows["edit"][slot] = bodies.UNCHANGED
+
+    def disturb(self, shapes: Shapes, boxes: list[Box]) -> None:
+        """Have the bodies in `boxes` look at the tiles afresh."""
+        rows = self.bodies.rows
+        if sum(tiles.disturb(rows, shapes, self.broad.tree, box) for box in boxes):
+            self._reserve_contacts(0)
+            contacts.revise(self.contacts, rows)
+            self._regroup_due = True
+
+    def touches(self, entity: int) -> Iterator[tuple[int, int, int, Vec2, Vec2, Vec2]]:
+        """The pair, feature, point, normal and impulse on b of each contact that is touching."""
         self._reserve_contacts(0)
         index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, 0)
         while index:
@@ -148,6 +174,7 @@ class Simulation:
             rows,
             shapes,
             self.broad.tree,
+            self.grids,
             slots,
             self.unmeeting,
             self._scratch,
@@ -174,8 +201,15 @@ class Simulation:
             self._find_pairs(columns, shapes, self._unfitted[rows["row"][self._unfitted] == 0])
             self._unfitted = _NONE
         self._find_pairs(columns, shapes, self.awake_slots)
-        while manifolds.collide(
-            self.contacts, rows, shapes, self.broad.tree, self.unmeeting, self._scratch, tuning
+        while recycling.collide(
+            self.contacts,
+            rows,
+            shapes,
+            self.broad.tree,
+            self.grids,
+            self.unmeeting,
+            self._scratch,
+            tuning,
         ):
             self._regroup(columns)
 
@@ -189,11 +223,7 @@ class Simulation:
         self.broad.tidy(count)
         fitted, candidates = fitted[:count], self._candidates
         try:
-            while (
-                count := pairs.find_candidates(
-                    rows, shapes, self.broad.tree, self.contacts.keys, fitted, candidates.rows
-                )
-            ) < 0:
+            while (count := self._list_candidates(shapes, fitted)) < 0:
                 make_room(candidates)
             self._reserve_contacts(count)
         except LimitError:
@@ -201,8 +231,20 @@ class Simulation:
             raise
         if count:
             found = candidates.rows[:count]
-            order = np.lexsort((found["order_b"], found["order_a"]))
+            order = np.lexsort((found["feature"], found["order_b"], found["order_a"]))
             pairs.add_contacts(self.contacts, rows, shapes.parts, found, order)
+
+    def _list_candidates(self, shapes: Shapes, fitted: Rows) -> int:
+        rows, broad, keys, room = (
+            self.bodies.rows,
+            self.broad.tree,
+            self.contacts.keys,
+            self._candidates.rows,
+        )
+        count = pairs.find_candidates(rows, shapes, broad, keys, fitted, room)
+        if count >= 0 and len(self.grids):
+            count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, fitted, room, count)
+        return count
 
     def _solve(self, awake: Awake) -> None:
         rows, tuning, speeds, drifts = self.bodies.rows, self.tuning, awake.speeds, awake.drifts
@@ -250,7 +292,7 @@ class Simulation:
         self._room = room = max(needed, self._room * 3 // 2, 64)
         rows, manifolds_, reports = self._contact_rows
         self._seats.reserve(room)
-        keys = np.zeros(1 << (2 * room).bit_length(), np.int64)
+        keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(contacts.Key))
         # In one step a row can report the end of one contact, and the start and end of the next.
         self.contacts = Contacts(
             rows.reserve(room),

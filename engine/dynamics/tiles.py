@@ -1,0 +1,156 @@
+"""Bodies against tile grids. A grid is one static body, whose pieces are made as they are needed.
+
+So the cost follows the tiles near moving things, whatever the size of the grid.
+"""
+
+import math
+
+from ..geometry.patch import middle_of, patch_of
+from ..geometry.plane import dot, left_of, unit
+from ..geometry.separation import Core, Gap, furthest
+from ..geometry.store import Collider, Shapes
+from ..geometry.tree import Box, Tree, box_of, search
+from ..grid.pieces import Kind, cells_under, is_ghost, kind_at, solid_at, walls_in
+from ..grid.view import Cell, GridView, to_world
+from ..jit import Array, entry, kernel
+from ..vector import Vec2
+from .bodies import DYNAMIC, MOVED, Body, wake
+from .contacts import Key, cell_of, key_of
+from .pairs import Candidate, path_box
+
+_SKIN = 0.02  # cells; a body sunk less than this into a one-way tile is still on top of it
+
+
+@kernel
+def feature_of(cell: Cell, piece: int) -> int:
+    """Names one piece of one cell, the ring outside the grid included. Never 0."""
+    return 1 << 40 | (cell.x + 1) << 24 | (cell.y + 1) << 8 | piece
+
+
+@kernel
+def place_of(feature: int) -> tuple[Cell, int]:
+    return Cell((feature >> 24 & 0xFFFF) - 1, (feature >> 8 & 0xFFFF) - 1), feature & 0xFF
+
+
+@kernel
+def admits(grid: GridView, collider: Collider) -> bool:
+    if grid.group != 0 and grid.group == collider.group:
+        return False
+    return (grid.layer & collider.mask) != 0 and (collider.layer & grid.mask) != 0
+
+
+@kernel
+def _is_block(kind: Kind) -> bool:
+    return kind.full and not kind.one_way and not kind.sensor
+
+
+@kernel
+def in_the_way(grid: GridView, cell: Cell, walled: bool, box: Box, shift: Vec2) -> bool:
+    """Whether a cell has a surface that something in `box` could meet as it moves by `shift`."""
+    kind = kind_at(grid, cell, walled)
+    if kind.piece_count == 0 or kind.sensor:
+        return False
+    buried = True
+    for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        buried &= _is_block(kind_at(grid, Cell(cell.x + x, cell.y + y), walled))
+    middle = Vec2(box.left + box.right, box.bottom + box.top) / 2
+    reach = (
+        box.right - box.left + box.top - box.bottom + abs(grid.cell_size.x) + abs(grid.cell_size.y)
+    ) / 2
+    aside = dot(to_world(grid, Vec2(cell.x + 0.5, cell.y + 0.5)) - middle, left_of(unit(shift)))
+    return not (buried and kind.full) and abs(aside) <= reach
+
+
+@kernel
+def near_box(grid: GridView, cell: Cell, box: Box) -> bool:
+    cells = cells_under(grid, box, True)
+    return cells.left <= cell.x < cells.right and cells.bottom <= cell.y < cells.top
+
+
+@kernel
+def hidden_by_tiles(
+    grid: GridView, walled: bool, one_way: bool, piece: Core, core: Core, gap: Gap
+) -> bool:
+    patch = patch_of(piece, core, gap)
+    point, skin = (patch.first_a + patch.second_a) / 2, _SKIN * abs(grid.cell_size.y)
+    # For what slides along the top of a one-way tile, that tile hides a solid neighbour's side.
+    on_top = not solid_at(grid, point + gap.normal * skin + Vec2(0.0, skin), walled, True)
+    return is_ghost(grid, point, gap.normal, walled, one_way or on_top)
+
+
+@kernel
+def way_off_tile(
+    grid: GridView, walled: bool, one_way: bool, piece: Core, core: Core, gap: Gap
+) -> Gap:
+    """For a core whose shortest way out of a piece leads into another: by an open face instead."""
+    outward, best, found = middle_of(core) - middle_of(piece), -math.inf, gap
+    for edge in range(len(piece)):
+        start, normal = piece[edge].point, piece[edge].normal
+        deepest = core[furthest(core, -normal)].point
+        distance = dot(deepest - start, normal)
+        if distance > best and dot(outward, normal) > 0:
+            by_face = Gap(distance, normal, deepest - normal * distance, edge, False)
+            over = (
+                0
+                <= dot(middle_of(core) - start, left_of(normal))
+                <= dot(piece[(edge + 1) % len(piece)].point - start, left_of(normal))
+            )
+            if over and not hidden_by_tiles(grid, walled, one_way, piece, core, by_face):
+                best, found = distance, by_face
+    return found
+
+
+@entry
+def find_tiles(
+    bodies: Array[Body],
+    shapes: Shapes,
+    tree: Tree,
+    grids: Array[GridView],
+    keys: Array[Key],
+    fitted: Array[int],
+    candidates: Array[Candidate],
+    count: int,
+) -> int:
+    """Like `find_candidates`, after its `count`, for the pieces of tiles."""
+    for slot in fitted:
+        body, collider = bodies[slot], shapes.colliders[slot]
+        for grid in grids:
+            if body.kind != DYNAMIC or not admits(grid, collider):
+                continue
+            walled = walls_in(grid, body.center)
+            for index in range(collider.first_part, collider.first_part + collider.part_count):
+                box = box_of(tree.nodes, int(tree.leaves[index]))
+                path = path_box(body, box)
+                cells = cells_under(grid, path, walled)
+                for x in range(cells.left, cells.right):
+                    for y in range(cells.bottom, cells.top):
+                        if not in_the_way(grid, Cell(x, y), walled, box, body.shift):
+                            continue
+                        for piece in range(kind_at(grid, Cell(x, y), walled).piece_count):
+                            part, feature = -2 - grid.slot, feature_of(Cell(x, y), piece)
+                            if keys[cell_of(keys, key_of(part, index), feature)].pair:
+                                continue
+                            if count == len(candidates):
+                                return -1
+                            candidate = candidates[count]
+                            candidate.order_a, candidate.part_a = grid.entity << 24, part
+                            candidate.order_b = body.entity << 24 | index - collider.first_part
+                            candidate.part_b, candidate.feature = index, feature
+                            count += 1
+    return count
+
+
+@entry
+def disturb(bodies: Array[Body], shapes: Shapes, tree: Tree, box: Box) -> bool:
+    """Wake the dynamic bodies in a box, to look at the tiles afresh. If any, `revise` is due."""
+    disturbed = False
+    for found in tree.found[: search(tree, box)]:
+        slot = shapes.parts[found].slot
+        body = bodies[slot]
+        if body.kind == DYNAMIC:
+            wake(bodies, slot)
+            body.edit, body.leeway, disturbed = MOVED, -1.0, True
+    return disturbed
+
+
+KERNELS = (find_tiles, disturb)
