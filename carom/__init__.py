@@ -31,6 +31,7 @@ from .engine.errors import (
     ShapeError,
 )
 from .engine.input import Input
+from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
@@ -100,6 +101,7 @@ __all__ = [
     "Separation",
     "SetupError",
     "ShapeError",
+    "Snapshot",
     "System",
     "Text",
     "TileCrossing",

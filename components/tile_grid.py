@@ -1,5 +1,7 @@
 """A rectangle of tiles that is drawn, shot at and edited."""
 
+import copy
+import functools
 import math
 import numbers
 import textwrap
@@ -118,6 +120,7 @@ class TileGrid:
         self._tiles = tile_array(tiles)
         self._types = TileTypes()
         self._edit_count = 0
+        self._kept: tuple[int, Rows] | None = None  # a read-only copy of the tiles, and its edit
         self._edits: deque[tuple[int, Rectangle]] = deque(maxlen=_EDITS_KEPT)  # with its revision
         self.tile_size = tile_size
         self.solid_border = solid_border
@@ -224,6 +227,38 @@ class TileGrid:
 
     def __repr__(self) -> str:
         return f"<TileGrid of {self.width} x {self.height} tiles, each {tuple(self.tile_size)}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The copy shares its tiles with other copies until something needs to write to them."""
+        twin = copy.copy(self)
+        twin._types, twin._edits = self._types._copy(), deque(maxlen=_EDITS_KEPT)
+        if self._kept is None or self._kept[0] != self._edit_count:
+            self._kept = (self._edit_count, self._tiles.copy())
+        twin._kept = self._kept
+        vars(twin).pop("_tiles", None)
+        return twin
+
+    @functools.cached_property
+    def _tiles(self) -> Rows:
+        """Of a copy, made when first needed."""
+        assert self._kept is not None
+        return self._kept[1].copy()
+
+    def _become(self, other: "TileGrid") -> None:
+        """Take on the state of a copy, as an edit like any other."""
+        assert other._kept is not None
+        tiles = other._kept[1]
+        if self._kept is None or self._kept[0] != self._edit_count or self._kept[1] is not tiles:
+            if tiles.shape != self._tiles.shape:
+                self._tiles = tiles.copy()
+                self._types._changed()  # which counts as a change to everything
+            elif len(cells := np.argwhere(tiles != self._tiles)):
+                self._tiles[:] = tiles
+                self._record_cells(cells)
+            self._kept = (self._edit_count, tiles)
+        if self._types._types != other._types._types:
+            self.types = other.types
+        vars(self).update((name, value) for name, value in vars(other).items() if name[0] != "_")
 
     def _in_cells(self, name: str, point: VectorLike) -> Vec2:
         x, y = checks.vector(name, point)

@@ -140,6 +140,11 @@ class TileTypes(MutableMapping[int, TileType]):
         self._types = checked._types
         self._changed()
 
+    def _copy(self) -> "TileTypes":
+        twin = TileTypes()
+        vars(twin).update(vars(self), _types=dict(self._types))
+        return twin
+
     def _changed(self) -> None:
         self._changes += 1
         self._passable = self._kinds = None

@@ -1,6 +1,7 @@
 """A world: entities, the systems that run over them, events and the fixed step."""
 
 import contextlib
+import random
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
@@ -15,6 +16,8 @@ from .ecs.system import AnySystem, System, Turn
 from .errors import BadTypeError, NotFoundError, SetupError
 from .input import Input
 from .jit import prepare
+from .state import snapshot
+from .state.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -25,10 +28,14 @@ class World(Entities):
     With `units_per_metre=64` a game thinks in pixels, and every tolerance and default follows.
     """
 
-    def __init__(self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1) -> None:
+    def __init__(
+        self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1, seed: int = 0
+    ) -> None:
         self._dt = checks.number("dt", dt, 1e-6, 10)
         super().__init__(checks.number("units_per_metre", units_per_metre, 1e-3, 1e4))
         self.input = Input(Camera(zoom=40 / self.units_per_metre))
+        self.random = random.Random(checks.integer("seed", seed))
+        self._deferred: list[Callable[[], object]] = []
         self._steps = 0
         self._turns: list[Turn] = []
         self._turn: Turn | None = None
@@ -95,7 +102,10 @@ class World(Entities):
                 )
             system.world = self
             try:
+                before = set(vars(system))
                 system.start()
+                if type(system).start.__module__.startswith("carom.systems."):
+                    vars(system)["_from_start"] = ("_from_start", *(vars(system).keys() - before))
             except BaseException:
                 del system.world
                 raise
@@ -165,8 +175,55 @@ class World(Entities):
                 if stepping:
                     Registry.hand_back()
             self._steps += 1
+            while self._deferred:
+                self._deferred.pop(0)()
             if not registry.close.alive:
                 return
+
+    def after_step(self, action: Callable[[], object]) -> None:
+        """Call `action` once this step is complete, or now if none is under way.
+
+        This is how a system takes a snapshot, saves or loads.
+        """
+        if not callable(action):
+            raise BadTypeError(f"after_step takes a function to call, not {action!r:.80}.")
+        if self._registry in Registry.stepping:
+            self._deferred.append(action)
+        else:
+            action()
+
+    def snapshot(self) -> Snapshot:
+        """The whole state of the world, from which `restore` carries on with the same bits."""
+        self._check_between_steps()
+        return snapshot.take(self)
+
+    def restore(self, state: Snapshot) -> None:
+        """Go back, or on, to a snapshot of this world or of one with the same systems.
+
+        Components of the entities that survive stay the same objects.
+        """
+        self._check_between_steps()
+        snapshot.put_back(self, state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = (self.systems, self.snapshot(), self.camera)
+        return _empty_world, (type(self), self.dt, self.units_per_metre), state
+
+    def __setstate__(self, state: tuple[tuple[AnySystem, ...], Snapshot, Camera]) -> None:
+        systems, moment, self.camera = state
+        for system in systems:
+            attributes = dict(vars(system)) if isinstance(system, System) else None
+            self.add_system(system)
+            if attributes:  # `start` has just reset them
+                vars(system).update(attributes)
+        self.restore(moment)
+
+    def _check_between_steps(self) -> None:
+        if self._registry in Registry.stepping:
+            raise SetupError(
+                "A world has no one state in the middle of a step. From a system, write "
+                "world.after_step(lambda: ...) around this call."
+            )
 
     def close(self) -> None:
         """Stop the systems and free the esper world behind this one. Closing twice is harmless."""
@@ -198,7 +255,7 @@ class World(Entities):
         registry.flush()
         self.input._begin_step()
         if log.postings:
-            log.forget_before(min([self._last_step_events[1], *(turn.end for turn in turns)]))
+            log.forget_before(min([self._last_step_events[0], *(turn.end for turn in turns)]))
         for turn in turns:
             if turns is self._turns or turn in self._turns:
                 self._turn = turn
@@ -217,3 +274,9 @@ class World(Entities):
             self._services[kind] = kind(self)
         service: T = self._services[kind]
         return service
+
+
+def _empty_world(kind: type[World], dt: float, units_per_metre: float) -> World:
+    world = kind.__new__(kind)
+    World.__init__(world, dt=dt, units_per_metre=units_per_metre)
+    return world

@@ -34,11 +34,26 @@ class Colliders:
                 self._load(slot)
         elif len(self.store.colliders) < self._storage.capacity:
             self.store.reserve(self._storage.capacity)
+        self._rescale(slots)
+
+    def _rescale(self, slots: Rows) -> None:
         misfits = self.store.rescale(self._transforms.rows, slots)
         if len(misfits):
             for slot in misfits.tolist():
                 self._load(slot)
             self.store.rescale(self._transforms.rows, misfits)
+
+    def scale_what_works(self, slots: Rows) -> ShapeStore:
+        """`scale`, for a restored world: it may hold mistakes that its next step will report."""
+        self.store.reserve(self._storage.capacity)
+        for slot in self._redefined.take().tolist():
+            if self._transforms.present[slot]:
+                self._load(slot)
+            else:
+                self.store.unload(slot)
+                self._redefined.marks[slot] = self._redefined.pending = True
+        self._rescale(slots[self._transforms.present[slots]])
+        return self.store
 
     def place(self) -> ShapeStore:
         """Make every shape right in the world."""

@@ -37,6 +37,8 @@ class GridRaySystem(System):
     tile. Whatever it changes holds for the rest of the step.
     """
 
+    saved = ("gravity",)
+
     def __init__(
         self,
         *,

@@ -10,7 +10,7 @@ from ..components.transform import Transform
 from ..engine.dynamics import joints
 from ..engine.dynamics.islands import Link
 from ..engine.dynamics.simulation import Simulation
-from ..engine.ecs.storage import Table, Watch
+from ..engine.ecs.storage import NO_SLOTS, Table, Watch
 from ..engine.errors import CaromError, SetupError
 from ..engine.jit import Rows, dtype_of
 from ..engine.vector import Vec2
@@ -55,9 +55,24 @@ class JointKeeper:
                     self._adopt(table, slot)
                 watch.take()
                 edited = True
-        if edited or (self.watches and self._version != storage.version):
+        if edited or self._version != storage.version:
             self._relink()
         self._version = storage.version
+
+    def pending(self) -> dict[str, Rows]:
+        """By kind, the slots with edits that `update` has yet to take in."""
+        self.find_tables()
+        edited = {
+            table.kind.__name__: (watch.marks & table.present).nonzero()[0]
+            for table, watch in self.watches.items()
+        }
+        return {name: slots for name, slots in edited.items() if len(slots)}
+
+    def set_pending(self, pending: dict[str, Rows]) -> None:
+        self.find_tables()
+        for table, watch in self.watches.items():
+            watch.set(pending.get(table.kind.__name__, NO_SLOTS))
+        self._simulation.joints, self._version = [], -1
 
     def remove_broken(self) -> None:
         for table in self.watches:
@@ -112,6 +127,8 @@ class JointKeeper:
         return self._storage.slots[entity], self._world.get(entity, Transform)
 
     def _relink(self) -> None:
+        if not self.watches and not len(self._simulation.links):
+            return
         groups = [
             (table, self._storage.select((table.kind,))) for table in self.watches if table.count
         ]

@@ -1,7 +1,10 @@
 """Rigid-body physics."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
@@ -52,6 +55,7 @@ class PhysicsSystem(System):
     def gravity(self, value: VectorLike) -> None:
         before, self._gravity = self.gravity, checks.vector("gravity", value)
         if hasattr(self, "world") and self._gravity != before:
+            self._take_incoming()
             self._simulation.tuning = self._simulation.tuning._replace(gravity=self._gravity)
             self._simulation.wake_all()
 
@@ -67,7 +71,8 @@ class PhysicsSystem(System):
         self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
         self._redefined = storage.watch(*DEFINING)
         self._exists = Buffer(bool)  # by slot: whether the simulation has a body there
-        self._leaves: dict[int, tuple[int, int]] = {}  # by slot: its parts in the broad phase
+        self._ever = Buffer(bool)  # whether it has ever had one
+        self._incoming: dict[str, Any] | None = None  # a restored state that is not in place yet
 
     def stop(self) -> None:
         for watch in (self._edits, self._redefined, *self._joints.watches.values()):
@@ -76,9 +81,11 @@ class PhysicsSystem(System):
     def contacts(self, entity: int) -> list[Contact]:
         """What the body was touching after the last step, with the impulses."""
         self.world._slot(entity)
+        self._take_incoming()
         return contacts_of(self._simulation, int(entity))
 
     def process(self, dt: float) -> None:
+        self._take_incoming()
         self._joints.update()
         tiled = self._terrain.table.count + len(self._terrain.known)
         if tiled:
@@ -143,15 +150,83 @@ class PhysicsSystem(System):
             self._exists.rows,
         )
         exists[slots] = self._tables[2].present[slots] & (colliders["part_count"][slots] > 0)
-        physics.bodies.rows["edit"][slots] = REPLACED
-        for slot in slots.tolist():
-            if slot in self._leaves:
-                physics.broad.remove(*self._leaves.pop(slot))
-        for slot in slots[exists[slots] & ~colliders["sensor"][slots]].tolist():
-            self._leaves[slot] = self._colliders.store.parts_of(slot)
-            physics.broad.add(*self._leaves[slot])
+        self._ever.reserve(len(exists))[slots] = True
+        rows = physics.bodies.rows
+        for first, count in rows[["first_leaf", "leaf_count"]][slots].tolist():
+            if count:
+                physics.broad.remove(first, count)
+        firsts = colliders["first_part"][slots]
+        counts = colliders["part_count"][slots] * (exists[slots] & ~colliders["sensor"][slots])
+        rows["edit"][slots], rows["first_leaf"][slots], rows["leaf_count"][slots] = (
+            REPLACED,
+            firsts,
+            counts,
+        )
+        for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+            if count:
+                physics.broad.add(first, count)
         members = self.world._storage.select((RigidBody,))
         physics.members = members[exists[members]]
+
+    def _capture(self) -> dict[str, Any]:
+        self._take_incoming()
+        capacity = self.world._storage.capacity
+        ever, exists = (
+            self._ever.reserve(capacity)[:capacity],
+            self._exists.reserve(capacity)[:capacity],
+        )
+        relevant = exists | self._tables[2].present
+        ever = ever.copy()
+        ever[list(self._terrain.known)] = False
+        return {
+            "gravity": list(self.gravity),
+            "simulation": self._simulation.capture(ever.nonzero()[0]),
+            "edited": (self._edits.marks & relevant).nonzero()[0],
+            "redefined": (self._redefined.marks & relevant).nonzero()[0],
+            "joints": self._joints.pending(),
+            "terrain": self._terrain.capture(),
+            "touching": [
+                [*key, count] for key, count in sorted(self._events.touching_parts.items())
+            ],
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._gravity = Vec2(*state["gravity"])
+        self._simulation.tuning = self._simulation.tuning._replace(gravity=self._gravity)
+        self._edits.set(state["edited"])
+        self._redefined.set(state["redefined"])
+        self._joints.set_pending(state["joints"])
+        self._terrain.restore(state["terrain"])
+        self._events.touching_parts = Counter(
+            {(a, b, cell): count for a, b, cell, count in state["touching"]}
+        )
+        self._incoming = state["simulation"]
+
+    def _take_incoming(self) -> None:
+        """Put off until now, so that restoring step after step, as a rewind does, costs little."""
+        if self._incoming is None:
+            return
+        state, capacity = self._incoming, self.world._storage.capacity
+        slots, held = state["slots"], state["bodies"]
+        store = self._colliders.scale_what_works(state["members"])
+        colliders = store.colliders
+        # A body whose shape has changed since is about to be replaced: any free numbers will do.
+        stale = self._redefined.marks[slots] | (
+            colliders["part_count"][slots] != held["leaf_count"]
+        )
+        stale &= held["leaf_count"] > 0
+        counts = held["leaf_count"] * stale
+        spare = len(store.shapes.parts) + counts.cumsum() - counts
+        self._redefined.marks[slots[stale]] = self._edits.marks[slots[stale]] = True
+        self._edits.pending |= bool(stale.any())
+        self._redefined.pending |= bool(stale.any())
+        self._simulation.restore(
+            state, np.where(stale, spare, colliders["first_part"][slots]), capacity
+        )
+        for flags, chosen in ((self._ever, slots), (self._exists, state["members"])):
+            flags.reserve(capacity)[:] = False
+            flags.rows[chosen] = True
+        self._incoming = None
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         yield from (*LOADING_KERNELS, *simulation.KERNELS)

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..components.filters import CollisionFilter, Disabled
 from ..components.rigid_body import RigidBody
 from ..components.tile_grid import TileGrid
@@ -20,10 +22,11 @@ class Known(NamedTuple):
     """A grid as the physics last saw it."""
 
     entity: int
-    grid: TileGrid
-    setup: tuple[Any, ...]  # its filter and border
+    grid: TileGrid | None  # None: one that a restored snapshot says has gone since
+    setup: tuple[int, ...]  # its border and filter
     placing: tuple[Vec2, float, Vec2]  # origin, angle and cell size
     revision: int
+    size: tuple[int, int]
 
     def box(self, left: int, bottom: int, right: int, top: int) -> Box:
         """Around some cells and their neighbours, whose open faces an edit changes too."""
@@ -35,7 +38,7 @@ class Known(NamedTuple):
         return Box(min(xs), min(ys), max(xs), max(ys))
 
     def whole(self) -> Box:
-        return self.box(0, 0, self.grid.width, self.grid.height)
+        return self.box(0, 0, *self.size)
 
 
 class Terrain:
@@ -43,14 +46,15 @@ class Terrain:
         self._storage, self._simulation = storage, simulation
         self.table = storage.table(TileGrid)
         self.known: dict[int, Known] = {}  # by slot
+        self._overdue: list[Box] = []  # edits made before a restored snapshot was taken
         self._now: dict[int, Known] = {}
         self._placed: PlacedGrids | None = None  # keeps the arrays that the views point to
 
     def take_away(self) -> None:
         """Remove the grids that have gone, before a body can take one's slot."""
-        self._now = now = self.survey()
+        self._now = self.survey()
         for slot, was in list(self.known.items()):
-            if slot not in now or now[slot][:3] != was[:3]:
+            if not _continues(was, self._now.get(slot)):
                 self._simulation.remove_grid(slot)
                 del self.known[slot]
                 self._placed = None
@@ -59,26 +63,42 @@ class Terrain:
         """Add and move grids, after the bodies' edits, and wake what the changes reach."""
         if self._now == self.known and self._placed is not None:
             return
-        boxes = []
+        boxes, self._overdue = self._overdue, []
         for slot, now in self._now.items():
             was = self.known.get(slot)
-            edits = (
-                now.grid._edits_since(was.revision) if was and was.placing == now.placing else None
+            boxes += (
+                _edited(was)
+                if was and was.placing == now.placing
+                else [each.whole() for each in (was, now) if each]
             )
-            if edits is None:
-                boxes += [each.whole() for each in (was, now) if each]
-            else:
-                boxes += [now.box(*cells) for cells in edits]
-        self.show(self._now)
+        self.known, self._placed = self._now, PlacedGrids(self._storage)
+        views = self._placed.views
+        views = views[[slot in self.known for slot in views["slot"].tolist()]]
+        self._simulation.set_grids(
+            views, [self.known[slot].placing[1] for slot in views["slot"].tolist()]
+        )
         self._simulation.disturb(shapes, boxes)
 
-    def show(self, known: dict[int, Known]) -> None:
-        self.known, self._placed = known, PlacedGrids(self._storage)
-        views = self._placed.views
-        views = views[[slot in known for slot in views["slot"].tolist()]]
-        self._simulation.set_grids(
-            views, [known[slot].placing[1] for slot in views["slot"].tolist()]
-        )
+    def capture(self) -> dict[str, Any]:
+        """Revisions belong to one run, so the edits since are kept as the boxes that they reach."""
+        grids, boxes = [], list(self._overdue)
+        for slot, was in sorted(self.known.items()):
+            same = was.grid is not None and was.grid is self.table.objects[slot]
+            boxes += _edited(was) if same else []
+            origin, angle, size = was.placing
+            grids.append(
+                [slot, was.entity, same, list(was.setup), [*origin, angle, *size], list(was.size)]
+            )
+        return {"grids": grids, "boxes": np.array(boxes, np.float64).reshape(-1, 4)}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.known, self._placed = {}, None
+        self._overdue = [Box(*box) for box in state["boxes"].tolist()]
+        self._simulation.grids = self._simulation.grids[:0]
+        for slot, entity, same, setup, (x, y, angle, *cell), (width, height) in state["grids"]:
+            grid = self.table.objects[slot] if same else None
+            placing, revision = (Vec2(x, y), angle, Vec2(*cell)), grid._revision if grid else 0
+            self.known[slot] = Known(entity, grid, tuple(setup), placing, revision, (width, height))
 
     def survey(self) -> dict[int, Known]:
         storage, found = self._storage, {}
@@ -94,7 +114,26 @@ class Terrain:
                 storage.table(Transform).objects[slot],
                 storage.table(CollisionFilter).objects[slot],
             )
-            setup = (grid.solid_border, given and (given.layer, given.mask, given.group))
+            setup = (
+                int(grid.solid_border),
+                *((given.layer, given.mask, given.group) if given else ()),
+            )
             placing = (pose.position, pose.angle, stretch(grid.tile_size, pose.scale))
-            found[slot] = Known(entity, grid, setup, placing, grid._revision)
+            found[slot] = Known(
+                entity, grid, setup, placing, grid._revision, (grid.width, grid.height)
+            )
         return found
+
+
+def _continues(was: Known, now: Known | None) -> bool:
+    return (
+        now is not None
+        and now.grid is was.grid
+        and (now.entity, now.setup) == (was.entity, was.setup)
+    )
+
+
+def _edited(was: Known) -> list[Box]:
+    assert was.grid is not None
+    edits = was.grid._edits_since(was.revision)
+    return [was.whole()] if edits is None else [was.box(*cells) for cells in edits]

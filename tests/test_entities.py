@@ -1,6 +1,5 @@
 """Spawning, looking up and querying."""
 
-import copy
 import random
 import threading
 from dataclasses import dataclass
@@ -153,11 +152,6 @@ def test_bad_input_is_explained_and_changes_nothing(world, call, message):
 def test_a_world_refuses_a_useless_scale(option, bad):
     with pytest.raises(BadValueError, match=option):
         World(**{option: bad})
-
-
-def test_a_world_refuses_to_be_copied(world):
-    with pytest.raises(TypeError, match="cannot be copied"):
-        copy.deepcopy(world)
 
 
 @pytest.mark.parametrize("seed", range(10))

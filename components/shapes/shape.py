@@ -22,6 +22,8 @@ SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflo
 class Shape:
     """What every shape offers to the store."""
 
+    _immutable = True  # so snapshots share it
+
     @property
     def parts(self) -> tuple[ConvexShape, ...]:
         """The convex pieces that make it up."""

@@ -72,6 +72,8 @@ class Body(Record):
     fitted_center: Vec2  # where it was when its boxes were last fitted
     fitted_rotation: Vec2
     leeway: float  # how far it may move from there before they are fitted again
+    first_leaf: Int32  # its parts in the broad phase
+    leaf_count: Int32
     still_time: float
     island: Int32  # while asleep: the slot of one body of its island
     wakes: bool  # on that body: the island is to wake

@@ -1,6 +1,7 @@
 """The physics step, as a list of its stages, and the arrays that they share."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..geometry.store import Shapes
 from ..geometry.tree import Box, BroadPhase
 from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
+from ..jit.buffer import byte_rows
 from ..vector import Vec2
 from . import (
     backstop,
@@ -22,6 +24,7 @@ from . import (
     islands,
     joints,
     manifolds,
+    memory,
     pairs,
     recycling,
     solver,
@@ -51,6 +54,7 @@ KERNELS = (
     blocks.pack,
     blocks.unpack,
     blocks.next_touch,
+    memory.shift_parts,
     solver.warm_start,
     solver.push_out,
     solver.relax,
@@ -107,15 +111,11 @@ class Simulation:
 
     def link(self, groups: list[tuple[Rows, Rows]], links: Rows) -> Rows:
         """Set the joints. Returns the slots of the bodies that gained or lost one: adopt those."""
-        before, self.links, self.joints = self.links, links, groups
+        before, self.joints = self.links, groups
         if before.tobytes() == links.tobytes():
             return _NONE
-        apart = links[links["collide"] == 0]
-        ends = np.sort(np.column_stack((apart["slot_a"], apart["slot_b"])).astype(np.int64))
-        self.unmeeting = np.sort(ends[:, 0] << 32 | ends[:, 1])
-        changed = np.setxor1d(
-            before.view(f"V{links.itemsize}"), links.view(f"V{links.itemsize}")
-        ).view(links.dtype)
+        self._set_links(links)
+        changed = np.setxor1d(byte_rows(before), byte_rows(links)).view(links.dtype)
         slots: Rows = np.setdiff1d(
             np.r_[changed["slot_a"], changed["slot_b"]].astype(np.int64), [-1]
         )
@@ -128,7 +128,9 @@ class Simulation:
         """Give each grid a static body in its slot."""
         self.grids, slots = views, views["slot"]
         rows = self.bodies.reserve(slots.max(initial=0) + 1)
+        wakes = rows["wakes"][slots]  # the body that had the slot may have an island to wake
         rows[slots] = 0
+        rows["wakes"][slots] = wakes
         rows["center"][slots], rows["rotation"][slots] = views["origin"], views["rotation"]
         rows["angle"][slots], rows["grid"][slots] = angles, np.arange(len(slots))
         rows["kind"][slots], rows["several"][slots] = bodies.STATIC, True
@@ -137,7 +139,7 @@ class Simulation:
         self._reserve_contacts(0)
         self.bodies.rows["edit"][slot] = bodies.REPLACED
         self._regroup_due |= contacts.revise(self.contacts, self.bodies.rows)
-        self.bodies.rows["edit"][slot] = bodies.UNCHANGED
+        self.bodies.rows[slot] = 0
 
     def disturb(self, shapes: Shapes, boxes: list[Box]) -> None:
         """Have the bodies in `boxes` look at the tiles afresh."""
@@ -154,6 +156,54 @@ class Simulation:
         while index:
             yield touch
             index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, index)
+
+    def capture(self, slots: Rows) -> dict[str, Any]:
+        """The state, given the slots that have ever held a body."""
+        self._reserve_contacts(0)
+        held, end = self.bodies.rows.take(slots), self._counts[1]
+        boxes = self.broad.boxes(memory.leaf_items(held))
+        held["first_leaf"] = 0
+        rows, manifold_rows = (
+            byte_rows(each.rows[:end]).copy().view(each.rows.dtype)
+            for each in self._contact_rows[:2]
+        )
+        memory.shift_parts(rows[1:], self.bodies.rows, -1)
+        return {
+            "slots": slots,
+            "bodies": held,
+            "boxes": boxes,
+            "members": self.members,
+            "contacts": rows,
+            "manifolds": manifold_rows,
+            "asleep_end": self._counts[0],
+            "reports": self._contact_rows[2].rows[: self._counts[2]].copy(),
+            "links": self.links,
+            "unfitted": self._unfitted,
+            "regroup_due": bool(self._regroup_due),
+        }
+
+    def restore(self, state: dict[str, Any], first_parts: Rows, capacity: int) -> None:
+        """`first_parts` says where in the shape store the parts of each captured body are now."""
+        rows, slots = self.bodies.reserve(capacity), state["slots"]
+        rows.view(np.uint8)[:] = 0
+        byte_rows(rows)[slots] = byte_rows(state["bodies"])
+        rows["first_leaf"][slots] = first_parts
+        self.broad.fill(memory.leaf_items(rows.take(slots)), state["boxes"])
+        end, reports = len(state["contacts"]), state["reports"]
+        self._tally[0] = (1, 1, 0)
+        self._reserve_contacts(end + len(reports))
+        for buffer, saved in zip(
+            self._contact_rows, (state["contacts"], state["manifolds"], reports), strict=True
+        ):
+            byte_rows(buffer.rows)[: len(saved)] = byte_rows(saved)
+        self._tally[0] = (state["asleep_end"], end, len(reports))
+        memory.shift_parts(self._contact_rows[0].rows[1:end], rows, 1)
+        self._keys.view(np.int64)[:] = 0
+        contacts.index_keys(self.contacts)
+        self.members, self._unfitted = state["members"], state["unfitted"]
+        self._regroup_due = state["regroup_due"]
+        self._set_links(state["links"])
+        self._seat_bodies(self.members[rows["row"][self.members] > 0])
 
     def wake_all(self) -> None:
         self.bodies.rows["wakes"][self.bodies.rows["island"][self.members]] = True
@@ -194,6 +244,11 @@ class Simulation:
             return None
         self._counts[2] = 0
         return self._contact_rows[2].rows.take(np.arange(count))
+
+    def _set_links(self, links: Rows) -> None:
+        apart = links[links["collide"] == 0]
+        ends = np.sort(np.column_stack((apart["slot_a"], apart["slot_b"])).astype(np.int64))
+        self.links, self.unmeeting = links, np.sort(ends[:, 0] << 32 | ends[:, 1])
 
     def _find_contacts(self, columns: Columns, shapes: Shapes) -> None:
         rows, tuning = self.bodies.rows, self.tuning
@@ -279,7 +334,11 @@ class Simulation:
         self._reserve_contacts(0)
         listed = self._slot_lists[0].reserve(len(self.members))
         count = islands.regroup(self.bodies.rows, columns, self.contacts, self.members, listed)
-        self.awake_slots, self._regroup_due = listed[:count], False
+        self._regroup_due = False
+        self._seat_bodies(listed[:count])
+
+    def _seat_bodies(self, slots: Rows) -> None:
+        self.awake_slots, count = slots, len(slots)
         self._awake = Awake(*(each.reserve(count + 1)[: count + 1] for each in self._awake_rows))
         self._taken_now = self._taken.reserve(count + 1)[: count + 1]
         self._forest.reserve(count + 1)
@@ -292,7 +351,7 @@ class Simulation:
         self._room = room = max(needed, self._room * 3 // 2, 64)
         rows, manifolds_, reports = self._contact_rows
         self._seats.reserve(room)
-        keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(contacts.Key))
+        self._keys = keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(contacts.Key))
         # In one step a row can report the end of one contact, and the start and end of the next.
         self.contacts = Contacts(
             rows.reserve(room),

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class _Posting:
+class Posting:
     number: int
     kind: type
     events: list[Any] | Callable[[], Iterable[Any]]
@@ -20,11 +20,11 @@ class _Posting:
 class EventLog:
     def __init__(self) -> None:
         self.count = 0  # of postings ever made
-        self.postings: list[_Posting] = []
+        self.postings: list[Posting] = []
 
     def post(self, kind: type, events: list[Any] | Callable[[], Iterable[Any]]) -> None:
         """Add events, or a function that makes them: thousands then cost nothing unless read."""
-        self.postings.append(_Posting(self.count, kind, events))
+        self.postings.append(Posting(self.count, kind, events))
         self.count += 1
 
     def read(self, kind: type, start: int, end: int) -> list[Any]:
@@ -35,6 +35,14 @@ class EventLog:
             if start <= posting.number < end and issubclass(posting.kind, kind)
             for event in posting.made()
         ]
+
+    def since(self, first: int) -> list[Posting]:
+        """The postings from `first` on, numbered from 0. Events are shared, not copied."""
+        kept = (each for each in self.postings if each.number >= first)
+        return [Posting(each.number - first, each.kind, each.events) for each in kept]
+
+    def replace(self, postings: list[Posting]) -> None:
+        self.postings, self.count = list(postings), len(postings)
 
     def forget_before(self, number: int) -> None:
         del self.postings[: max(0, len(self.postings) - (self.count - number))]

@@ -7,7 +7,7 @@ Asking for a kind that is never attached therefore detects a plain esper call at
 import itertools
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar
 
 import esper
 import numpy as np
@@ -35,11 +35,10 @@ class Registry:
         self.close = weakref.finalize(self, _abandon, self.name)
         self.close.atexit = False
         self.last_id = 0
+        self.census: tuple[object, Any] = (None, None)  # what the last snapshot found, and when
         self._token: object = None
         self.sync()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a World cannot be copied or pickled")
+        self.knows_last_id = True  # plain esper calls can use up ids unseen
 
     def shut(self) -> None:
         """Close now, rather than when collected."""
@@ -177,8 +176,14 @@ class Registry:
                 esper.create_entity(*(each for each in held if each is not None))
             else:
                 esper.delete_entity(esper.create_entity(), immediate=True)
-        self.last_id = last_id
+        self.last_id, self.knows_last_id = last_id, True
         self._settle()
+
+    def find_last_id(self) -> None:
+        """The only way to ask esper is to use up the next id, which then has to be undone."""
+        if not self.knows_last_id:
+            self.enter()
+            self.rebuild(esper.create_entity() - 1)
 
     def _attach(self, entity: int, slot: int, component: Any) -> None:
         kind = type(component)
@@ -213,7 +218,7 @@ class Registry:
             storage.admit(entity)
         for (entity, _), component in unplaced.items():
             self._attach(entity, storage.slots[entity], component)
-        self.last_id = max(self.last_id, max(held, default=0))
+        self.last_id, self.knows_last_id = max(self.last_id, max(held, default=0)), False
         if storage.owned:
             self._take_dependants(gone)
             self.enter()

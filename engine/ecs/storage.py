@@ -29,6 +29,11 @@ class Watch:
         self.marks = marks
         self.pending = bool(marks.any())
 
+    def set(self, slots: Rows) -> None:
+        """Mark exactly `slots`."""
+        self.marks[:] = False
+        self.marks[slots] = self.pending = len(slots) > 0
+
     def take(self) -> Rows:
         if not self.pending:
             return NO_SLOTS

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import esper
 
@@ -20,6 +20,9 @@ class System(esper.Processor):
 
     world: World
 
+    saved: ClassVar[tuple[str, ...]] = ()
+    """The attributes that snapshots and saves must keep: whatever later steps depend on."""
+
     def start(self) -> None:
         """Runs once, as the system is added. `self.world` is set by then."""
 
@@ -29,6 +32,13 @@ class System(esper.Processor):
     def process(self, dt: float) -> None:
         """Runs once a step. `dt` is the step's length in seconds."""
         raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is in no world. A built-in system's `start` makes its working parts again."""
+        left_out = vars(self).get("_from_start", ())
+        return {
+            name: value for name, value in vars(self).items() if name not in ("world", *left_out)
+        }
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         """What must be compiled before this system's first step."""

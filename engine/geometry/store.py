@@ -214,10 +214,6 @@ class ShapeStore:
         needs = (slots, self._parts.end, *[self._vertices.end] * 3)
         self.shapes = Shapes(*map(Buffer.reserve, self._buffers, needs))
 
-    def parts_of(self, slot: int) -> tuple[int, int]:
-        """The first of a slot's parts, and how many it has."""
-        return self._spans.get(slot, (0, 0))[:2]
-
     def load(self, slot: int, entity: int, template: Template, filtering: Filter) -> None:
         self.unload(slot)
         parts, vertices = len(template.parts), len(template.points)

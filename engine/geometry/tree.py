@@ -173,6 +173,13 @@ def _refit(nodes: Array[Node], used: int) -> float:
 
 
 @kernel
+def _box_in(leaf: Leaf) -> Box:
+    return Box(
+        np.float64(leaf.left), np.float64(leaf.bottom), np.float64(leaf.right), np.float64(leaf.top)
+    )
+
+
+@kernel
 def _choose_axis(leaves: Array[Leaf]) -> None:
     """Set each leaf's key to its centre along the axis where the centres spread furthest."""
     spread = EMPTY
@@ -225,13 +232,25 @@ def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
         span //= 2
     for place in range(count):
         leaf, child = leaves[place], len(new.nodes) + place
-        left, bottom, right, top = leaf.left, leaf.bottom, leaf.right, leaf.top
-        box = Box(np.float64(left), np.float64(bottom), np.float64(right), np.float64(top))
-        _set_box(new.nodes, child, box)
+        _set_box(new.nodes, child, _box_in(leaf))
         new.items[place], new.leaves[leaf.item] = leaf.item, child
 
 
-KERNELS = (_assign, _refit, _sort)
+@entry
+def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], fill: bool) -> None:
+    """Read the boxes of `items`, or `fill` an empty tree with them."""
+    for place in range(len(items)):
+        item, leaf = items[place], boxes[place]
+        if fill:
+            tree.items[place], tree.leaves[item] = item, len(tree.nodes) + place
+            _set_box(tree.nodes, len(tree.nodes) + place, _box_in(leaf))
+        else:
+            leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(
+                tree.nodes, int(tree.leaves[item])
+            )
+
+
+KERNELS = (_assign, _refit, _sort, _exchange)
 
 
 class BroadPhase:
@@ -269,6 +288,18 @@ class BroadPhase:
             self._wear = 0
             if _refit(self.tree.nodes, self._used) > _WORN_OUT * self._cost:
                 self._rebuild(self._count)
+
+    def boxes(self, items: Rows) -> Rows:
+        boxes = np.zeros(len(items), dtype_of(Leaf))
+        _exchange(self.tree, items, boxes, False)
+        return boxes
+
+    def fill(self, items: Rows, boxes: Rows) -> None:
+        """Hold exactly these items."""
+        self.tree = _empty_tree(len(items), self._leaves.reserve(items.max(initial=0) + 1))
+        _exchange(self.tree, items, boxes, True)
+        self._used = self._count = len(items)
+        self._rebuild(self._count)
 
     def _rebuild(self, room: int) -> None:
         old, self.tree = self.tree, _empty_tree(room + room // 4, self._leaves.rows)

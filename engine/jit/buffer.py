@@ -32,3 +32,8 @@ def grown(rows: Rows, count: int) -> Rows:
 def raw_bytes(rows: Rows) -> Rows:
     """The same memory as bytes. numpy copies records field by field, many times slower."""
     return rows.reshape(-1).view(np.uint8)
+
+
+def byte_rows(rows: Rows) -> Rows:
+    """The same records as opaque blocks, which numpy moves whole."""
+    return rows.view(f"V{rows.itemsize}")

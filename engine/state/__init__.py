@@ -1,0 +1,1 @@
+"""Copies of a whole world: snapshots, their hash, and save files."""

@@ -1,0 +1,162 @@
+import copy
+import pickle
+from dataclasses import dataclass, field
+
+import esper
+import numpy as np
+import pytest
+from physics_scenes import BALL, BOX, body, pyramid
+
+from carom import (
+    CaromError,
+    CompoundShape,
+    ContactBegan,
+    ConvexShape,
+    DistanceJoint,
+    PhysicsSystem,
+    RevoluteJoint,
+    RigidBody,
+    System,
+    TileGrid,
+    Transform,
+    Velocity,
+    World,
+)
+
+ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
+
+
+class Meddler(System):
+    """Spawns, despawns, digs and reshapes after the physics, so that edits are always pending."""
+
+    saved = ("impacts",)
+
+    def start(self):
+        self.impacts = []
+
+    def process(self, dt):
+        world, random = self.world, self.world.random
+        self.impacts += [event.speed for event in world.events(ContactBegan)][:1]
+        bodies = [entity for entity, _ in world.query(RigidBody)]
+        near = [each for each in bodies if world.get(each, Transform).x < 30]
+        match world.steps % 12:
+            case 0 | 6:
+                at = (random.uniform(10, 20), 12)
+                body(world, at, random.choice([BOX, BALL, ELL]), (0, -20), restitution=0.3)
+            case 2:
+                world.despawn(random.choice(near))
+            case 4:
+                next(world.query(TileGrid))[1][random.randrange(8, 22), 2] = 0
+            case 7:
+                changed = random.choice(near)
+                if world.has(changed, ConvexShape):
+                    world.add(changed, ConvexShape.regular(random.randrange(3, 7), 0.6))
+            case 9:
+                a, b = random.sample(near, 2)
+                ends = (world.get(each, Transform).position for each in (a, b))
+                world.spawn(DistanceJoint(a, b, *ends, hertz=2, break_force=80))
+
+
+def pile():
+    """A collapsing pile with joints, sleepers, spawns and tile edits."""
+    world = World(PhysicsSystem(), Meddler(), seed=4)
+    world.spawn(
+        Transform(), TileGrid(np.pad(np.ones((60, 3), int), ((0, 0), (0, 40))), solid_border=True)
+    )
+    pyramid(world, 8, (15, 3))
+    pyramid(world, 3, (50, 3))
+    above = 0
+    for link in range(6):
+        this = body(world, (5.5 + link, 12), ConvexShape.box(1, 0.2))
+        world.spawn(RevoluteJoint(above, this, anchor=(5 + link, 12)))
+        above = this
+    return world
+
+
+def outcome(world, steps):
+    world.step(steps)
+    with world.batch(Transform, Velocity) as (where, moving):
+        columns = (where.entities, where.position, where.angle, moving.linear, moving.angular)
+        return [each.tobytes() for each in columns], list(world.system(Meddler).impacts)
+
+
+def test_restoring_at_any_step_gives_the_uninterrupted_run():
+    expected = outcome(pile(), 400)
+    world, snapshots = pile(), []
+    for _ in range(120):
+        snapshots.append(world.snapshot())
+        world.at_point((15, 4))  # asking moves things about in the shape store
+        world.step()
+    assert outcome(world, 280) == expected
+    for snapshot in [snapshots[0], *snapshots[:95:-1], snapshots[100]]:
+        world.restore(snapshot)
+        assert outcome(world, 400 - snapshot.steps) == expected, snapshot
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
+@pytest.mark.parametrize("steps", [0, 65, 68, 70])
+def test_a_copy_of_a_world_goes_on_alike_and_apart(clone, steps):
+    world = pile()
+    world.step(steps)
+    twin = clone(world)
+    assert outcome(twin, 200) == outcome(world, 200)
+
+
+@dataclass
+class Bag:
+    things: list = field(default_factory=list)
+
+
+def test_handles_ids_and_objects_come_back():
+    world = World()
+    where, bag = Transform((1, 2)), Bag(["key"])
+    kept, lost = world.spawn(where, bag), world.spawn(Transform((5, 5)), Bag(["gem"]))
+    snapshot = world.snapshot()
+    for _ in range(2):
+        where.x = 9
+        bag.things.append("sword")
+        world.despawn(lost)
+        world.add(kept, Velocity())
+        assert esper.create_entity(Bag()) == 3
+        world.restore(snapshot)
+        assert (where.position, bag.things) == ((1, 2), ["key"])
+        assert world.get(kept, Bag) is bag is esper.component_for_entity(kept, Bag)
+        assert world.components(lost) == [Bag(["gem"]), Transform((5, 5))]
+        assert (len(world), world.has(kept, Velocity)) == (2, False)
+
+
+def test_ids_used_up_by_plain_esper_stay_used():
+    world = World()
+    esper.delete_entity(esper.create_entity(), immediate=True)
+    snapshot = world.snapshot()
+    assert world.spawn() == 2
+    world.restore(snapshot)
+    assert world.spawn() == 2
+
+
+def test_an_unchanged_grid_is_not_copied_again():
+    world, grid = World(), TileGrid(np.ones((64, 64), int))
+    world.spawn(Transform(), grid)
+    first, second = world.snapshot(), world.snapshot()
+    grid[3, 3] = 0
+    stored = [each._objects[TileGrid][0]._kept[1] for each in (first, second, world.snapshot())]
+    assert stored[0] is stored[1] is not stored[2]
+    world.restore(first)
+    assert grid.tiles.all()
+
+
+def test_a_system_takes_its_snapshot_after_the_step():
+    taken = []
+    world = World(lambda world, dt: world.after_step(lambda: taken.append(world.snapshot())))
+    world.step(2)
+    assert [each.steps for each in taken] == [1, 2]
+    with pytest.raises(CaromError, match="after_step"):
+        World(lambda world, dt: world.snapshot()).step()
+
+
+def test_a_snapshot_of_other_systems_is_refused():
+    world = World(PhysicsSystem())
+    entity = world.spawn()
+    with pytest.raises(CaromError, match="PhysicsSystem"):
+        world.restore(World().snapshot())
+    assert world.alive(entity)
