@@ -466,3 +466,44 @@ def test_a_speed_that_reaches_too_many_tiles_is_refused():
     with pytest.raises(CaromError, match="Check its speed"):
         world.step()
     assert world.get(hero, Transform).position == (0, 301)
+
+
+def test_it_runs_off_a_ledge_rather_than_snapping_down():
+    world = level()
+    slab(world, 0, 0, 4, 0.4)
+    hero = Hero(world, 2, 0.4, run=12)
+    while hero.character.grounded and hero.x < 6:
+        world.step()
+    assert hero.feet == approx(0.4)
+
+
+def test_a_moving_wall_pushes_a_crate_along_with_it():
+    world = level(physics=True)
+    slab(world, 0, 0, 40, 1)
+    slab(world, 0, 1.1, 2, 3, "kinematic", (2, 0))
+    crate = slab(world, 4, 1, 5, 2, "dynamic")
+    hero = Hero(world, 3, 1)
+    assert not any(world.step() or hero.character.crushed for _ in range(119))
+    assert (hero.x, world.get(crate, Transform).x) == approx((6.4, 7.3), abs=0.1)
+
+
+@either_shape
+@pytest.mark.parametrize("one_way", [False, True])
+def test_it_turns_with_a_tilting_platform(shape, one_way):
+    world = level(physics=True)
+    plank = slab(world, 5, 9.9, 15, 10.1, "kinematic", one_way=one_way)
+    hero = Hero(world, 13, 10.1, shape)
+    world.get(plank, Velocity).angular = 0.5
+    assert hero.stays_grounded(60)
+    foot = world.get(plank, Transform).to_local((hero.x, hero.feet))
+    assert foot == approx((3, 0.2), abs=0.25)
+
+
+def test_it_rides_a_grid_that_the_game_moves():
+    world = level()
+    raft = world.spawn(Transform((0, 3)), TileGrid([[1]] * 4))
+    hero = Hero(world, 2, 4)
+    for _ in range(60):
+        world.get(raft, Transform).position += (0.05, 0.02)
+        world.step()
+    assert (hero.x, hero.feet) == approx((5, 5.2), abs=1e-4)

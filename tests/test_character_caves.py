@@ -8,6 +8,7 @@ import shapely
 from shapely import affinity
 
 from carom import Character, CharacterSystem, ConvexShape, TileGrid, TileType, Transform, World
+from carom.pacing import Pacer
 
 OUTLINES = {
     1: [(0, 0), (1, 0), (1, 1), (0, 1)],
@@ -68,3 +69,27 @@ def test_random_input_never_ends_a_step_inside_a_tile(seed):
             assert shapely.distance(cores, rock).min() > shape.radius - 1e-6
         else:
             assert not shapely.intersects(shapely.buffer(cores, -2e-5), rock).any()
+
+
+def jump_drawn_at(frames_a_second):
+    trail = []
+
+    def script(world, dt):
+        for _, hero, transform in world.query(Character, Transform):
+            trail.append(transform.position)
+            if world.steps == 10:
+                hero.jump()
+
+    world = World(script, CharacterSystem(gravity=(0, -30)))
+    world.spawn(Transform((0, -1)), TileGrid([[1]] * 20))
+    world.spawn(Transform((1, 0.5)), SHAPES[1], Character(run=3))
+    pacer = Pacer(world.dt)
+    while world.steps < 60:
+        world.step(pacer.steps_for(1 / frames_a_second))
+    return trail[:60]
+
+
+def test_a_jump_is_the_same_at_any_frame_rate():
+    trail = jump_drawn_at(60)
+    assert max(y for _, y in trail) == pytest.approx(2.75, abs=0.002)
+    assert jump_drawn_at(30) == trail == jump_drawn_at(144)

@@ -7,6 +7,7 @@ point, so where two pieces are flush both give the same normal, and there are no
 import math
 from typing import NamedTuple
 
+from ..dynamics.bodies import DYNAMIC
 from ..geometry.plane import ZERO, dot, left_of, length
 from ..geometry.reading import Reading, distance_to, steady, time_to
 from ..geometry.separation import following
@@ -20,7 +21,7 @@ _ONE_WAY = 0.49  # A one-way piece is solid up to 60 degrees from its top.
 
 class Stop(NamedTuple):
     fraction: float  # of the way, that can be gone
-    index: int  # of the obstacle; -1 if there is none
+    which: int  # obstacle; -1 if there is none
     point: Vec2
     normal: Vec2
     footing: bool  # it can stand here
@@ -87,6 +88,8 @@ def cast(figure: Figure, at: Vec2, shift: Vec2, ignored: int) -> Stop:
     for index in range(figure.obstacle_count):
         obstacle = obstacle_at(figure, index)
         if obstacle.entity == ignored or not within(figure, obstacle, at, shift):
+            continue
+        if figure.forced and obstacle.kind == DYNAMIC and obstacle.entity != figure.ground:
             continue
         one_way, gap = obstacle.one_way, gap_to(figure, obstacle, at).rank
         if one_way and (figure.dropping or gap < -4 * figure.slack):

@@ -48,7 +48,10 @@ class Figure(Record):
     step_height: float
     slack: float
     dropping: bool
+    ground: int  # the entity that it started the step on
+    forced: bool  # something is pushing it, so dynamic bodies in the way must yield
     carry: Vec2  # how far its ground has moved
+    pushed: Vec2  # how far it was moved out of overlaps
     underfoot: int  # the obstacle that it ends the step on, or -1
     obstacles_address: int
     obstacle_count: int

@@ -58,25 +58,29 @@ def _stopped(figure: Figure, index: int, normal: Vec2, velocity: Vec2) -> Vec2:
 def _hindered(figure: Figure, plan: Plan, slide: Slide) -> Plan:
     """Under gravity a wall takes only speed across, and a ceiling adds none downward."""
     up, wall, drift = figure.up, slide.wall, plan.drift
-    velocity = _stopped(figure, slide.ceiling.index, slide.ceiling.normal, plan.velocity)
+    velocity = _stopped(figure, slide.ceiling.which, slide.ceiling.normal, plan.velocity)
     if figure.gravity == 0:
-        return Plan(plan.shift, _stopped(figure, wall.index, wall.normal, velocity), drift, False)
+        return Plan(plan.shift, _stopped(figure, wall.which, wall.normal, velocity), drift, False)
     rise = max(dot(velocity, up), min(dot(plan.velocity, up), 0.0))
     facing = figure.right if dot(wall.normal, figure.right) > 0 else -figure.right
-    velocity = _stopped(figure, wall.index, facing, along(velocity, up)) + up * rise
-    if wall.index >= 0 and not plan.grounded and dot(drift, facing) < 0:
+    velocity = _stopped(figure, wall.which, facing, along(velocity, up)) + up * rise
+    if wall.which >= 0 and not plan.grounded and dot(drift, facing) < 0:
         drift = ZERO
     return Plan(plan.shift, velocity, drift, plan.grounded)
 
 
 @kernel
-def _cling(figure: Figure, plan: Plan, slide: Slide) -> float:
-    """How far down it follows the ground: a step, and the fall of the sharpest crest."""
+def _cling(figure: Figure, plan: Plan, slide: Slide, start: Vec2, upward: float) -> float:
+    """How far down it follows a floor whose normal has `upward` along `up`.
+
+    That is a step, what it overshot a crest by, and the floor's own fall: so it holds to any
+    hill, yet runs off a ledge.
+    """
     if not (plan.grounded or slide.landed):
         return 100 * figure.slack
-    steepness = math.sqrt(1 - figure.level * figure.level) / figure.level
-    crest = 2 * abs(dot(plan.shift, figure.right)) * steepness
-    return 100 * figure.slack + figure.step_height + crest
+    moved, upward = slide.at - start, clamp(upward, figure.level, 1.0)
+    fall = abs(dot(moved, figure.right)) * math.sqrt(1 - upward * upward) / upward
+    return 100 * figure.slack + figure.step_height + max(dot(moved, figure.up), 0.0) + fall
 
 
 @kernel
@@ -85,7 +89,7 @@ def _settle(figure: Figure, walker: Walker, plan: Plan, ground: Stop) -> Vec2:
     velocity, drift = plan.velocity, plan.drift
     walker.ground, walker.ground_normal, walker.belt, figure.underfoot = 0, ZERO, ZERO, -1
     if ground.footing:
-        below, figure.underfoot = obstacle_at(figure, ground.index), ground.index
+        below, figure.underfoot = obstacle_at(figure, ground.which), ground.which
         walker.ground, walker.ground_normal = below.entity, ground.normal
         walker.anchor = unrotate(below.rotation, ground.point - below.origin)
         walker.foothold = below.origin + rotate(below.rotation, walker.anchor)
@@ -114,10 +118,13 @@ def move(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: f
             slide = stride(figure, pose.position, plan.shift, plan.grounded)
         plan, at = _hindered(figure, plan, slide), slide.at
         if figure.gravity > 0 and dot(plan.velocity, figure.up) <= figure.slack:
-            depth = _cling(figure, plan, slide)
+            depth = _cling(figure, plan, slide, pose.position, figure.level)
             ground = find_ground(figure, at, depth)
-            if ground.footing and depth * ground.fraction > figure.slack / 4:  # else it would creep
-                at -= figure.up * (depth * ground.fraction)
+            drop = depth * ground.fraction
+            if drop > _cling(figure, plan, slide, pose.position, dot(ground.normal, figure.up)):
+                ground = nothing()
+            elif ground.footing and drop > figure.slack / 4:  # else rounding would make it creep
+                at -= figure.up * drop
         side = dot(slide.wall.normal, figure.right)
         walker.wall = int(side < -0.25) - int(side > 0.25)
         pose.position = _bounded(at, MAX_COORDINATE)

@@ -14,7 +14,7 @@ _ESCAPES = 16  # distances tried on each side of a character that is buried
 
 
 @kernel
-def _deepest(figure: Figure, at: Vec2, velocity: Vec2, ground: int, dt: float) -> tuple[int, Vec2]:
+def _deepest(figure: Figure, at: Vec2, velocity: Vec2, dt: float) -> tuple[int, Vec2]:
     """The obstacle that most needs leaving, or -1, and the way out of it."""
     depth, deepest, normal = figure.slack / 2, -1, ZERO
     for index in range(figure.obstacle_count):
@@ -28,7 +28,7 @@ def _deepest(figure: Figure, at: Vec2, velocity: Vec2, ground: int, dt: float) -
             continue  # a body that is not underfoot gives way instead
         if obstacle.one_way:  # it lifts only what it has just risen or tilted into
             risen = 2 * dt * dot(obstacle.velocity, gap.normal) + 4 * figure.slack
-            if obstacle.entity == ground and obstacle.kind != STATIC:
+            if obstacle.entity == figure.ground and obstacle.kind != STATIC:
                 risen = max(risen, 0.05 * (figure.high.y - figure.low.y))
             elif dot(velocity - obstacle.velocity, gap.normal) > 0:
                 continue
@@ -39,13 +39,14 @@ def _deepest(figure: Figure, at: Vec2, velocity: Vec2, ground: int, dt: float) -
 
 
 @kernel
-def _come_clear(
-    figure: Figure, start: Vec2, velocity: Vec2, ground: int, dt: float
-) -> tuple[Vec2, bool]:
-    """Leave whatever has moved into the figure, and say whether it is crushed instead."""
+def _catch_up(figure: Figure, start: Vec2, velocity: Vec2, dt: float) -> tuple[Vec2, bool]:
+    """Where the world's own motion leaves the figure, and whether it is crushed there."""
+    if figure.carry.x != 0 or figure.carry.y != 0:
+        start = glide(figure, start, figure.carry, figure.ground).at
+    figure.forced = True
     at, size, buried = start, length(figure.high - figure.low), False
     for pushes in range(_PUSHES + 1):
-        index, way = _deepest(figure, at, velocity, ground, dt)
+        index, way = _deepest(figure, at, velocity, dt)
         if index < 0:
             return at, False
         obstacle = obstacle_at(figure, index)
@@ -58,7 +59,7 @@ def _come_clear(
     for tried in range(_ESCAPES if buried else 0):  # deep in tiles, each one's way out is another
         way = figure.up * (size * (tried + 1) / _ESCAPES)
         for _ in range(4):
-            if _deepest(figure, start + way, velocity, ground, dt)[0] < 0:
+            if _deepest(figure, start + way, velocity, dt)[0] < 0:
                 return start + way * (1 - cast(figure, start + way, -way, NOBODY).fraction), False
             way = left_of(way)
     return at, True
@@ -67,8 +68,7 @@ def _come_clear(
 @entry
 def recover(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: float) -> None:
     for figure in figures:
-        walker, pose = walkers[figure.slot], columns.poses[figure.slot]
-        at, velocity = pose.position, columns.motions[figure.slot].linear
-        if figure.carry.x != 0 or figure.carry.y != 0:
-            at = glide(figure, at, figure.carry, walker.ground).at
-        pose.position, walker.crushed = _come_clear(figure, at, velocity, walker.ground, dt)
+        pose, velocity = columns.poses[figure.slot], columns.motions[figure.slot].linear
+        at, walkers[figure.slot].crushed = _catch_up(figure, pose.position, velocity, dt)
+        figure.pushed, figure.forced = at - pose.position - figure.carry, False
+        pose.position = at

@@ -30,6 +30,8 @@ def _fended_off(
     if dot(gap.normal, figure.up) < -UPRIGHT:  # it is overhead
         closing += max(dot(gravity, gap.normal), 0.0) * dt
     allowed = max(gap.rank + figure.slack, gap.rank * _EASE) / dt
+    if gap.rank < 0:  # what pushed the figure into it will push again
+        allowed += min(dot(figure.pushed, gap.normal), 0.0) / dt
     return velocity - gap.normal * max(closing - allowed, 0.0)
 
 

@@ -2,9 +2,7 @@
 and Response", 2003; the step is tried as in Quake: up, across, down).
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from ..geometry.plane import ZERO, dot, left_of, length, unit
 from ..jit import kernel
@@ -14,7 +12,7 @@ from .figure import Figure, obstacle_at
 
 _MOST_SLIDES = 8  # in one move; a floor that bends more often than this slows the character
 _CLIP = 0.25  # of its width: a head that clips a corner by less than this slips round it
-NOBODY: Any = np.int64(0)  # a plain 0 would have each kernel compiled once more, just for it
+NOBODY = 0
 
 
 class Slide(NamedTuple):
@@ -51,7 +49,7 @@ def _step_up(figure: Figure, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
     above = at + lift + across * gone
     down = cast(figure, above, -lift, NOBODY)
     height = dot(down.point - at, figure.up) - figure.feet
-    fits = down.index < 0 or (down.footing and height <= figure.step_height + 4 * figure.slack)
+    fits = down.which < 0 or (down.footing and height <= figure.step_height + 4 * figure.slack)
     if not fits or gone * length(across) <= 4 * figure.slack:
         return at, 0.0
     return above - lift * down.fraction, gone
@@ -60,15 +58,15 @@ def _step_up(figure: Figure, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
 @kernel
 def _slip_round(figure: Figure, at: Vec2, rest: Vec2, stop: Stop) -> Vec2:
     """The way aside that clears the corner of a ceiling, or ZERO."""
-    obstacle = obstacle_at(figure, stop.index)
+    obstacle = obstacle_at(figure, stop.which)
     to_left = obstacle.low.x - at.x - figure.high.x
     to_right = obstacle.high.x - at.x - figure.low.x
     aside = Vec2(to_left if -to_left < to_right else to_right, 0.0)
     if figure.up.x != 0 or abs(aside.x) > _CLIP * (figure.high.x - figure.low.x):
         return ZERO
-    if aside.x * rest.x < 0 or cast(figure, at, aside, NOBODY).index >= 0:
+    if aside.x * rest.x < 0 or cast(figure, at, aside, NOBODY).which >= 0:
         return ZERO
-    return aside if cast(figure, at + aside, figure.up * length(rest), NOBODY).index < 0 else ZERO
+    return aside if cast(figure, at + aside, figure.up * length(rest), NOBODY).which < 0 else ZERO
 
 
 @kernel
@@ -78,7 +76,7 @@ def glide(figure: Figure, at: Vec2, rest: Vec2, ignored: int) -> Slide:
     for _ in range(_MOST_SLIDES):
         stop = cast(figure, at, rest, ignored)
         at += rest * stop.fraction
-        if stop.index < 0:
+        if stop.which < 0:
             break
         before, last = last, stop
         rest = along(rest * (1 - stop.fraction), stop.normal)
@@ -96,7 +94,7 @@ def stride(figure: Figure, at: Vec2, rest: Vec2, grounded: bool) -> Slide:
             break
         stop = cast(figure, at, rest, NOBODY)
         at, rest = at + rest * stop.fraction, rest * (1 - stop.fraction)
-        if stop.index < 0:
+        if stop.which < 0:
             break
         upward = dot(stop.normal, up)
         if stop.footing:
@@ -122,8 +120,8 @@ def stride(figure: Figure, at: Vec2, rest: Vec2, grounded: bool) -> Slide:
 def find_ground(figure: Figure, at: Vec2, depth: float) -> Stop:
     """What lies within `depth` below. Being wedged against a steep face counts as footing."""
     stop = cast(figure, at, figure.up * -depth, NOBODY)
-    if stop.index < 0 or stop.footing:
+    if stop.which < 0 or stop.footing:
         return stop
     downhill = unit(along(-figure.up, stop.normal)) * (100 * figure.slack)
-    wedged = cast(figure, at - figure.up * (depth * stop.fraction), downhill, NOBODY).index >= 0
-    return Stop(stop.fraction, stop.index, stop.point, figure.up, wedged)
+    wedged = cast(figure, at - figure.up * (depth * stop.fraction), downhill, NOBODY).which >= 0
+    return Stop(stop.fraction, stop.which, stop.point, figure.up, wedged)

@@ -70,7 +70,7 @@ def _measure(figure: Figure, walker: Walker, core: Core, radius: float, setting:
     figure.low, figure.high = Vec2(box.left, box.bottom), Vec2(box.right, box.top)
     figure.feet = dot(core[furthest(core, -up)].point, up) - figure.radius
     figure.level = rotation_of(walker.max_slope).x - 1e-6  # so that 45 degrees allows 45
-    figure.step_height = walker.step_height
+    figure.step_height, figure.ground, figure.forced = walker.step_height, walker.ground, False
     figure.dropping = walker.drop_asked or walker.drop_left > setting.dt
 
 
