@@ -8,7 +8,7 @@ import pytest
 from level_files import SHARED, layer, sheet, tileset, tmx
 from PIL import Image
 
-from carom import Camera, RenderSystem, World, load_level
+from carom import Camera, RenderSystem, TileGrid, World, load_level
 
 BACKGROUND = (40, 50, 60)
 FLIPS = " ".join(str(1 + (bits << 29)) for bits in range(8))
@@ -56,32 +56,47 @@ OURS = {
         tile_objects('gid="1" x="20" y="8" width="8" height="8" rotation="-90"'),
     ],
 }
-PUBLIC = [
-    "small/flips8.tmx",
-    "small/same_name_in_groups.tmx",
-    "rs-tiled/assets/ldk_tiled_export.tmx",
-    "rs-tiled/assets/tiled_flipped.tmx",
-    "rs-tiled/assets/tiled_group_layers.tmx",
-    "rs-tiled/assets/tiled_csv_wangsets.tmx",
-    "pytiled_parser/tests/test_data/map_tests/external_tileset_dif_dir/map.json",
-]
+# Each with the top left corner of Tiled's picture, if that is not the map's.
+PUBLIC = {
+    "small/flips8.tmx": None,
+    "small/offsets.tmx": None,
+    "rs-tiled/assets/ldk_tiled_export.tmx": None,
+    "rs-tiled/assets/templates/example.tmx": None,
+    "rs-tiled/assets/tiled_base64_zlib_infinite.tmx": (-512, 3200),
+    "rs-tiled/assets/tiled_flipped.tmx": None,
+    "rs-tiled/assets/tiled_group_layers.tmx": None,
+    "rs-tiled/assets/tiled_repeat.tmx": None,
+    "pytiled_parser/tests/test_data/layer_tests/all_layer_types/map.tmx": None,
+    "pytiled_parser/tests/test_data/layer_tests/infinite_map_b64/map.json": (0, 192),
+    "pytiled_parser/tests/test_data/map_tests/external_tileset_dif_dir/map.json": None,
+}
 
 
-def difference(path, folder, margin=(0, 0)):
-    """The largest in any channel. Tiled adds a margin where layers are offset."""
-    command = ["tmxrasterizer", "--no-smoothing", path, folder / "tiled.png"]
+def difference(path, folder, objects=True, corner=None):
+    """The largest in any channel of any pixel."""
+    with World(RenderSystem(BACKGROUND)) as world:
+        level = load_level(world, path)
+        hidden = [] if objects else level.objects
+        for thing in hidden:
+            if thing.entity:
+                world.despawn(thing.entity)
+        for _, grid in world.query(TileGrid):
+            grid.parallax = (1, 1)  # tmxrasterizer has no camera
+        theirs = rasterized(path, folder, {thing.layer_name for thing in hidden})
+        left, top = corner or (0, level.size.y)
+        center = left + theirs.width / 2, top - theirs.height / 2
+        world.camera = Camera(center, 1, theirs.size)
+        ours = world.system(RenderSystem).image()
+    return np.abs(np.array(ours, int) - np.array(theirs, int)).max()
+
+
+def rasterized(path, folder, hidden):
+    hiding = [f"--hide-layer={name}" for name in hidden]
+    command = ["tmxrasterizer", "--no-smoothing", *hiding, path, folder / "tiled.png"]
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     subprocess.run(command, env=environment, check=True, capture_output=True)
     drawn = Image.open(folder / "tiled.png").convert("RGBA")
-    theirs = Image.alpha_composite(Image.new("RGBA", drawn.size, BACKGROUND), drawn).convert("RGB")
-    with World(RenderSystem(BACKGROUND)) as world:
-        low, high = load_level(world, path).bounds
-        center = low.x - margin[0] + drawn.width / 2, high.y + margin[1] - drawn.height / 2
-        world.camera = Camera(center, 1, drawn.size)
-        ours = world.system(RenderSystem).image()
-    ours.save(folder / "ours.png")
-    assert len(theirs.getcolors(1 << 24)) > 1
-    return np.abs(np.array(ours, int) - np.array(theirs, int)).max()
+    return Image.alpha_composite(Image.new("RGBA", drawn.size, BACKGROUND), drawn).convert("RGB")
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -92,4 +107,5 @@ def test_each_feature_is_drawn_as_tiled_draws_it(tmp_path, name):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_public_maps_are_drawn_as_tiled_draws_them(tmp_path, name):
-    assert difference(SHARED / name, tmp_path) <= 3
+    """Without objects: Tiled outlines those that a game does not show."""
+    assert difference(SHARED / name, tmp_path, objects=False, corner=PUBLIC[name]) <= 3

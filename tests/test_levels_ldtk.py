@@ -1,5 +1,6 @@
 """LDtk projects, against a plain reading of their JSON."""
 
+import functools
 import json
 
 import numpy as np
@@ -29,11 +30,16 @@ def pixels_of(grid):
     return whole
 
 
+@functools.cache
+def atlas(path):
+    return np.array(Image.open(path).convert("RGBA"))
+
+
 def painted(layer, folder):
     cell = layer["__gridSize"]
     whole = Image.new("RGBA", (layer["__cWid"] * cell, layer["__cHei"] * cell))
     for tile in layer["autoLayerTiles"] + layer["gridTiles"]:
-        art = np.array(Image.open(folder / layer["__tilesetRelPath"]).convert("RGBA"))
+        art = atlas(folder / layer["__tilesetRelPath"])
         (x, y), across, down = tile["src"], 1 - 2 * (tile["f"] & 1), 1 - (tile["f"] & 2)
         part = art[y : y + cell, x : x + cell][::down, ::across].copy()
         part[..., 3] = np.round(part[..., 3] * float(tile["a"]))

@@ -140,14 +140,18 @@ def _style(node: Node, outer: Style) -> Style:
 
 
 def _extent(layers: list[Layer]) -> tuple[Vec2, Vec2] | None:
-    """The corners of a box around every tile layer that holds anything."""
+    """The corners of a box around every painted cell."""
     corners = [
         layer.position + (layer.cell.x * x, layer.cell.y * y)
         for layer in layers
         if isinstance(layer, TileLayer) and layer.ids.any()
-        for x, y in ((0, 0), layer.ids.shape)
+        for x, y in zip(_span(layer.ids.any(axis=1)), _span(layer.ids.any(axis=0)), strict=True)
     ]
     if not corners:
         return None
     xs, ys = zip(*corners, strict=True)
     return Vec2(min(xs), min(ys)), Vec2(max(xs), max(ys))
+
+
+def _span(painted: Rows) -> tuple[int, int]:
+    return int(painted.argmax()), len(painted) - int(painted[::-1].argmax())
