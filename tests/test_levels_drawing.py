@@ -51,6 +51,10 @@ OURS = {
             'gid="1073741828" x="40" y="24" width="16" height="8"',
         ),
     ],
+    "solid tile objects": [
+        tileset('<tile id="2"><objectgroup><object width="3" height="3"/></objectgroup></tile>'),
+        tile_objects('gid="3" x="24" y="8" width="16" height="8" rotation="90"'),
+    ],
     "alignment": [
         tileset('<tileoffset x="2" y="1"/>', 'objectalignment="top"'),
         tile_objects('gid="1" x="20" y="8" width="8" height="8" rotation="-90"'),

@@ -1,5 +1,6 @@
 """From described layers to TileGrids."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,9 +9,9 @@ import numpy as np
 from ..components.tile_grid import TileGrid, TileType
 from ..components.tile_image import TileImage
 from ..engine.vector import Vec2
-from .description import CLEAR, Properties, Style, Tile, TileLayer
+from .description import CLEAR, Properties, Style, Thing, Tile, TileLayer
 from .files import Files
-from .outlines import by_cell, joined
+from .outlines import by_cell, joined, mapped
 from .solidity import Solidity
 
 _SURFACE = ("one_way", "sensor", "friction", "restitution")
@@ -32,6 +33,18 @@ def picture_grid(tile: Tile, options: dict[str, Any]) -> TileGrid:
     """One cell that shows a picture and stops nothing."""
     look = TileType(False, CLEAR, image=_image(tile, tile.size))
     return TileGrid([[1]], tile.size, types={1: look}, **options)
+
+
+def solid_picture_grid(thing: Thing, properties: Properties, options: dict[str, Any]) -> TileGrid:
+    """A tile object as one cell, from its lower left corner, so that it is a single entity."""
+    assert thing.tile
+    assert thing.shape
+    center = thing.size / 2
+    parts = by_cell(mapped(thing.shape.parts, lambda point: point + center), thing.size).get((0, 0))
+    image = _image(dataclasses.replace(thing.tile, offset=thing.tile.offset + center), thing.size)
+    shape = joined(parts or [])
+    kind = TileType(bool(parts), CLEAR, properties, shape=shape, image=image, **surface(properties))
+    return TileGrid([[1]], thing.size, types={1: kind}, **options)
 
 
 def tile_grids(

@@ -28,6 +28,8 @@ from .nodes import Node
 from .outlines import centered
 from .pictures import cut
 
+_LARGEST_CELL = 1024  # pixels; each cell may be painted into a picture of its own
+
 
 def read_ldtk(project: Node, name: str | None, files: Files) -> Description:
     worlds = project.children("worlds") or [project]
@@ -103,7 +105,10 @@ class _Level:
                 parallax=(across, up),
             )
             right, down = (node.number(f"__pxTotalOffset{axis}", 0) for axis in "XY")
-            origin, cell = Vec2(right, self.size.y - down), node.integer("__gridSize", low=1)
+            origin, cell = (
+                Vec2(right, self.size.y - down),
+                node.integer("__gridSize", None, 1, _LARGEST_CELL),
+            )
             if node.text("__type") == "Entities":
                 listed = node.children("entityInstances")
                 things = [self._thing(each, origin, cell) for each in listed]

@@ -18,7 +18,7 @@ class LevelObject:
     """A Tiled object or an LDtk entity: `world.spawn(thing.transform, thing.shape, ...)`.
 
     `position` is its centre, or the origin of a polygon or polyline, whose `points` are in the
-    world. A point has no shape. A tile object has a `picture`, and a `grid` that draws it on any
+    world. A point has no shape. A tile object has a `picture`, and a `grid` that draws it on an
     entity with its transform. `entity` is what was spawned for it, if anything.
     """
 

@@ -1,6 +1,5 @@
 """The components that a level needs, made and checked but not yet spawned."""
 
-import dataclasses
 from typing import Any, NamedTuple
 
 from ..components.filters import Sensor
@@ -21,7 +20,7 @@ from .description import (
     TileLayer,
 )
 from .files import Files
-from .grids import drawing, picture_grid, surface, tile_grids
+from .grids import drawing, picture_grid, solid_picture_grid, surface, tile_grids
 from .level import Level, LevelObject
 from .solidity import Solidity
 
@@ -99,8 +98,7 @@ class Plan:
 
     def _object(self, thing: Thing, style: Style, depth: int) -> LevelObject:
         transform = Transform(self._corner + thing.position, thing.angle)
-        style = dataclasses.replace(style, visible=style.visible and thing.visible)
-        options = drawing(style, depth, self._parallax_origin, thing.opacity)
+        options = self._drawing(thing, style, depth)
         return LevelObject(
             id=thing.id,
             name=thing.name,
@@ -113,7 +111,7 @@ class Plan:
             properties=dict(thing.properties),
             layer_name=style.names[-1],
             layer=depth,
-            visible=style.visible,
+            visible=options["visible"],
             text=thing.text,
             grid=picture_grid(thing.tile, options) if thing.tile else None,
         )
@@ -122,10 +120,19 @@ class Plan:
         """An object that the game does not spawn is drawn if it is a tile, and may be solid."""
         if thing.kind in self._claimed:
             return []
-        components: list[object] = [made.grid] if made.grid else []
-        if thing.shape and self._solidity.of_thing(thing, style):
-            components += [thing.shape, *_body(style.properties | thing.properties)]
-        return [made.transform, *components] if components else []
+        if not (thing.shape and self._solidity.of_thing(thing, style)):
+            return [made.transform, made.grid] if made.grid else []
+        properties = style.properties | thing.properties
+        if not thing.tile:
+            return [made.transform, thing.shape, *_body(properties)]
+        corner = Transform(made.transform.to_world(thing.size / -2), thing.angle)
+        grid = solid_picture_grid(thing, properties, self._drawing(thing, style, made.layer))
+        self._holders.append(properties)
+        return [corner, grid]
+
+    def _drawing(self, thing: Thing, style: Style, depth: int) -> dict[str, Any]:
+        options = drawing(style, depth, self._parallax_origin, thing.opacity)
+        return options | {"visible": style.visible and thing.visible}
 
 
 def _body(properties: Properties) -> list[object]:

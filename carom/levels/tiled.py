@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..engine.errors import LimitError
 from ..engine.graphics.picture import Picture
@@ -153,5 +154,6 @@ def _extent(layers: list[Layer]) -> tuple[Vec2, Vec2] | None:
     return Vec2(min(xs), min(ys)), Vec2(max(xs), max(ys))
 
 
-def _span(painted: Rows) -> tuple[int, int]:
-    return int(painted.argmax()), len(painted) - int(painted[::-1].argmax())
+def _span(painted: ArrayLike) -> tuple[int, int]:
+    indices = np.flatnonzero(painted)
+    return int(indices[0]), int(indices[-1]) + 1
