@@ -16,7 +16,6 @@ from .engine.jit import prepare
 from .engine.vector import Vec2, VectorLike
 from .pairwise import Separation, placed, separation
 from .systems import explosion, queries
-from .systems.colliders import Colliders
 from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
 
@@ -161,8 +160,7 @@ class World(world.World):
         Name any joint types that will only be spawned later, so that play never waits for them.
         """
         super().prepare(*kinds)
-        if Colliders in self._services or any(self._storage.table(kind).count for kind in SHAPES):
-            prepare(queries.KERNELS)
+        prepare(queries.query_kernels(self))
 
     def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
         transform = self.get(entity, Transform)

@@ -3,59 +3,94 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ..engine.geometry.overlaps import Pair, find_pairs, updated_pairs
+from ..components.tile_grid import TileGrid
+from ..engine.geometry.overlaps import NO_PAIRS, Pair, find_pairs, updated_pairs
 from ..engine.geometry.store import PLACING_KERNELS
-from ..engine.jit import Buffer, Rows, dtype_of
+from ..engine.grid.overlaps import find_tile_pairs
+from ..engine.jit import Buffer, Entry, Rows
 from ..engine.vector import Vec2
 from ..engine.world import World
 from .colliders import Colliders
 from .pair_event import PairEvent
-
-KERNELS = (*PLACING_KERNELS, find_pairs)
-NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
+from .tile_overlaps import TileOverlaps
 
 
 @dataclass(frozen=True, slots=True)
 class OverlapBegan(PairEvent):
-    """Two shapes now intersect. Moving `b` by `normal * depth` would part them."""
+    """Two shapes now intersect. Moving `b` by `normal * depth` would part them.
+
+    `cell` is None unless one of the two is a TileGrid.
+    """
 
     depth: float
     normal: Vec2
+    cell: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class OverlapEnded(PairEvent):
-    """Two shapes no longer intersect. Either entity may have been despawned."""
+    """Two shapes no longer intersect. Either entity may have been despawned.
+
+    `cell` is the last one touched, or None unless one of the two is a TileGrid.
+    """
+
+    cell: tuple[int, int] | None = None
 
 
 class OverlapTracker:
+    """`pairs` is in id order, one row a pair."""
+
     def __init__(self, world: World) -> None:
-        self.pairs = NO_PAIRS
+        self.pairs = self._shape_pairs = NO_PAIRS
+        self.tiles = TileOverlaps(world._storage)
         self._log = world._log
         self._colliders = world._service(Colliders)
         self._scratch = Buffer(Pair, 256)
 
-    def update(self, slots: Rows, *, keep_others: bool) -> None:
-        """Find the pairs that involve `slots` afresh, and post the events."""
+    def update(self, slots: Rows, *, sensing: bool) -> None:
+        """Find the pairs of `slots` afresh, and post the events.
+
+        With `sensing`, those are the sensors, and the only other pairs are those of sensor tiles.
+        """
         before, store = self.pairs, self._colliders.place()
-        known = before if keep_others else NO_PAIRS
-        self.pairs = updated_pairs(store, known, slots, self._scratch)
-        if not np.array_equal(before["key"], self.pairs["key"]):
-            self._log.post(OverlapEnded, partial(_ended, before, self.pairs))
-            self._log.post(OverlapBegan, partial(_began, before, self.pairs))
+        known = NO_PAIRS if sensing else self._shape_pairs
+        after = self._shape_pairs = updated_pairs(store, known, slots, self._scratch)
+        self.tiles.update(store, slots, sensing=sensing)
+        if len(self.tiles.pairs):
+            after = np.concatenate((self.tiles.pairs, after), dtype=after.dtype)
+            after = after.take(np.unique(after["key"], return_index=True)[1])
+        self.pairs, renewed = after, self.tiles.interrupted(before, after)
+        if len(renewed) or not np.array_equal(before["key"], after["key"]):
+            self._log.post(OverlapEnded, partial(_ended, before, after, renewed))
+            self._log.post(OverlapBegan, partial(_began, before, after, renewed))
 
 
-def _began(before: Rows, after: Rows) -> Iterator[OverlapBegan]:
-    new = after[~np.isin(after["key"], before["key"])]
-    for a, b, depth, normal in zip(
-        *(new[name].tolist() for name in ("a", "b", "depth", "normal")), strict=True
+def overlap_kernels(world: World) -> Iterator[Entry[..., Any]]:
+    yield from (*PLACING_KERNELS, find_pairs)
+    if world._storage.table(TileGrid).count:
+        yield find_tile_pairs
+
+
+def _only_in(pairs: Rows, others: Rows, renewed: Rows) -> Rows:
+    return pairs[~np.isin(pairs["key"], others["key"]) | np.isin(pairs["key"], renewed)]
+
+
+def _cells(pairs: Rows) -> list[tuple[int, int] | None]:
+    return [(x, y) if grid else None for grid, x, y in pairs[["grid", "cell_x", "cell_y"]].tolist()]
+
+
+def _began(before: Rows, after: Rows, renewed: Rows) -> Iterator[OverlapBegan]:
+    new = _only_in(after, before, renewed)
+    for a, b, depth, normal, cell in zip(
+        *(new[name].tolist() for name in ("a", "b", "depth", "normal")), _cells(new), strict=True
     ):
-        yield OverlapBegan(a, b, depth, Vec2(*normal))
+        yield OverlapBegan(a, b, depth, Vec2(*normal), cell)
 
 
-def _ended(before: Rows, after: Rows) -> Iterator[OverlapEnded]:
-    gone = before[~np.isin(before["key"], after["key"])]
-    return map(OverlapEnded, gone["a"].tolist(), gone["b"].tolist())
+def _ended(before: Rows, after: Rows, renewed: Rows) -> Iterator[OverlapEnded]:
+    gone = _only_in(before, after, renewed)
+    return map(OverlapEnded, gone["a"].tolist(), gone["b"].tolist(), _cells(gone))

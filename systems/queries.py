@@ -1,11 +1,13 @@
 """Puts a world's questions to the probe kernel, and orders the answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..components.shapes import SHAPES
+from ..components.tile_grid import TileGrid
 from ..engine import checks
 from ..engine.errors import BadTypeError
 from ..engine.geometry import loose
@@ -15,15 +17,16 @@ from ..engine.geometry.plane import ZERO
 from ..engine.geometry.probe import Finding, Question, Scene, Sieve, ask
 from ..engine.geometry.separation import TOUCHING, Vertex
 from ..engine.geometry.store import PLACING_KERNELS
-from ..engine.jit import Buffer, Rows, dtype_of
+from ..engine.grid.search import ask_grids, scratch_space
+from ..engine.jit import Buffer, Entry, Rows, dtype_of
 from ..engine.vector import Vec2
 from ..engine.world import World
 from .colliders import Colliders
+from .placed_grids import PlacedGrids
 from .rays import RayHits
 
 Ignored: TypeAlias = int | Iterable[int] | None
 
-KERNELS = (*PLACING_KERNELS, *loose.KERNELS, ask)
 _ANY_DISTANCE = 1e30  # past everything, yet finite as a float32
 _NOBODY = np.zeros(0, np.int64)
 
@@ -68,23 +71,33 @@ def sieve(mask: int, ignore: Ignored, sensors: bool) -> Sieve:
     return Sieve(checks.integer("mask", mask), checks.flag("sensors", sensors), ignored)
 
 
+def query_kernels(world: World) -> Iterator[Entry[..., Any]]:
+    """What queries need compiled in this world. With only grids, the first query sees to that."""
+    storage = world._storage
+    if Colliders in world._services or any(storage.table(kind).count for kind in SHAPES):
+        yield from (*PLACING_KERNELS, *loose.KERNELS, ask)
+        if storage.table(TileGrid).count:
+            yield ask_grids
+
+
 class Queries:
     """Arguments come checked. A probe of None is a point."""
 
     def __init__(self, world: World) -> None:
-        self._registry = world._registry
+        self._registry, self._storage = world._registry, world._storage
         self._colliders = world._service(Colliders)
         self._point = loose.box(ZERO, ZERO)
         self._stack, self._placed = Buffer(Branch, STACK_SIZE), Buffer(Vertex)
-        self._found = Buffer(Finding)
+        self._found, self._scratch = Buffer(Finding), scratch_space()
 
     def touching(self, probe: Loose | None, at: Vec2, seen: Sieve) -> list[int]:
         question = Question(probe or self._point, seen, False, TOUCHING, True)
         return sorted(set(self._findings(question, at, at)["entity"].tolist()))
 
     def near(self, point: Vec2, within: float, seen: Sieve, *, every: bool) -> list[Nearest]:
-        limit = min(within + TOUCHING, _ANY_DISTANCE)
-        found = self._findings(Question(self._point, seen, False, limit, every), point, point)
+        """With `every`, all the shapes in reach but no grid. Otherwise the nearest of either."""
+        question = Question(self._point, seen, False, min(within + TOUCHING, _ANY_DISTANCE), every)
+        found = self._findings(question, point, point, grids=not every)
         return [Nearest(*fields) for fields in _best_of_each(found)]
 
     def cast(
@@ -96,23 +109,34 @@ class Queries:
     def cast_rays(self, starts: Rows, ends: Rows, seen: Sieve) -> RayHits:
         found = np.zeros(len(starts), dtype_of(Finding))
         found["rank"], found["point"] = 1.0, ends
-        self._ask(Question(self._point, seen, True, 1.0, False), starts, ends, found)
+        question = Question(self._point, seen, True, 1.0, False)
+        self._ask(question, starts, ends, found)
+        if self._storage.table(TileGrid).count:
+            self._ask_grids(question, starts, ends, found)
         return RayHits(
             hit=found["entity"] != 0,
             fraction=found["rank"],
-            cell=np.zeros((len(found), 2), np.int64),
-            tile=np.zeros(len(found), np.int64),
-            **{name: found[name] for name in ("entity", "point", "normal")},
+            cell=np.column_stack((found["cell_x"], found["cell_y"])),
+            **{name: found[name] for name in ("entity", "point", "normal", "tile")},
         )
 
-    def _findings(self, question: Question, start: Vec2, end: Vec2) -> Rows:
+    def _findings(self, question: Question, start: Vec2, end: Vec2, grids: bool = True) -> Rows:
         ends = np.array((*start, *end)).reshape(2, 1, 2)
-        while True:
-            found = self._found.rows
-            count = self._ask(question, ends[0], ends[1], found)
-            if count <= len(found):
-                return found[:count]
+        while (count := self._ask(question, ends[0], ends[1], self._found.rows)) > len(
+            self._found.rows
+        ):
             self._found.reserve(count)
+        grid_count = self._storage.table(TileGrid).count if grids else 0
+        if not grid_count:
+            return self._found.rows[:count]
+        found = np.zeros(count + grid_count, dtype_of(Finding))
+        found[:count] = self._found.rows[:count]
+        self._ask_grids(question, ends[0], ends[1], found[count:] if question.every else found)
+        return found.take(found["entity"].nonzero()[0])
+
+    def _ask_grids(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> None:
+        placed = PlacedGrids(self._storage)
+        ask_grids(placed.views, question, starts, ends, self._scratch, found)
 
     def _ask(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> int:
         self._registry.sync()
@@ -122,10 +146,10 @@ class Queries:
         return ask(scene, question, starts, ends, found)
 
 
-def _best_of_each(found: Rows) -> Iterable[tuple[int, float, Vec2, Vec2]]:
+def _best_of_each(found: Rows) -> Iterable[tuple[int, float, Vec2, Vec2, Any]]:
     """Each entity's best finding, in order of rank and then of entity."""
     if len(found) > 1:
         found = found[np.lexsort((found["part"], found["entity"], found["rank"]))]
         found = found[np.sort(np.unique(found["entity"], return_index=True)[1])]
-    for entity, _, rank, point, normal in found.tolist():
-        yield entity, rank, Vec2(*point.tolist()), Vec2(*normal.tolist())
+    for entity, _, rank, point, normal, tiled, x, y, _ in found.tolist():
+        yield entity, rank, Vec2(*point.tolist()), Vec2(*normal.tolist()), (x, y) if tiled else None

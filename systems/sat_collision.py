@@ -9,13 +9,13 @@ from ..components.transform import Transform
 from ..engine.ecs.system import System
 from ..engine.jit import Entry, Rows
 from .colliders import DEFINING
-from .overlap_events import KERNELS, OverlapTracker
+from .overlap_events import OverlapTracker, overlap_kernels
 
 
 class SATCollisionSystem(System):
     """Finds every intersecting pair of shapes each step, and emits OverlapBegan and OverlapEnded.
 
-    Touching counts. Only pairs with a shape that has changed are tested again.
+    Touching counts, and a TileGrid is one shape. Only what has changed is tested again.
     """
 
     def start(self) -> None:
@@ -27,8 +27,8 @@ class SATCollisionSystem(System):
         self.world._storage.unwatch(self._changes)
 
     def process(self, dt: float) -> None:
-        if self._changes.pending:
-            self._tracker.update(self._changes.marks.nonzero()[0], keep_others=True)
+        if self._changes.pending or self._tracker.tiles.stale:
+            self._tracker.update(self._changes.marks.nonzero()[0], sensing=False)
             self._changes.take()  # only now: after an error the same changes are still to do
             self._neighbours = None
 
@@ -62,4 +62,4 @@ class SATCollisionSystem(System):
         return found
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
-        return KERNELS
+        return overlap_kernels(self.world)

@@ -6,9 +6,9 @@ from typing import Any
 from ..components.filters import Sensor
 from ..engine.jit import Entry
 from ..engine.world import World
-from . import overlap_events
-from .overlap_events import OverlapTracker
+from .overlap_events import OverlapTracker, overlap_kernels
 from .sat_collision import SATCollisionSystem
+from .tile_overlaps import has_sensor_tiles
 
 
 def report_sensors(world: World) -> None:
@@ -21,16 +21,16 @@ def report_sensors(world: World) -> None:
         return
     tracker = world._service(OverlapTracker)
     if (len(tracker.pairs) or _has_sensors(world)) and _is_due(world):
-        tracker.update(world._storage.select((Sensor,)), keep_others=False)
+        tracker.update(world._storage.select((Sensor,)), sensing=True)
 
 
 def sensor_kernels(world: World) -> Iterable[Entry[..., Any]]:
     """What `report_sensors` needs compiled in this world."""
-    return overlap_events.KERNELS if _has_sensors(world) else ()
+    return overlap_kernels(world) if _has_sensors(world) else ()
 
 
 def _has_sensors(world: World) -> bool:
-    return world._storage.table(Sensor).count > 0
+    return world._storage.table(Sensor).count > 0 or has_sensor_tiles(world._storage)
 
 
 def _is_due(world: World) -> bool:

@@ -36,7 +36,7 @@ def _overlap_times(low: float, high: float, speed: float) -> tuple[float, float]
 
 
 @kernel
-def _rank(course: Course, box: Box) -> float:
+def rank_of(course: Course, box: Box) -> float:
     own = course.box
     left, right = box.left - own.right, box.right - own.left
     bottom, top = box.bottom - own.top, box.top - own.bottom
@@ -81,7 +81,7 @@ def next_item(
         while lanes:
             child = 8 * parent + 1 + lowest_bit(lanes)
             lanes &= lanes - 1
-            rank, at = _rank(course, box_of(tree.nodes, child)), height
+            rank, at = rank_of(course, box_of(tree.nodes, child)), height
             if rank <= limit:
                 while at > floor and stack[at - 1].rank < rank:  # the lowest rank goes on top
                     stack[at] = stack[at - 1]

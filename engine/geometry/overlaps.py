@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import LimitError
-from ..jit import Array, Buffer, Record, Rows, entry
+from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry
 from ..limits import MAX_PAIRS
 from ..vector import Vec2
 from .separation import TOUCHING, gap_between
@@ -19,6 +19,13 @@ class Pair(Record):
     slot_b: int
     depth: float
     normal: Vec2
+    grid: int  # whichever of the two is a tile grid, or 0; the rest say where
+    cell_x: Int32
+    cell_y: Int32
+    sensed: Int32  # the tile there, if that is a sensor
+
+
+NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
 
 
 @entry
@@ -51,6 +58,7 @@ def find_pairs(
                 pair.a, pair.b = shapes.colliders[a.slot].entity, shapes.colliders[b.slot].entity
                 pair.key = pair.a << 32 | pair.b
                 pair.depth, pair.normal = max(radii - gap.distance, 0.0), gap.normal
+                pair.grid = pair.sensed = 0
                 count += 1
     return count
 

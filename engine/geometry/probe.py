@@ -12,7 +12,7 @@ from .loose import Loose
 from .plane import UNTURNED
 from .reading import Piece, Reading, distance_to, steady, time_to, tolerance_at
 from .separation import Core, bounds
-from .store import Collider, Shapes
+from .store import Shapes
 from .tree import Tree, padded
 
 
@@ -22,6 +22,10 @@ class Finding(Record):
     rank: float  # the fraction of the way for a moving probe, and otherwise the distance
     point: Vec2  # on the entity
     normal: Vec2  # out of the entity
+    tiled: bool  # the entity is a grid, and the rest say where
+    cell_x: int
+    cell_y: int
+    tile: int
 
 
 class Sieve(NamedTuple):
@@ -48,15 +52,15 @@ class Scene(NamedTuple):
 
 
 @kernel
-def _admits(sieve: Sieve, collider: Collider) -> bool:
-    if (collider.layer & sieve.mask) == 0 or (collider.sensor and not sieve.sensors):
+def admits(sieve: Sieve, entity: int, layer: int, sensor: bool) -> bool:
+    if (layer & sieve.mask) == 0 or (sensor and not sieve.sensors):
         return False
     low, high = 0, len(sieve.ignored)
     while low < high:
         middle = (low + high) >> 1
-        if sieve.ignored[middle] == collider.entity:
+        if sieve.ignored[middle] == entity:
             return False
-        if sieve.ignored[middle] < collider.entity:
+        if sieve.ignored[middle] < entity:
             low = middle + 1
         else:
             high = middle
@@ -102,7 +106,7 @@ def look(scene: Scene, question: Question, start: Vec2, shift: Vec2, found: Arra
                 break
             part = shapes.parts[item]
             collider = shapes.colliders[part.slot]
-            if _admits(question.sieve, collider):
+            if admits(question.sieve, collider.entity, collider.layer, collider.sensor):
                 target = Piece(shapes.placed[part.first : part.end], part.radius)
                 if question.moving:
                     reading = time_to(target, piece, path, placed)

@@ -1,0 +1,77 @@
+"""Keeps the pairs of a shape and a tile grid in step with both."""
+
+import numpy as np
+
+from ..components.tile_grid import TileGrid
+from ..engine.ecs.storage import Storage
+from ..engine.geometry.overlaps import NO_PAIRS, Pair, make_room
+from ..engine.geometry.store import ShapeStore
+from ..engine.grid.overlaps import find_tile_pairs
+from ..engine.grid.search import scratch_space
+from ..engine.jit import Buffer, Rows
+from .placed_grids import PlacedGrids
+
+
+class TileOverlaps:
+    """`pairs` is in no order. A shape is tested again only if it or a grid has changed."""
+
+    def __init__(self, storage: Storage) -> None:
+        self.pairs = NO_PAIRS
+        self._storage, self._table = storage, storage.table(TileGrid)
+        self._found, self._scratch = Buffer(Pair), scratch_space()
+        self._placed: PlacedGrids | None = None  # held, so that no new grid takes an old address
+        self._seen: object = None
+
+    @property
+    def stale(self) -> bool:
+        """Whether a grid has been edited, moved, added or removed since the last update."""
+        if not self._table.count:
+            return len(self.pairs) > 0
+        return _fingerprint(PlacedGrids(self._storage)) != self._seen
+
+    def update(self, store: ShapeStore, changed: Rows, *, sensing: bool) -> None:
+        """With `sensing`, `changed` is the sensors, and only what involves a sensor is wanted."""
+        if not self._table.count:
+            self.pairs, self._placed, self._seen = NO_PAIRS, None, None
+            return
+        placed = PlacedGrids(self._storage)
+        seen, kept = _fingerprint(placed), NO_PAIRS
+        if has_sensor_tiles(self._storage) if sensing else seen != self._seen:
+            changed = store.colliders["part_count"].nonzero()[0]
+        elif not sensing:
+            kept = self.pairs[~np.isin(self.pairs["slot_a"], changed)]
+        arguments = placed.views, store.shapes, changed, sensing, self._scratch
+        while (count := find_tile_pairs(*arguments, self._found.rows)) < 0:
+            make_room(self._found)
+        self.pairs = np.concatenate((kept, self._found.rows[:count]), dtype=kept.dtype)
+        self._placed, self._seen = placed, seen
+
+    def interrupted(self, before: Rows, after: Rows) -> Rows:
+        """The keys of pairs that last, but end and begin anew because their sensor tile changed."""
+        if self._placed is None or not (before["sensed"].any() or after["sensed"].any()):
+            return NO_PAIRS["key"]
+        keys, old, new = np.intersect1d(before["key"], after["key"], True, return_indices=True)
+        was = before[old]
+        changed = was["sensed"] != after["sensed"][new]
+        for entity, grid in zip(self._placed.entities, self._placed.grids, strict=True):
+            x, y = was["cell_x"], was["cell_y"]
+            own = (
+                (was["grid"] == entity) & (was["sensed"] > 0) & (x < grid.width) & (y < grid.height)
+            )
+            changed[own] |= grid._tiles[x[own], y[own]] != was["sensed"][own]
+        found: Rows = keys[changed]
+        return found
+
+
+def has_sensor_tiles(storage: Storage) -> bool:
+    """Whether any grid has a type of tile that is a sensor."""
+    table = storage.table(TileGrid)
+    return table.count > 0 and any(
+        table.objects[slot].types._kind_tables()[0]["sensor"].any()
+        for slot in storage.select((TileGrid,)).tolist()
+    )
+
+
+def _fingerprint(placed: PlacedGrids) -> object:
+    fields = [placed.views[name].tobytes() for name in placed.views.dtype.names or ()]  # no padding
+    return fields, [grid._revision for grid in placed.grids]
