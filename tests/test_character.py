@@ -507,3 +507,17 @@ def test_it_rides_a_grid_that_the_game_moves():
         world.get(raft, Transform).position += (0.05, 0.02)
         world.step()
     assert (hero.x, hero.feet) == approx((5, 5.2), abs=1e-4)
+
+
+def test_a_restored_snapshot_replays_a_ride_and_a_jump():
+    world = level(physics=True)
+    slab(world, 8, 4, 12, 5, "kinematic", (4, 1))
+    hero = Hero(world, 10, 5.1, run=-1)
+    world.step(10)
+    hero.character.jump()
+    snapshot = world.snapshot()
+    world.step(60)
+    end = world.get(hero.entity, Transform).position
+    world.restore(snapshot)
+    world.step(60)
+    assert world.get(hero.entity, Transform).position == end
