@@ -116,5 +116,11 @@ class CharacterSystem(System):
     def _physics(self) -> PhysicsSystem | None:
         return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
 
+    def _capture(self) -> dict[str, Any]:
+        return {"gravity": None if self._gravity is None else list(self._gravity)}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.gravity = state["gravity"]
+
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         return (*PLACING_KERNELS, survey, recover, move, shove, *sensor_kernels(self.world))

@@ -518,6 +518,8 @@ def test_a_restored_snapshot_replays_a_ride_and_a_jump():
     snapshot = world.snapshot()
     world.step(60)
     end = world.get(hero.entity, Transform).position
+    world.system(CharacterSystem).gravity = (0, 5)
     world.restore(snapshot)
-    world.step(60)
-    assert world.get(hero.entity, Transform).position == end
+    for each in (pickle.loads(pickle.dumps(world)), world):
+        each.step(60)
+        assert each.get(hero.entity, Transform).position == end
