@@ -47,8 +47,8 @@ def rows() -> Iterator[Row]:
         yield beside(
             "10,000 asleep, bare step", scenes.small_pyramids, None, steps=300, asleep=True
         )
-    yield _row(Box2D, "pyb2d3", "Turning drum of 2,000", scenes.drum, 1.5, steps=600)
-    yield _row(Box2D, "pyb2d3", "Net of 50 x 50 on hinges", scenes.net, 1.5, steps=300)
+    yield _row(Box2D, "pyb2d3", "Turning drum of 2,000", scenes.drum, 1, steps=600)
+    yield _row(Box2D, "pyb2d3", "Net of 50 x 50 on hinges", scenes.net, 1, steps=300)
     yield _beside_awake("10,000 asleep", scenes.small_pyramids)
     yield _beside_awake("10,000 asleep and one awake", scenes.one_awake)
 

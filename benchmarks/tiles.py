@@ -1,0 +1,36 @@
+"""Bodies on a huge grid, beside the same bodies on a small one."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from carom import ConvexShape, PhysicsSystem, RigidBody, TileGrid, Transform, World
+
+from .timing import Row
+
+
+class Heap:
+    """500 boxes and balls falling onto rough ground in one corner of the grid."""
+
+    def __init__(self, side: int) -> None:
+        self.side = side
+
+    @cached_property
+    def world(self) -> World:
+        ground = np.resize([4, 5, 4, 3], self.side)
+        world = World(PhysicsSystem(sleep=False))
+        world.spawn(Transform(), TileGrid(np.arange(self.side) < ground[:, None]))
+        shapes = ConvexShape.box(0.8, 0.8), ConvexShape.circle(0.4)
+        for index in range(500):
+            at = (14 + index % 100 + index // 100 * 0.1, 7 + index // 100)
+            world.spawn(Transform(at), shapes[index % 2], RigidBody())
+        return world
+
+    def __call__(self) -> None:
+        self.world.step()
+
+
+def rows() -> Iterator[Row]:
+    label = "500 bodies on a 4096 x 4096 grid"
+    yield Row(label, Heap(4096), "128 x 128", Heap(128), 1 / 1.2, rounds=30, calls=10)
