@@ -9,4 +9,5 @@ DEMOS = {
     "projectiles": "Bounce projectiles through a grid of breakable tiles, thousands at once",
     "dominoes": "Topple a row of dominoes into a house, and drop blocks of your own",
     "machines": "Drive a car over a rope bridge, swing a wrecking ball and throw a ragdoll",
+    "platformer": "Run, jump and dig through a Tiled map, with slopes, crates and a lift",
 }
