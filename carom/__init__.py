@@ -35,6 +35,7 @@ from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
+from .saving import saveable
 from .systems.camera_controls import CameraControls
 from .systems.character import CharacterSystem
 from .systems.contact_events import ContactBegan, ContactEnded
@@ -119,5 +120,6 @@ __all__ = [
     "intersect",
     "load_level",
     "run",
+    "saveable",
     "separation",
 ]

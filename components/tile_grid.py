@@ -232,11 +232,16 @@ class TileGrid:
         """The copy shares its tiles with other copies until something needs to write to them."""
         twin = copy.copy(self)
         twin._types, twin._edits = self._types._copy(), deque(maxlen=_EDITS_KEPT)
-        if self._kept is None or self._kept[0] != self._edit_count:
-            self._kept = (self._edit_count, self._tiles.copy())
-        twin._kept = self._kept
+        twin._kept = (self._edit_count, self._frozen_tiles())
         vars(twin).pop("_tiles", None)
         return twin
+
+    def _frozen_tiles(self) -> Rows:
+        """A read-only copy: the same array until the next edit."""
+        if self._kept is None or self._kept[0] != self._edit_count:
+            self._kept = (self._edit_count, self._tiles.copy())
+            self._kept[1].flags.writeable = False
+        return self._kept[1]
 
     @functools.cached_property
     def _tiles(self) -> Rows:

@@ -11,3 +11,6 @@ MAX_PARTS = 10_000  # of one compound shape
 MAX_PAIRS = 1 << 21  # of shapes that overlap, or nearly do, at once
 MIN_MASS, MAX_MASS = 1e-12, 1e15  # kg; a body outside these is simulated at the nearer one
 MIN_INERTIA, MAX_INERTIA = 1e-18, 1e24  # likewise
+MAX_SAVE_BYTES = 1 << 29  # of a save file, once unpacked
+MAX_SAVE_TEXT = 1 << 26  # bytes of that for objects, as against columns and arrays
+MAX_SAVED_ID = 1 << 24  # entities ever spawned in a saved world: a load counts up to the last id

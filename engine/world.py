@@ -16,7 +16,7 @@ from .ecs.system import AnySystem, System, Turn
 from .errors import BadTypeError, NotFoundError, SetupError
 from .input import Input
 from .jit import prepare
-from .state import snapshot
+from .state import saves, snapshot
 from .state.snapshot import Snapshot
 
 T = TypeVar("T")
@@ -204,6 +204,22 @@ class World(Entities):
         """
         self._check_between_steps()
         snapshot.put_back(self, state)
+
+    def state_hash(self) -> str:
+        """64 hex digits for all that a snapshot holds. Equal states give equal hashes anywhere."""
+        return saves.hash_of(self, self.snapshot())
+
+    def save(self, path: saves.PathLike) -> None:
+        """Write the world's state to a file of plain data. If that fails, the old file stays whole.
+
+        The game's own classes must be `@saveable`, unless they derive from Component.
+        """
+        saves.save(self, self.snapshot(), path)
+
+    def load(self, path: saves.PathLike) -> None:
+        """Restore what a world with the same systems saved. If that fails, nothing changes."""
+        self._check_between_steps()
+        self.restore(saves.read(self, path))
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = (self.systems, self.snapshot(), self.camera)

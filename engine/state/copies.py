@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Copier:
     """One pass of deep copies, so objects that were shared stay shared.
 
-    A class can do its own copying with `_freeze()` and `_become(frozen)`, as TileGrid does.
+    A class can do its own copying with `__deepcopy__` and `_become(frozen)`, as TileGrid does.
     """
 
     def __init__(self, world: World, originals: dict[int, Any] | None = None) -> None:
@@ -65,11 +65,11 @@ class Copier:
         host = self._hosts.pop(id(frozen), None)
         if host is None:
             return self.copy(frozen)
-        if hasattr(host, "_become"):
+        if hasattr(type(host), "_become"):
             host._become(frozen)
             return host
-        state = self.copy(_attributes(frozen))
-        for name in _attributes(host).keys() - state.keys():
+        state = self.copy(attributes(frozen))
+        for name in attributes(host).keys() - state.keys():
             object.__delattr__(host, name)
         for name, value in state.items():
             if name in getattr(frozen, "__dict__", ()):
@@ -79,7 +79,7 @@ class Copier:
         return host
 
 
-def _attributes(thing: Any) -> dict[str, Any]:
+def attributes(thing: Any) -> dict[str, Any]:
     slots = copyreg._slotnames(type(thing))  # type: ignore[attr-defined]
     held = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
     return {**getattr(thing, "__dict__", {}), **held}

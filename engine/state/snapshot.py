@@ -61,6 +61,8 @@ class Snapshot:
         return f"<Snapshot at step {self._steps}>"
 
     def __getstate__(self) -> dict[str, Any]:
+        for posting in self._postings:
+            posting.made()  # a function that makes events may not pickle
         return vars(self) | {"_origin": "", "_originals": {}}
 
 

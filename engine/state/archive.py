@@ -1,0 +1,97 @@
+"""A save file's outer layer: a header, then blocks of bytes in one Zstandard frame."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import secrets
+import stat
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+import zstandard
+
+from ..errors import BadValueError, LimitError
+from ..limits import MAX_SAVE_BYTES, MAX_SAVE_TEXT
+from .columns import require
+
+MAGIC = b"\x89carom\r\n"  # as in PNG, a transfer that alters bytes or line ends alters these
+VERSION = 1
+HEADER = struct.Struct("<8sIQ32s")  # magic, version, the unpacked size, SHA-256 of the frame
+_LENGTH = struct.Struct("<Q")
+_MOST_BLOCKS = 1 << 20
+_LONGEST_FRAME = MAX_SAVE_BYTES + MAX_SAVE_BYTES // 128  # Zstandard can add a little
+
+
+def pack(blocks: Sequence[bytes]) -> bytes:
+    """The first block is the text."""
+    body = b"".join(part for block in blocks for part in (_LENGTH.pack(len(block)), block))
+    _check_sizes(len(body), len(blocks[0]), len(blocks))
+    frame = zstandard.ZstdCompressor().compress(body)
+    return HEADER.pack(MAGIC, VERSION, len(body), hashlib.sha256(frame).digest()) + frame
+
+
+def unpack(data: bytes) -> list[memoryview]:
+    if len(data) < HEADER.size or not data.startswith(MAGIC):
+        raise BadValueError("It is not a carom save file.")
+    _, version, size, checksum = HEADER.unpack_from(data)
+    if version != VERSION:
+        raise BadValueError(
+            f"It is of format {version}, and this carom reads format {VERSION}. Upgrade carom."
+        )
+    _check_sizes(size)
+    frame = memoryview(data)[HEADER.size :]
+    require(hashlib.sha256(frame).digest() == checksum, "its checksum is wrong")
+    try:
+        require(zstandard.frame_content_size(frame) == size, "its size is wrong")
+        body = memoryview(zstandard.ZstdDecompressor().decompress(frame))
+    except zstandard.ZstdError as error:
+        raise BadValueError(f"It is damaged ({error}).") from None
+    blocks: list[memoryview] = []
+    while body:
+        require(len(body) >= _LENGTH.size, "a block is cut short")
+        end = _LENGTH.size + _LENGTH.unpack_from(body)[0]
+        require(end <= len(body), "a block is cut short")
+        blocks.append(body[_LENGTH.size : end])
+        _check_sizes(size, len(blocks[0]), len(blocks))
+        body = body[end:]
+    return blocks
+
+
+def read(path: Path) -> bytes:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
+        raise BadValueError("It is not a file.")
+    if status.st_size > _LONGEST_FRAME:
+        _check_sizes(status.st_size)
+    return path.read_bytes()
+
+
+def write(path: Path, data: bytes) -> None:
+    """Whatever happens, `path` holds either all of `data` or what it held before."""
+    path = Path(os.path.realpath(path))  # replace what a link points to, not the link
+    if path.exists() and not path.is_file():
+        raise BadValueError("It is not a file.")
+    draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with contextlib.suppress(FileNotFoundError):
+            draft.chmod(stat.S_IMODE(path.stat().st_mode))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _check_sizes(size: int, text: int = 0, blocks: int = 0) -> None:
+    for count, limit, what in (
+        (size, MAX_SAVE_BYTES, "bytes"),
+        (text, MAX_SAVE_TEXT, "bytes of objects, as against columns and arrays"),
+        (blocks, _MOST_BLOCKS, "arrays"),
+    ):
+        if count > limit:
+            raise LimitError(f"A save holds at most {limit:,} {what}, not {count:,}.")

@@ -1,0 +1,121 @@
+"""The classes that a save file may name, and the names that it knows them by."""
+
+from __future__ import annotations
+
+import enum
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar, overload
+from weakref import WeakKeyDictionary
+
+from ..ecs.component import Component
+from ..errors import BadTypeError, SetupError
+
+C = TypeVar("C", bound=type)
+
+
+class Recipe(NamedTuple):
+    """For a class that checks its values: `make(**parts(thing))` is an equal thing."""
+
+    parts: Callable[[Any], dict[str, Any]]
+    make: Callable[..., Any]
+
+
+RECIPES: dict[type, Recipe] = {}
+_declared: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # oldest first
+
+
+@overload
+def saveable(kind: C, /) -> C: ...
+@overload
+def saveable(*, name: str) -> Callable[[C], C]: ...
+def saveable(kind: Any = None, /, *, name: str | None = None) -> Any:
+    """Let `World.save` store a dataclass, plain class, named tuple or enum of the game's.
+
+    Files know the class by its name, without its module. Give a `name` to tell two such classes
+    apart, or to keep loading old files after renaming one.
+    """
+    if not isinstance(name, str | None):
+        raise BadTypeError(f"saveable's name must be a string, not {name!r:.80}.")
+    if kind is None:
+        return lambda kind: saveable(kind, name=name)  # type: ignore[call-overload]
+    if not isinstance(kind, type):
+        raise BadTypeError(f"saveable goes on a class, not on {kind!r:.80}.")
+    if not (is_plain(kind) or is_named_tuple(kind) or issubclass(kind, enum.Enum | Component)):
+        raise BadTypeError(
+            f"{kind.__name__} holds more than its attributes, so it cannot be saveable. Keep what "
+            "it derives from in an attribute instead."
+        )
+    _declared[kind] = name or name_of(kind)
+    return kind
+
+
+def add_recipe(
+    kind: type,
+    parts: str | Callable[[Any], dict[str, Any]],
+    make: Callable[..., Any] | None = None,
+    name: str | None = None,
+) -> None:
+    """`parts` may be the names of attributes, and `make` is by default the class itself."""
+    names = parts.split() if isinstance(parts, str) else []
+    read = parts if callable(parts) else lambda thing: {n: getattr(thing, n) for n in names}
+    RECIPES[kind], _declared[kind] = Recipe(read, make or kind), name or name_of(kind)
+
+
+def is_plain(kind: type) -> bool:
+    """Whether its attributes are all there is to it."""
+    return kind.__new__ is object.__new__ and not any(base in RECIPES for base in kind.__mro__)
+
+
+def is_named_tuple(kind: type) -> bool:
+    return issubclass(kind, tuple) and hasattr(kind, "_fields")
+
+
+def is_saveable(kind: type) -> bool:
+    return kind in _declared or issubclass(kind, Component)
+
+
+def is_built_in(kind: type) -> bool:
+    return kind.__module__.startswith("carom.") and not kind.__module__.startswith("carom.demos")
+
+
+def name_of(kind: type) -> str:
+    """The same whether a game's file is run or imported, and wherever carom keeps a class."""
+    return _declared.get(kind) or ("carom." if is_built_in(kind) else "") + kind.__qualname__
+
+
+class Names:
+    """Finds classes that exist already. Nothing is ever imported."""
+
+    def __init__(self, in_use: Iterable[type], systems: Iterable[object]) -> None:
+        self._in_use = set(in_use)
+        self._modules = {getattr(system, "__module__", "") for system in systems}
+        self._kinds: dict[str, list[type]] = {}
+        for kind in dict.fromkeys(itertools.chain(_declared, _subclasses(Component))):
+            self._kinds.setdefault(name_of(kind), []).append(kind)
+
+    def find(self, name: str) -> type:
+        """Of namesakes, the one that the world uses, or else that is defined beside a system."""
+        found = self._kinds.get(name)
+        if not found:
+            raise SetupError(
+                f"It holds a {name!r:.80}, and no saveable class has that name. Define the class "
+                "before loading, with @saveable above it."
+            )
+        found = (
+            [kind for kind in found if kind in self._in_use]
+            or [kind for kind in found if kind.__module__ in self._modules]
+            or found
+        )
+        if len(modules := sorted({kind.__module__ for kind in found})) > 1:
+            raise SetupError(
+                f"It holds a {name}, and {' and '.join(modules)} each have a class of that name. "
+                'Tell them apart with @saveable(name="...").'
+            )
+        return found[-1]  # a class that was defined again replaces the earlier one
+
+
+def _subclasses(kind: type) -> Iterator[type]:
+    for each in kind.__subclasses__():
+        yield each
+        yield from _subclasses(each)

@@ -1,0 +1,87 @@
+"""A world's hash, and its way into a file and back."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..errors import BadTypeError, BadValueError, CaromError, LimitError
+from . import archive, document
+from .decoder import Decoder
+from .encoder import Digester, Encoder, as_text, digest
+from .kinds import Names
+from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ..world import World
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class SaveFileError(CaromError, OSError):
+    """The system would not read or write a save file."""
+
+
+class MissingSaveError(SaveFileError, FileNotFoundError):
+    """A save file, or the folder for one, is not there."""
+
+
+def hash_of(world: World, state: Snapshot) -> str:
+    with _explained("Cannot hash this world"):
+        return digest(document.write(state, Digester((world, *world.systems))))
+
+
+def save(world: World, state: Snapshot, path: PathLike) -> None:
+    target = _checked(path)
+    with _explained(f"Cannot save {str(target)!r}"):
+        encoder = Encoder((world, *world.systems))
+        text = as_text(document.write(state, encoder) | {"objects": encoder.objects})
+        blocks = [text.encode(), *encoder.blocks]
+        data = archive.pack(blocks)
+        # Better an error now than a good save replaced by one that will not load.
+        _decode(world, list(map(memoryview, blocks)), encoder.named.__getitem__)
+        archive.write(target, data)
+
+
+def read(world: World, path: PathLike) -> Snapshot:
+    source = _checked(path)
+    with _explained(f"Cannot load {str(source)!r}"):
+        names = Names(world._storage.tables, world.systems)
+        return _decode(world, archive.unpack(archive.read(source)), names.find)
+
+
+def _decode(world: World, blocks: Sequence[memoryview], find: Callable[[str], type]) -> Snapshot:
+    try:
+        parsed = json.loads(str(blocks[0], "utf-8"), parse_constant=int)  # which refuses NaN
+        decoder = Decoder(parsed["objects"], blocks[1:], (world, *world.systems), find)
+        return document.read(parsed, decoder, world)
+    except CaromError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        # Something is missing, or is not the sort of thing that belongs in its place.
+        raise BadValueError(f"It is damaged ({error!r:.200}).") from error
+
+
+def _checked(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise BadTypeError(f"A save file is given by its path, not {path!r:.80}.")
+    if "\0" in os.fsdecode(path):
+        raise BadValueError(f"{path!r:.80} is no path, as it holds a zero byte.")
+    return Path(os.fsdecode(path))
+
+
+@contextlib.contextmanager
+def _explained(attempt: str) -> Iterator[None]:
+    try:
+        yield
+    except CaromError as error:
+        raise type(error)(f"{attempt}. {error}") from error.__cause__
+    except RecursionError:
+        raise LimitError(f"{attempt}. Its objects are nested too deeply.") from None
+    except OSError as error:
+        kind = MissingSaveError if isinstance(error, FileNotFoundError) else SaveFileError
+        raise kind(f"{attempt}. {error.strerror}.") from error
