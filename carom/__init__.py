@@ -1,5 +1,6 @@
 """carom: a 2D game engine of entities, components and systems. Everything public is here."""
 
+from .components.animation import Animation
 from .components.appearance import Fill, Lines, Outline, Text
 from .components.character import Character
 from .components.filters import CollisionFilter, Disabled, Sensor
@@ -14,6 +15,7 @@ from .components.joints import (
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape
+from .components.sprite import Sprite, sprite_sheet
 from .components.tile_grid import TileGrid, TileType
 from .components.tile_image import TileImage
 from .components.transform import Transform, Velocity
@@ -36,6 +38,7 @@ from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
 from .saving import saveable
+from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera_controls import CameraControls
 from .systems.character import CharacterSystem
 from .systems.contact_events import ContactBegan, ContactEnded
@@ -53,6 +56,9 @@ from .window import run
 from .world import System, World
 
 __all__ = [
+    "Animation",
+    "AnimationEnded",
+    "AnimationSystem",
     "BadTypeError",
     "BadValueError",
     "Camera",
@@ -103,6 +109,7 @@ __all__ = [
     "SetupError",
     "ShapeError",
     "Snapshot",
+    "Sprite",
     "System",
     "Text",
     "TileCrossing",
@@ -122,4 +129,5 @@ __all__ = [
     "run",
     "saveable",
     "separation",
+    "sprite_sheet",
 ]

@@ -107,6 +107,15 @@ def _anchor(label: str, value: Any) -> Anchor | None:
     return anchor
 
 
+def fractions(anchor: Anchor | None) -> tuple[float, float]:
+    """How far across and up a rectangle `anchor` is."""
+    name = anchor or "center"
+    return (
+        0 if "left" in name else 1 if "right" in name else 0.5,
+        0 if "bottom" in name else 1 if "top" in name else 0.5,
+    )
+
+
 class Lines(_Counted):
     """A line through `points`, `width` pixels wide at any zoom. Assign new points at any time.
 

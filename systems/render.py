@@ -19,17 +19,19 @@ from .drawing.lines import LinePainter
 from .drawing.painter import Painter, paint_in_order
 from .drawing.poses import Between, Moment
 from .drawing.shapes import ShapePainter
+from .drawing.sprites import SpritePainter
 from .drawing.text import TextPainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
-PAINTERS = (GridPainter, ShapePainter, LinePainter, TextPainter)  # back to front within a layer
+# Back to front within a layer.
+PAINTERS = (GridPainter, ShapePainter, SpritePainter, LinePainter, TextPainter)
 MAX_IMAGE_SIZE = 8192  # pixels each way
 
 
 class RenderSystem(System):
-    """Draws tile grids, shapes, lines and text through the world's camera, once a frame.
+    """Draws tile grids, shapes, sprites, lines and text through the camera, once a frame.
 
     A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.
     """

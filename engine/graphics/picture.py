@@ -2,20 +2,24 @@
 
 import hashlib
 import os
+import sys
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Union
 from weakref import WeakValueDictionary
 
 from PIL import Image
 
 from ..errors import BadTypeError, BadValueError, CaromError, LimitError, suggest
 
+if TYPE_CHECKING:
+    from arcade import Texture
+
 MAX_PICTURE_SIZE = 8192  # pixels each way
 _RESOURCES = ":resources:"
 
-PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image]
+PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image, "Texture"]
 
 
 class MissingPictureError(CaromError, FileNotFoundError):
@@ -38,19 +42,25 @@ class Picture:
 
     @staticmethod
     def of(source: PictureLike) -> "Picture":
-        """Read a file, one of arcade's ":resources:" names, or a PIL image."""
+        """Read a file, one of arcade's ":resources:" names, a PIL image or a Texture."""
         if isinstance(source, Picture):
             return source
         if isinstance(source, Image.Image):
             return _decode("The image", source)
+        if "arcade" in sys.modules and isinstance(source, sys.modules["arcade"].Texture):
+            return _decode("The texture", _as_drawn(source))
         if not isinstance(source, str | os.PathLike):
             raise BadTypeError(
-                f"A picture is a path, a {_RESOURCES!r} name or a PIL image, not {source!r:.80}."
+                f"A picture is a path, a {_RESOURCES!r} name, a PIL image or an arcade Texture, "
+                f"not {source!r:.80}."
             )
         return _read(find_picture(source))
 
     def image(self) -> Image.Image:
         return Image.frombytes("RGBA", self.size, self.pixels)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
 
 
 # By path, time and length: a thousand coins decode their file once, and an edited file is re-read.
@@ -111,6 +121,15 @@ def _decode(name: str, image: Image.Image) -> Picture:
         return Picture(image.size, image.convert("RGBA").tobytes())
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # what PIL's decoders raise
         raise _unreadable(name, error) from None
+
+
+def _as_drawn(texture: "Texture") -> Image.Image:
+    """A flipped or turned Texture keeps its image, and only reorders the four corners."""
+    corners = Image.frombytes("L", (2, 2), bytes(range(4)))
+    for turn in Image.Transpose:
+        if corners.transpose(turn).tobytes() == bytes(texture._vertex_order):
+            return texture.image.transpose(turn)
+    return texture.image
 
 
 def _check_size(name: str, size: tuple[int, int]) -> None:

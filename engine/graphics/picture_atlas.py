@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FIRST_SHEET_SIZE = 512
 LARGEST_SHARED = 1024  # texels a side; a larger picture has a texture to itself
-_MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
+MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
 
 INSTANCE = np.dtype(
     [
@@ -80,7 +80,7 @@ class PictureAtlas:
         return [self._sheet.regions.get(each) or self._alone(each) for each in wanted]
 
     def _halved(self, texels: int, pixels: float) -> int:
-        while texels > max(1, min(pixels * _MOST_TEXELS_A_PIXEL, self._largest)):
+        while texels > max(1, min(pixels * MOST_TEXELS_A_PIXEL, self._largest)):
             texels = math.ceil(texels / 2)
         return texels
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...components.appearance import Anchor, Text
+from ...components.appearance import Text, fractions
 from ...engine.colors import Color, packed
 from ...engine.ecs.storage import Storage
 from ...engine.graphics.glyphs import INSTANCE, PANEL, AtlasFullError, GlyphAtlas
@@ -56,7 +56,7 @@ class TextPainter(Painter):
         self._slots, texts = in_layers(self.storage, Text)
         blocks = self._lay_out_all(texts, density)
         self._in_world = np.array([text.screen is None for text in texts], bool)
-        self._pins = np.array([_fractions(text.screen) for text in texts]).reshape(-1, 2)
+        self._pins = np.array([fractions(text.screen) for text in texts]).reshape(-1, 2)
         self._owners, _ = spread(np.array([len(block) for block in blocks], np.int64))
         self._layers = np.array([text.layer for text in texts], np.int64)[self._owners]
         self._instances = np.frombuffer(bytearray().join(map(bytes, blocks)), INSTANCE)
@@ -80,7 +80,7 @@ class TextPainter(Painter):
 
     def _lay_out(self, text: Text, density: float) -> Rows:
         """The quads of one text, about its anchor."""
-        anchor = _fractions(text.anchor or text.screen)
+        anchor = fractions(text.anchor or text.screen)
         pixels = max(1, round(text.size * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
         # Pinned text reads as a list, so it stays flush left in a right-hand corner.
         align = 0 if text.screen and not text.anchor and anchor[0] == 1 else anchor[0]
@@ -95,15 +95,6 @@ class TextPainter(Painter):
             quads = np.concatenate((panel, quads))
         quads["low"] -= np.round(size * anchor)
         return quads
-
-
-def _fractions(anchor: Anchor | None) -> tuple[float, float]:
-    """How far across and up a rectangle `anchor` is."""
-    name = anchor or "center"
-    return (
-        0 if "left" in name else 1 if "right" in name else 0.5,
-        0 if "bottom" in name else 1 if "top" in name else 0.5,
-    )
 
 
 def _panel_color(ink: Color) -> Color:

@@ -1,0 +1,158 @@
+"""Pictures on entities."""
+
+from __future__ import annotations
+
+import copy
+import numbers
+from typing import Any, ClassVar, Self, TypeVar
+from weakref import WeakKeyDictionary
+
+from ..engine import checks, colors
+from ..engine.colors import Color, ColorLike
+from ..engine.errors import BadValueError, LimitError, ShapeError
+from ..engine.graphics.picture import Picture, PictureLike
+from ..engine.graphics.silhouette import silhouette
+from ..engine.jit import Rows
+from ..engine.limits import MAX_COORDINATE
+from ..engine.vector import Vec2, VectorLike
+from .appearance import Anchor, _anchor, _Checked, _layer, fractions
+from .shapes import CompoundShape, ConvexShape
+from .shapes.shape import SMALLEST
+
+Read = TypeVar("Read")
+Written = TypeVar("Written")
+
+MAX_FRAMES = 10_000  # of one sheet
+_FURTHEST_ANCHOR = 1000  # widths or heights of the picture
+
+
+class _Reported(_Checked[Read, Written]):
+    """Tells the painters which sprite changed, so that they need not read the others again."""
+
+    def __set__(self, instance: Any, value: Written) -> None:
+        held, checked = vars(instance), self.check(self.label, value)
+        if held.setdefault(self.name, checked) != checked:
+            held[self.name] = checked
+            for edited in Sprite._edited.values():
+                edited.add(id(instance))
+
+
+def _size(label: str, value: Any) -> Vec2 | float | None:
+    if value is None:
+        return None
+    if isinstance(value, numbers.Real):
+        return checks.number(label, value, SMALLEST, MAX_COORDINATE)
+    return checks.vector(label, value, SMALLEST)
+
+
+def _pivot(label: str, value: Any) -> Anchor | Vec2 | None:
+    if value is None or isinstance(value, str):
+        return _anchor(label, value)
+    return checks.vector(label, value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
+
+
+class Sprite:
+    """A picture that follows the entity's Transform. Any attribute can be set at any time.
+
+    `image` is a path, a ":resources:" name, a PIL image, an arcade Texture or a frame from
+    `sprite_sheet`. `size` is (width, height) in units, or just the height; by default a pixel is
+    one unit. `anchor` is the point that sits at the entity's position, and that flips mirror
+    about: a name such as "bottom", or fractions from (0, 0) at the lower left to (1, 1); by
+    default the centre. Enlarged pixels stay crisp unless `smooth`.
+
+    With `screen="top-left"` or the like it is pinned to the window, and anchored by that same
+    point. Units are then window pixels, and a Transform, if there is one, is an offset.
+    """
+
+    image = _Reported[Picture, PictureLike](lambda _, value: Picture.of(value))
+    size = _Reported[Vec2 | float | None, VectorLike | float | None](_size)
+    tint = _Reported[Color, ColorLike](colors.color)
+    flip_x = _Reported[bool, bool](checks.flag)
+    flip_y = _Reported[bool, bool](checks.flag)
+    anchor = _Reported[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
+    screen = _Reported[Anchor | None, Anchor | None](_anchor)
+    layer = _Reported[int, int](_layer)
+    smooth = _Reported[bool, bool](checks.flag)
+
+    # For each painter, the ids of the sprites that were edited since it last looked.
+    _edited: ClassVar[WeakKeyDictionary[object, set[int]]] = WeakKeyDictionary()
+
+    def __init__(
+        self,
+        image: PictureLike,
+        size: VectorLike | float | None = None,
+        *,
+        tint: ColorLike = "white",
+        flip_x: bool = False,
+        flip_y: bool = False,
+        anchor: Anchor | VectorLike | None = None,
+        screen: Anchor | None = None,
+        layer: int = 0,
+        smooth: bool = False,
+    ) -> None:
+        self.image, self.size, self.tint = image, size, tint
+        self.flip_x, self.flip_y, self.anchor = flip_x, flip_y, anchor
+        self.screen, self.layer, self.smooth = screen, layer, smooth
+
+    def convex_shape(self) -> ConvexShape:
+        """The shape that wraps the opaque pixels, at the present size, anchor and flips."""
+        return ConvexShape.hull(self._outlines(convex=True)[0])
+
+    def concave_shape(self) -> CompoundShape:
+        """The shape that follows the opaque pixels, holes filled, placed like `convex_shape`."""
+        islands = map(CompoundShape.from_outline, self._outlines(convex=False))
+        return CompoundShape(part for island in islands for part in island.parts)
+
+    def _outlines(self, *, convex: bool) -> list[Rows]:
+        outlines = silhouette(self.image, convex=convex)
+        if not outlines:
+            raise ShapeError(
+                f"{self!r} has no pixel that is at least half opaque, and so no outline. "
+                "Use ConvexShape.box."
+            )
+        return [(points - self._anchor_fractions()) * self._extent() for points in outlines]
+
+    def _anchor_fractions(self) -> tuple[float, float]:
+        anchor = self.anchor
+        return anchor if isinstance(anchor, Vec2) else fractions(anchor or self.screen)
+
+    def _extent(self) -> tuple[float, float]:
+        """Width and height in units, negative where flipped."""
+        size, (across, up) = self.size, self.image.size
+        width, height = (
+            (size * across / up, size) if isinstance(size, float) else size or (across, up)
+        )
+        return -width if self.flip_x else width, -height if self.flip_y else height
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return copy.copy(self)  # every attribute is immutable
+
+    def __repr__(self) -> str:
+        width, height = self.image.size
+        return f"Sprite(<{width} x {height} pixels>, size={self.size}, layer={self.layer})"
+
+
+def sprite_sheet(
+    image: PictureLike, frame_size: tuple[int, int], *, margin: int = 0, spacing: int = 0
+) -> list[Picture]:
+    """Cut an image into frames of (width, height) pixels, in reading order.
+
+    `margin` is the pixels around the edge of the sheet, and `spacing` those between frames.
+    """
+    sheet = Picture.of(image).image()
+    checks.vector("frame_size", frame_size)
+    width, height = (checks.integer("Each side of frame_size", side, 1) for side in frame_size)
+    margin, spacing = checks.integer("margin", margin, 0), checks.integer("spacing", spacing, 0)
+    lefts = range(margin, sheet.width - width + 1, width + spacing)
+    tops = range(margin, sheet.height - height + 1, height + spacing)
+    if not lefts or not tops:
+        raise BadValueError(
+            f"No frame of {width} x {height} pixels fits in a sheet of {sheet.width} x "
+            f"{sheet.height} with a margin of {margin}. Give the size of one frame."
+        )
+    if (count := len(lefts) * len(tops)) > MAX_FRAMES:
+        raise LimitError(
+            f"A sheet has at most {MAX_FRAMES:,} frames, not {count:,}. frame_size is the size "
+            "of one frame in pixels, not the number of columns and rows."
+        )
+    return [Picture.of(sheet.crop((x, y, x + width, y + height))) for y in tops for x in lefts]

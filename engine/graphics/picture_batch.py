@@ -1,0 +1,92 @@
+"""Many loose pictures, each with a pose of its own, drawn in as few calls as possible."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..jit import Rows
+from .picture import Picture
+from .picture_atlas import INSTANCE, MOST_TEXELS_A_PIXEL, PictureAtlas, Reduced, Region
+from .quads import Quads
+from .view import View
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+_HALVINGS = 16  # more than the largest picture can take
+_UPRIGHT = 1e-9  # the sine of an angle that counts as none
+
+
+class PictureBatch:
+    """`dress` says what the quads show. `place`, once a frame, says where they are."""
+
+    def __init__(self, context: ArcadeContext) -> None:
+        self._quads = Quads(context, "picture", INSTANCE)
+        self._atlas = PictureAtlas(context)
+
+    def dress(
+        self, pictures: Sequence[Picture], shown: Rows, anchors: Rows, colors: Rows, crisp: Rows
+    ) -> None:
+        """A row for each quad. `shown` indexes `pictures`, and `anchors` are fractions."""
+        self._pictures, self._shown = pictures, shown
+        self._instances = instances = np.zeros(len(shown), INSTANCE)
+        for axis in (0, 1):
+            instances["cells"][:, axis] = -anchors[:, axis]
+            instances["cells"][:, axis + 2] = 1 - anchors[:, axis]
+        instances["color"], instances["crisp"] = colors, crisp
+        self._sizes: Rows | None = None
+        self._turned: Rows = np.zeros(len(shown), bool)
+
+    def place(self, origins: Rows, rotations: Rows, sizes: Rows) -> None:
+        """In pixels. A negative size mirrors."""
+        _set_pairs(self._instances["origin"], origins)
+        _set_pairs(self._instances["rotation"], rotations)
+        # Upright edges stay hard, so that pictures laid side by side show no seam.
+        turned = np.abs(rotations[:, 0] * rotations[:, 1]) > _UPRIGHT
+        if (changed := np.flatnonzero(turned != self._turned)).size:
+            self._instances["soft"][changed] = turned[changed, None]
+            self._turned = turned
+        if self._sizes is None or not np.array_equal(sizes, self._sizes):
+            self._resize(sizes)
+        self._atlas.begin_frame()
+        regions = self._atlas.regions(self._wanted)
+        if regions != self._regions:
+            self._point_at(regions)
+
+    def draw(self, view: View, items: slice) -> None:
+        first, last = np.searchsorted(self._breaks, (items.start + 1, items.stop))
+        cuts = [items.start, *self._breaks[first:last].tolist(), items.stop]
+        for start, end in itertools.pairwise(cuts):
+            texture = self._regions[self._wanted_by[start]].texture
+            self._quads.draw(self._instances[start:end], view, texture)
+
+    def _resize(self, sizes: Rows) -> None:
+        """Group the quads by picture and by how often it is halved, to ask the atlas once each."""
+        self._sizes = sizes
+        _set_pairs(self._instances["cell_size"], sizes)
+        texels = np.array([picture.size for picture in self._pictures]).take(self._shown, axis=0)
+        room = np.abs(sizes) * MOST_TEXELS_A_PIXEL
+        halvings = np.ceil(np.log2(texels / room)).clip(0, _HALVINGS - 1).astype(np.int64)
+        keys = (self._shown * _HALVINGS + halvings[:, 0]) * _HALVINGS + halvings[:, 1]
+        _, leaders, self._wanted_by = np.unique(keys, return_index=True, return_inverse=True)
+        self._wanted: list[Reduced] = [
+            self._atlas.reduced(self._pictures[self._shown[row]], *np.abs(sizes[row]).tolist())
+            for row in leaders
+        ]
+        self._regions: list[Region] = []
+
+    def _point_at(self, regions: list[Region]) -> None:
+        self._regions = regions
+        bounds = np.array([region.bounds for region in regions], np.float32)
+        self._instances["source"] = bounds.take(self._wanted_by, axis=0)
+        textures = np.array([id(region.texture) for region in regions])[self._wanted_by]
+        self._breaks = np.flatnonzero(np.diff(textures)) + 1  # where a new call must start
+
+
+def _set_pairs(column: Rows, pairs: Rows) -> None:
+    """numpy copies two long columns several times as fast as many short rows."""
+    column[:, 0], column[:, 1] = pairs.T

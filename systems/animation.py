@@ -1,0 +1,31 @@
+"""Plays animations."""
+
+from dataclasses import dataclass
+
+from ..components.animation import Animation
+from ..components.sprite import Sprite
+from ..engine.ecs.system import System
+from ..engine.errors import SetupError
+
+
+@dataclass(frozen=True, slots=True)
+class AnimationEnded:
+    """The last frame of an entity's Animation has had its time. A loop sends one each round."""
+
+    entity: int
+
+
+class AnimationSystem(System):
+    """Advances each Animation, and puts its frame on the entity's Sprite."""
+
+    def process(self, dt: float) -> None:
+        for entity, _ in self.world.query(Animation, without=Sprite):
+            raise SetupError(
+                f"Entity {entity} has an Animation but no Sprite. Add one, or remove the Animation."
+            )
+        for entity, animation, sprite in self.world.query(Animation, Sprite):
+            if animation._advance(dt):
+                self.world.emit(AnimationEnded(entity))
+            picture = animation.frames[animation.frame]
+            if sprite.image is not picture:
+                sprite.image = picture

@@ -1,0 +1,116 @@
+"""Draws Sprite."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...components.appearance import fractions
+from ...components.sprite import Sprite
+from ...engine.colors import packed
+from ...engine.ecs.storage import Storage
+from ...engine.graphics.picture import Picture
+from ...engine.graphics.picture_batch import PictureBatch
+from ...engine.graphics.view import View
+from ...engine.jit import Rows
+from ...engine.jit.buffer import grown
+from .painter import Painter, require_transform
+from .poses import Between
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+SPARE_PICTURES = 256  # that may be remembered, on top of one for each sprite
+
+LOOK = np.dtype(
+    [
+        ("sprite", np.uint64),  # the object's id
+        ("picture", np.int64),
+        ("extent", float, 2),
+        ("anchor", float, 2),
+        ("pinned", bool),
+        ("pin", float, 2),
+        ("color", np.uint32),
+        ("crisp", bool),
+        ("layer", np.int64),
+    ],
+    align=True,
+)
+
+
+class SpritePainter(Painter):
+    """An item is one sprite. A Sprite is read again only after it has been edited."""
+
+    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+        super().__init__(storage, context)
+        self._batch = PictureBatch(context)
+        self._replaced = storage.watch(Sprite)
+        self._edited = Sprite._edited[self] = set()
+        self._looks: Rows = np.zeros(0, LOOK)  # by slot
+        self._pictures: dict[Picture, int] = {}  # numbered in order
+        self._list_items()
+
+    def prepare(self, view: View, moment: Between) -> Rows:
+        if self._replaced.pending or self._edited:
+            self._read_changes()
+            self._list_items()
+        if not len(self._slots):
+            return self._layers
+        require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
+        poses, pinned = moment.poses(self._slots), self._pinned
+        origins = view.to_pixels(poses.position)
+        sizes = poses.scale * self._extents
+        if len(pinned):
+            origins[pinned] = (
+                np.round(self._pins * view.size) + poses.position[pinned] * view.density
+            )
+            sizes[pinned] *= view.density / view.zoom
+        self._batch.place(origins, poses.rotation, sizes * view.zoom)
+        return self._layers
+
+    def paint(self, view: View, items: slice) -> None:
+        self._batch.draw(view, items)
+
+    def close(self) -> None:
+        self.storage.unwatch(self._replaced)
+        del Sprite._edited[self]
+
+    def _read_changes(self) -> None:
+        table = self.storage.table(Sprite)
+        if len(self._looks) < self.storage.capacity:
+            self._looks = grown(self._looks, self.storage.capacity)
+        stale = np.isin(self._looks["sprite"], np.fromiter(self._edited, np.uint64))
+        stale[self._replaced.take()] = True
+        self._edited.clear()
+        if len(self._pictures) > table.count + SPARE_PICTURES:
+            self._pictures.clear()
+            stale[:] = True
+        slots = np.flatnonzero(stale & table.present)
+        looks = [self._look(table.objects[slot]) for slot in slots.tolist()]
+        self._looks[slots] = np.array(looks, LOOK)
+
+    def _look(self, sprite: Sprite) -> tuple[object, ...]:
+        return (
+            id(sprite),
+            self._pictures.setdefault(sprite.image, len(self._pictures)),
+            sprite._extent(),
+            sprite._anchor_fractions(),
+            sprite.screen is not None,
+            fractions(sprite.screen),
+            packed(sprite.tint),
+            not sprite.smooth,
+            sprite.layer,
+        )
+
+    def _list_items(self) -> None:
+        slots = self.storage.select((Sprite,)) if len(self._looks) else np.zeros(0, np.int64)
+        order = np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))
+        self._slots = slots[order]
+        looks = self._looks.take(self._slots)
+        self._layers, self._extents = looks["layer"].copy(), looks["extent"].copy()
+        self._placed, self._pinned = self._slots[~looks["pinned"]], np.flatnonzero(looks["pinned"])
+        self._pins = looks["pin"][self._pinned]
+        self._batch.dress(
+            list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
+        )
