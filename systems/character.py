@@ -26,6 +26,7 @@ from ..engine.walking.state import Setting
 from ..engine.walking.surroundings import Level
 from ..engine.walking.survey import Roll, survey
 from .colliders import Colliders
+from .overlap_events import OverlapTracker
 from .physics import PhysicsSystem
 from .placed_grids import PlacedGrids
 from .sensors import report_sensors, sensor_kernels
@@ -41,6 +42,7 @@ class CharacterSystem(System):
     """
 
     _trips_sensors = True
+    _kept_services = (OverlapTracker,)
 
     def __init__(self, *, gravity: VectorLike | None = None) -> None:
         self.gravity = gravity

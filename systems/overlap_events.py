@@ -18,6 +18,8 @@ from .colliders import Colliders
 from .pair_event import PairEvent
 from .tile_overlaps import TileOverlaps
 
+_KEPT = [name for name in NO_PAIRS.dtype.names or () if not name.startswith("slot")]
+
 
 @dataclass(frozen=True, slots=True)
 class OverlapBegan(PairEvent):
@@ -67,6 +69,16 @@ class OverlapTracker:
         if len(renewed) or not np.array_equal(before["key"], after["key"]):
             self._log.post(OverlapEnded, partial(_ended, before, after, renewed))
             self._log.post(OverlapBegan, partial(_began, before, after, renewed))
+
+    def _capture(self) -> dict[str, Any]:
+        return {name: self.pairs[name].copy() for name in _KEPT}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        """The pairs are only compared with those of the next update, which must find them all."""
+        self.pairs = np.zeros(len(state["key"]), NO_PAIRS.dtype)
+        for name in _KEPT:
+            self.pairs[name] = state[name]
+        self._shape_pairs = self.tiles.pairs = NO_PAIRS
 
 
 def overlap_kernels(world: World) -> Iterator[Entry[..., Any]]:

@@ -23,6 +23,7 @@ from ..engine.vector import Vec2, VectorLike
 from .colliders import DEFINING, Colliders
 from .contact_events import ContactEvents
 from .joints import JointKeeper
+from .overlap_events import OverlapTracker
 from .sensors import report_sensors, sensor_kernels
 from .terrain import Terrain
 from .touches import Contact, contacts_of
@@ -36,6 +37,7 @@ class PhysicsSystem(System):
     """
 
     _trips_sensors = True
+    _kept_services = (OverlapTracker,)
 
     def __init__(
         self, *, gravity: VectorLike | None = None, substeps: int = 4, sleep: bool = True

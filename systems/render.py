@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from ..components.appearance import Fill, Outline
+from ..components.appearance import Fill, Lines, Outline, Text
 from ..components.shapes import Chain
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
@@ -53,7 +53,7 @@ class RenderSystem(System):
     def process(self, dt: float) -> None:
         if self._latest is not None:
             self._before_step = self._latest
-            self._latest = Moment.of(self.world._storage, self.world.camera)
+            self._latest = self._now()
 
     def stop(self) -> None:
         self._close_painters()
@@ -84,6 +84,21 @@ class RenderSystem(System):
                 pixels = target.read(components=4)
         return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
 
+    def _now(self) -> Moment:
+        return Moment.of(self.world._storage, self.world.camera)
+
+    def _blend_from(self, moment: Moment) -> None:
+        """Draw the change since `moment` as if it had been one step."""
+        self._before_step, self._latest = moment, self._now()
+
+    def _capture(self) -> dict[str, Any]:
+        return {}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._before_step = self._latest = None
+        for kind in (Lines, Text):  # a restore does not go through their setters
+            kind._writes += 1
+
     def _check(self) -> None:
         if not hasattr(self, "world"):
             raise SetupError("This RenderSystem is in no world. Pass it to World or add_system.")
@@ -97,20 +112,14 @@ class RenderSystem(System):
             self._close_painters()
             self._painters = [painter(storage, context) for painter in PAINTERS]
         # Taken afresh, to include the work of systems that run after this one.
-        self._latest = Moment.of(storage, camera)
+        self._latest = self._now()
         moment = Between(self._before_step or self._latest, self._latest, blend, self.world.time)
         center, zoom = moment.camera()
         density = min(size[0] / camera.size[0], size[1] / camera.size[1])
 
         context.gc()
         context.active_framebuffer.clear(color=self._background._replace(a=255))
-        usual_blending = context.blend_func
-        context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
-        try:
-            with context.enabled_only(context.BLEND):
-                paint_in_order(self._painters, View(center, zoom * density, size, density), moment)
-        finally:
-            context.blend_func = usual_blending
+        paint_in_order(self._painters, View(center, zoom * density, size, density), moment)
 
     def _close_painters(self) -> None:
         for painter in self._painters:

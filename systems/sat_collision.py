@@ -61,5 +61,13 @@ class SATCollisionSystem(System):
         ].tolist()
         return found
 
+    def _capture(self) -> dict[str, Any]:
+        return self._tracker._capture()
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._tracker._restore(state)
+        self._changes.marks[:] = self._changes.pending = True
+        self._neighbours = None
+
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         return overlap_kernels(self.world)

@@ -138,8 +138,9 @@ def check_setup(world: World, setup: tuple[float, float, tuple[str, ...]]) -> No
 
 
 def keepers(world: World) -> dict[str, Any]:
-    """The built-in systems with state of their own: they have `_capture` and `_restore`."""
-    return {
+    """The built-in systems and services with state of their own: `_capture` and `_restore`."""
+    kinds = (kind for system in world.systems for kind in getattr(system, "_kept_services", ()))
+    return {kind.__name__: world._service(kind) for kind in kinds} | {
         f"{at} {type(system).__name__}": system
         for at, system in enumerate(world.systems)
         if isinstance(system, System) and hasattr(system, "_capture")

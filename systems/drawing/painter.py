@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -46,9 +47,22 @@ def paint_in_order(painters: Sequence[Painter], view: View, moment: Between) -> 
     turns = turns[np.concatenate(layers).argsort(kind="stable")]
     starts = np.flatnonzero(np.diff(turns, prepend=-1))
     done = [0] * len(painters)
-    for index, count in zip(turns[starts], np.diff(starts, append=len(turns)), strict=True):
-        painters[index].paint(view, slice(done[index], done[index] + count))
-        done[index] += count
+    with _blending(painters[0].context):
+        for index, count in zip(turns[starts], np.diff(starts, append=len(turns)), strict=True):
+            painters[index].paint(view, slice(done[index], done[index] + count))
+            done[index] += count
+
+
+@contextmanager
+def _blending(context: ArcadeContext) -> Iterator[None]:
+    """The shaders give colours that are already multiplied by their opacity."""
+    usual = context.blend_func
+    context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
+    try:
+        with context.enabled_only(context.BLEND):
+            yield
+    finally:
+        context.blend_func = usual
 
 
 def spread(counts: Rows) -> tuple[Rows, Rows]:
