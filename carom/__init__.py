@@ -42,6 +42,7 @@ from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera_controls import CameraControls
 from .systems.character import CharacterSystem
 from .systems.contact_events import ContactBegan, ContactEnded
+from .systems.grid_events import ShapeHit
 from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
 from .systems.joints import JointBroke
 from .systems.mouse_drag import MouseDrag
@@ -108,6 +109,7 @@ __all__ = [
     "Separation",
     "SetupError",
     "ShapeError",
+    "ShapeHit",
     "Snapshot",
     "Sprite",
     "System",

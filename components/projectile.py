@@ -1,7 +1,8 @@
-"""A point that flies through tile grids."""
+"""A point that flies through tile grids, and among shapes."""
 
 from ..engine.ecs.fields import Flag, Number, field
 from ..engine.grid.flight import Shot
+from ..engine.limits import MAX_MASS
 from .mover import Mover
 from .transform import Transform
 
@@ -11,10 +12,13 @@ class Projectile(Mover, record=Shot):
 
     At a hit the velocity along the normal is reversed and scaled by `bounce`, from 0 to 1. With
     `breaks_tiles` the tile is emptied too. `gravity_scale` multiplies the system's gravity.
+    With `hits_shapes` it meets shapes as well as tiles, and its `mass` in kilograms pushes bodies.
     """
 
     bounce: Number = field(default=1, low=0, high=1)
     breaks_tiles: Flag = field(default=False, kw_only=True)
     gravity_scale: Number = field(default=1, low=-1e6, high=1e6, kw_only=True)
+    hits_shapes: Flag = field(default=False, kw_only=True)
+    mass: Number = field(default=0, low=0, high=MAX_MASS, kw_only=True)
 
     _needs = ((Transform,),)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from ..engine.grid.flight import SHAPE
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
 
@@ -43,9 +44,38 @@ class TileHit:
     velocity: Vec2
 
 
+@dataclass(frozen=True, slots=True)
+class ShapeHit:
+    """The projectile `entity` hit the shape of the entity `target`.
+
+    `normal` points out of the shape, and `velocity` is the projectile's just before. `impulse` is
+    the blow that the target took, which has already changed a dynamic body's Velocity.
+    """
+
+    entity: int
+    target: int
+    point: Vec2
+    normal: Vec2
+    velocity: Vec2
+    impulse: Vec2
+
+
+def shape_hits(hits: Rows) -> list[ShapeHit]:
+    """Events from the rows of `flight.Hit` that are on shapes."""
+    hits = hits[hits["axis"] == SHAPE]
+    names = ("entity", "target", "point", "normal", "velocity", "impulse")
+    return [
+        ShapeHit(entity, target, Vec2(*at), Vec2(*normal), Vec2(*velocity), Vec2(*normal) * -size)
+        for entity, target, at, normal, velocity, size in zip(
+            *(hits[name].tolist() for name in names), strict=True
+        )
+    ]
+
+
 def tile_hits(hits: Rows) -> list[TileHit]:
-    """Events from rows of `flight.Hit`."""
-    names = ("entity", "grid", "cell_x", "cell_y", "tile", "axis", "point", "normal", "velocity")
+    """Events from the rows of `flight.Hit` that are on tiles."""
+    hits = hits[hits["axis"] != SHAPE]
+    names = ("entity", "target", "cell_x", "cell_y", "tile", "axis", "point", "normal", "velocity")
     return [
         TileHit(entity, grid, (x, y), tile, AXES[axis], Vec2(*at), Vec2(*normal), Vec2(*velocity))
         for entity, grid, x, y, tile, axis, at, normal, velocity in zip(

@@ -7,31 +7,49 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..components.filters import CollisionFilter
 from ..components.mover import equip
 from ..components.projectile import Projectile
 from ..components.transform import Transform, Velocity
 from ..engine import checks
 from ..engine.ecs.system import System
 from ..engine.errors import BadTypeError, LimitError, SetupError
-from ..engine.grid.flight import MAX_HITS, NO_LEG, Hit, Leg, Progress, Swarm, aim, fly, land, rank
-from ..engine.grid.sight import Sighting, cast_rays
+from ..engine.geometry.store import PLACING_KERNELS
+from ..engine.grid.flight import (
+    MAX_HITS,
+    NO_LEG,
+    SHAPE,
+    Hit,
+    Leg,
+    Progress,
+    Swarm,
+    aim,
+    fly,
+    land,
+    rank,
+)
+from ..engine.grid.ricochet import fly_among_shapes, fly_over_terrain, land_among_shapes
+from ..engine.grid.search import scratch_space
+from ..engine.grid.sight import Sighting, cast_at_faces, cast_rays
 from ..engine.grid.traversal import Ray, look_ahead
 from ..engine.grid.view import Cell
 from ..engine.jit import Buffer, Entry, Rows, dtype_of
 from ..engine.vector import Vec2, VectorLike
 from ..engine.world import World
-from .grid_events import AXES, TileCrossing, TileHit, tile_hits
+from .grid_events import AXES, ShapeHit, TileCrossing, TileHit, shape_hits, tile_hits
+from .obstacles import ShapeTargets, any_hits_shapes, terrain_of
 from .placed_grids import PlacedGrids
 from .rays import RayHits, ray_ends
 
-__all__ = ["GridRaySystem", "RayHits", "TileCrossing", "TileHit"]
+__all__ = ["GridRaySystem", "RayHits", "ShapeHit", "TileCrossing", "TileHit"]
 
-_COLUMNS = (Transform, Velocity, Projectile)
+_COLUMNS = (Transform, Velocity, Projectile, CollisionFilter)
 
 
 class GridRaySystem(System):
     """Moves each Projectile through every TileGrid, skipping no tile, and emits TileHit.
 
+    A projectile with `hits_shapes` meets shapes too, and that emits ShapeHit.
     `is_solid(crossing)` decides, in place of the tile types, as each cell is entered.
     `on_hit(hit)` runs at the moment of impact, once the projectile has bounced and broken its
     tile. Whatever it changes holds for the rest of the step.
@@ -44,7 +62,7 @@ class GridRaySystem(System):
         *,
         gravity: VectorLike = (0, 0),
         is_solid: Callable[[TileCrossing], object] | None = None,
-        on_hit: Callable[[TileHit], object] | None = None,
+        on_hit: Callable[[Any], object] | None = None,
     ) -> None:
         for name, hook in [("is_solid", is_solid), ("on_hit", on_hit)]:
             if hook is not None and not callable(hook):
@@ -52,7 +70,7 @@ class GridRaySystem(System):
         self.gravity = gravity
         self.is_solid = is_solid
         self.on_hit = on_hit
-        self._hits = Buffer(Hit)
+        self._hits, self._scratch = Buffer(Hit), scratch_space().tile
 
     @property
     def gravity(self) -> Vec2:
@@ -74,7 +92,10 @@ class GridRaySystem(System):
         self.world.activate()
         placed = PlacedGrids(self.world._storage)
         found = np.empty(len(first), dtype_of(Sighting))
-        cast_rays(placed.views, first, last, found)
+        terrain = terrain_of(placed, self._scratch)
+        cast_rays(terrain.square, first, last, found)
+        if len(terrain.shaped):
+            cast_at_faces(terrain.shaped, first, last, self._scratch, found)
         return RayHits(
             hit=found["grid"] != 0,
             entity=found["grid"],
@@ -91,7 +112,13 @@ class GridRaySystem(System):
             step.publish()
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
-        return (fly, cast_rays, *((aim, look_ahead, land) if self.is_solid else ()))
+        storage = self.world._storage
+        yield from (fly, cast_rays, *((aim, look_ahead, land) if self.is_solid else ()))
+        if len(terrain_of(PlacedGrids(storage), self._scratch).shaped):
+            yield from (fly_over_terrain, cast_at_faces)
+        if any_hits_shapes(storage):
+            yield from PLACING_KERNELS
+            yield land_among_shapes if self.is_solid else fly_among_shapes
 
 
 class _Step:
@@ -106,7 +133,9 @@ class _Step:
         self.state: Any = np.zeros(1, dtype_of(Progress))
         self.state["dt"], self.state["gravity"], self.state["left"] = dt, system.gravity, 1
         self.served = 0  # hits whose broken tiles are recorded
-        self.placed = PlacedGrids(self.storage)
+        self.scratch = system._scratch
+        self.shapes: ShapeTargets | None = None
+        self._survey()
 
     def run(self) -> None:
         judged, unfinished = self.is_solid is not None, len(self.slots) > 0
@@ -118,15 +147,14 @@ class _Step:
                 )
             hits: Any = self.hits.reserve(self.served + 1)
             limit = self.served + 1 if self.on_hit else min(len(hits), MAX_HITS)
-            views: Any = self.placed.views
-            unfinished = fly(views, self._swarm(), self.state, hits, limit, judged)
+            unfinished = self._fly(hits, limit, judged)
             if unfinished and judged:
                 leg = self._judge_leg()
                 self._catch_up()
-                land(views, self._swarm(), self.state, leg, hits)
+                self._land(leg, hits)
             hooked = self._serve_hits() or judged
             if hooked and self._is_open:
-                self.placed = PlacedGrids(self.storage)
+                self._survey()
 
     def publish(self) -> None:
         self.storage.table(Transform).mark(self.slots)
@@ -134,6 +162,29 @@ class _Step:
         if self.served:
             hits = self.hits.rows[: self.served].copy()
             self.world._log.post(TileHit, lambda: tile_hits(hits))
+            if self.shapes:
+                self.world._log.post(ShapeHit, lambda: shape_hits(hits))
+
+    def _survey(self) -> None:
+        self.placed = PlacedGrids(self.storage)
+        self.terrain = terrain_of(self.placed, self.scratch, judged=self.is_solid is not None)
+        if self.shapes is None and any_hits_shapes(self.storage):
+            self.shapes = ShapeTargets(self.world)
+
+    def _fly(self, hits: Rows, limit: int, judged: bool) -> bool:
+        arguments = self._swarm(), self.state, hits, limit
+        if self.shapes and not judged:
+            return fly_among_shapes(self.terrain, self.shapes.now(), *arguments)
+        if len(self.terrain.shaped):
+            return fly_over_terrain(self.terrain, *arguments)
+        return fly(self.terrain.square, *arguments, judged)
+
+    def _land(self, leg: Leg, hits: Rows) -> None:
+        arguments = self._swarm(), self.state, leg, hits
+        if self.shapes and self._is_open:
+            land_among_shapes(self.terrain, self.shapes.now(), *arguments)
+        else:
+            land(self.terrain.square, *arguments)
 
     @property
     def _current(self) -> int:
@@ -158,15 +209,18 @@ class _Step:
                 current[0] = 0
 
     def _serve_hits(self) -> bool:
-        """Record the tiles that the latest hits broke. Returns whether `on_hit` ran."""
+        """Record what the latest hits broke or pushed. Returns whether `on_hit` ran."""
         new = self.hits.rows[self.served : self.state["hit_count"][0]]
         self.served += len(new)
         if new["broke"].any():
             for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
-                grid._record_cells(_cells(new[new["broke"] & (new["grid"] == entity)]))
+                grid._record_cells(_cells(new[new["broke"] & (new["target"] == entity)]))
+        if self.shapes:
+            for target in new["target"][(new["axis"] == SHAPE) & (new["impulse"] > 0)].tolist():
+                self.storage.table(Velocity).mark(self.storage.slots[target])
         if self.on_hit is None or not len(new):
             return False
-        [hit] = tile_hits(new)
+        [hit] = shape_hits(new) if new["axis"][0] == SHAPE else tile_hits(new)
         self.storage.table(Transform).mark(self.storage.slots[hit.entity])
         self.on_hit(hit)
         self._catch_up()

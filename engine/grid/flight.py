@@ -8,14 +8,16 @@ import math
 from typing import NamedTuple
 
 from ..geometry.plane import Motion, Pose, clamp, dot, length
-from ..jit import Array, Record, entry, kernel
+from ..jit import Array, Record, entry, inlined_kernel, kernel
 from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from ..vector import Vec2
+from .faces import Face
 from .traversal import Crossing, Ray, X, contact, first_cell, misses, ray_between, walk
 from .view import Cell, GridView, clear_tile, contains, tile_at
 
 MAX_BOUNCES = 100_000  # of one projectile in one step; it then waits for the next
 MAX_HITS = 1 << 21  # of all projectiles in one step
+SHAPE = -1  # in place of the axis of a hit that is not on a tile
 _MAX_STALLS = 64  # bounces in a row that get nowhere; the projectile is then wedged, and stops
 _NEGLIGIBLE = 1e-12  # of a speed or of a step
 
@@ -23,12 +25,23 @@ _NEGLIGIBLE = 1e-12  # of a speed or of a step
 class Shot(Record):
     bounce: float
     gravity_scale: float
+    mass: float
     breaks_tiles: bool
+    hits_shapes: bool
+    last_struck: int  # the entity of the last shape that it touched
     # A point on a line touches several cells. With no nudge away from the wall, only this tells
     # which side of it the projectile is on: the last grid that it met, and its cell there.
     home_grid: int
     home_x: int
     home_y: int
+
+
+class Filtering(Record):
+    """The layout of the CollisionFilter component."""
+
+    layer: int
+    mask: int
+    group: int
 
 
 class Swarm(NamedTuple):
@@ -40,9 +53,11 @@ class Swarm(NamedTuple):
     has_pose: Array[bool]
     has_motion: Array[bool]
     has_shot: Array[bool]
+    has_filter: Array[bool]
     poses: Array[Pose]
     motions: Array[Motion]
     shots: Array[Shot]
+    filters: Array[Filtering]
 
 
 class Progress(Record):
@@ -57,7 +72,7 @@ class Progress(Record):
 
 class Hit(Record):
     entity: int
-    grid: int
+    target: int  # the entity of a grid or a shape
     cell_x: int
     cell_y: int
     tile: int
@@ -65,6 +80,7 @@ class Hit(Record):
     point: Vec2
     normal: Vec2
     velocity: Vec2
+    impulse: float
     broke: bool
 
 
@@ -80,18 +96,18 @@ NO_LEG = Leg(-1, Ray(Vec2(), Vec2()), Crossing(math.inf, X, Cell(0, 0), Cell(0, 
 
 
 @kernel
-def _limited(v: Vec2, limit: float) -> Vec2:
+def limited(v: Vec2, limit: float) -> Vec2:
     return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
 
 
 @kernel
-def _next_projectile(progress: Progress) -> None:
+def next_projectile(progress: Progress) -> None:
     progress.current += 1
     progress.left, progress.legs, progress.stalls = 1.0, 0, 0
 
 
 @kernel
-def _still_flying(swarm: Swarm, index: int) -> bool:
+def still_flying(swarm: Swarm, index: int) -> bool:
     slot = swarm.slots[index]
     complete = swarm.has_pose[slot] & swarm.has_motion[slot] & swarm.has_shot[slot]
     return complete & (swarm.owners[slot] == swarm.entities[index])
@@ -100,12 +116,12 @@ def _still_flying(swarm: Swarm, index: int) -> bool:
 @kernel
 def _launch(pose: Pose, motion: Motion, shot: Shot, progress: Progress) -> None:
     kick = progress.gravity * (shot.gravity_scale * progress.dt)
-    motion.linear = _limited(motion.linear + kick, MAX_SPEED)
+    motion.linear = limited(motion.linear + kick, MAX_SPEED)
     pose.angle = clamp(pose.angle + motion.angular * progress.dt, -MAX_ANGLE, MAX_ANGLE)
 
 
 @kernel
-def _target(pose: Pose, motion: Motion, progress: Progress) -> Vec2:
+def leg_end(pose: Pose, motion: Motion, progress: Progress) -> Vec2:
     return pose.position + motion.linear * (progress.left * progress.dt)
 
 
@@ -123,13 +139,26 @@ def rank(time: float, is_home: bool) -> float:
     return time if time <= 1.0 else 2.0 if is_home else 3.0
 
 
-@kernel
-def _first_blocked(grids: Array[GridView], start: Vec2, end: Vec2, shot: Shot) -> Leg:
-    best, lowest = NO_LEG, math.inf
+@inlined_kernel
+def may_hit(swarm: Swarm, slot: int, layer: int, mask: int, group: int) -> bool:
+    """Whether the projectile in `slot` meets something with this CollisionFilter."""
+    if not swarm.has_filter[slot]:
+        return layer != 0 and (mask & 1) != 0
+    own = swarm.filters[slot]
+    if group != 0 and group == own.group:
+        return False
+    return (layer & own.mask) != 0 and (own.layer & mask) != 0
+
+
+@inlined_kernel
+def first_blocked(grids: Array[GridView], swarm: Swarm, progress: Progress) -> Leg:
+    slot, best, lowest = swarm.slots[progress.current], NO_LEG, math.inf
+    pose, shot = swarm.poses[slot], swarm.shots[slot]
+    start, end = pose.position, leg_end(pose, swarm.motions[slot], progress)
     for index in range(len(grids)):
         grid = grids[index]
         ray = ray_between(grid, start, end)
-        if not misses(grid, ray):
+        if not misses(grid, ray) and may_hit(swarm, slot, grid.layer, grid.mask, grid.group):
             crossing = walk(grid, ray, _starting_cell(grid, ray, shot), min(lowest, 1.0))
             place = rank(crossing.time, grid.entity == shot.home_grid)
             if place < lowest:
@@ -138,7 +167,7 @@ def _first_blocked(grids: Array[GridView], start: Vec2, end: Vec2, shot: Shot) -
 
 
 @kernel
-def _rebound(motion: Motion, shot: Shot, normal: Vec2, progress: Progress) -> bool:
+def rebound(motion: Motion, shot: Shot, normal: Vec2, progress: Progress) -> bool:
     """Turn the velocity away from a wall. False if this is resting contact rather than a hit.
 
     Gravity is added once a step, so the stored velocity is that of the step's middle. Bouncing
@@ -154,48 +183,68 @@ def _rebound(motion: Motion, shot: Shot, normal: Vec2, progress: Progress) -> bo
     leaves = is_hit and shot.bounce * impact > max(pressing, 0.0)
     departure = max(shot.bounce * impact + lag, 0.0) if leaves else 0.0
     along_wall = motion.linear + normal * approach
-    motion.linear = _limited(along_wall + normal * departure, MAX_SPEED)
+    motion.linear = limited(along_wall + normal * departure, MAX_SPEED)
     return is_hit
 
 
-@kernel
-def _strike(grid: GridView, crossing: Crossing, breaks_tiles: bool, hit: Hit) -> None:
-    cell = crossing.ahead
-    hit.grid, hit.axis, hit.tile = grid.entity, crossing.axis, tile_at(grid, cell)
-    hit.cell_x, hit.cell_y = cell
-    hit.broke = breaks_tiles and contains(grid, cell)
-    if hit.broke:
-        clear_tile(grid, cell)
-
-
-@kernel
-def _finish_leg(
-    grids: Array[GridView], swarm: Swarm, progress: Progress, leg: Leg, hits: Array[Hit]
-) -> None:
-    slot, crossing = swarm.slots[progress.current], leg.crossing
-    pose, motion, shot = swarm.poses[slot], swarm.motions[slot], swarm.shots[slot]
-    shot.home_grid = grids[leg.grid].entity if leg.grid >= 0 else 0
-    shot.home_x, shot.home_y = crossing.cell
-    if crossing.time > 1.0:
-        pose.position = _limited(_target(pose, motion, progress), MAX_COORDINATE)
-        _next_projectile(progress)
-        return
-
-    grid, hit = grids[leg.grid], hits[progress.hit_count]
-    hit.entity, hit.velocity = swarm.entities[progress.current], motion.linear
-    hit.point, hit.normal = contact(grid, leg.ray, crossing)
-    pose.position = _limited(hit.point, MAX_COORDINATE)
-    progress.left *= 1.0 - crossing.time
-    if _rebound(motion, shot, hit.normal, progress):
-        _strike(grid, crossing, shot.breaks_tiles, hit)
-        progress.hit_count += 1
-
+@inlined_kernel
+def count_leg(motion: Motion, progress: Progress, time: float) -> None:
     progress.legs += 1
-    progress.stalls = progress.stalls + 1 if crossing.time < _NEGLIGIBLE else 0
+    progress.stalls = progress.stalls + 1 if time < _NEGLIGIBLE else 0
     if progress.stalls == _MAX_STALLS:
         motion.linear = Vec2(0.0, 0.0)
     if progress.stalls == _MAX_STALLS or progress.legs == MAX_BOUNCES:
-        _next_projectile(progress)
+        next_projectile(progress)
+
+
+@inlined_kernel
+def hit_tile(
+    grid: GridView, swarm: Swarm, progress: Progress, face: Face, hits: Array[Hit]
+) -> None:
+    slot, hit = swarm.slots[progress.current], hits[progress.hit_count]
+    motion, shot = swarm.motions[slot], swarm.shots[slot]
+    hit.entity, hit.velocity = swarm.entities[progress.current], motion.linear
+    hit.point, hit.normal = face.point, face.normal
+    swarm.poses[slot].position = limited(face.stop, MAX_COORDINATE)
+    progress.left *= 1.0 - face.time
+    if rebound(motion, shot, hit.normal, progress):
+        hit.target, hit.axis, hit.tile = grid.entity, face.axis, tile_at(grid, face.cell)
+        hit.cell_x, hit.cell_y = face.cell
+        hit.broke = shot.breaks_tiles and contains(grid, face.cell)
+        if hit.broke:
+            clear_tile(grid, face.cell)
+        progress.hit_count += 1
+    count_leg(motion, progress, face.time)
+
+
+@inlined_kernel
+def finish_leg(
+    grids: Array[GridView], swarm: Swarm, progress: Progress, leg: Leg, hits: Array[Hit]
+) -> None:
+    slot, crossing = swarm.slots[progress.current], leg.crossing
+    pose, shot = swarm.poses[slot], swarm.shots[slot]
+    shot.home_grid = grids[leg.grid].entity if leg.grid >= 0 else 0
+    shot.home_x, shot.home_y = crossing.cell
+    if crossing.time > 1.0:
+        pose.position = limited(leg_end(pose, swarm.motions[slot], progress), MAX_COORDINATE)
+        next_projectile(progress)
+    else:
+        point, normal = contact(grids[leg.grid], leg.ray, crossing)
+        face = Face(crossing.time, crossing.ahead, crossing.axis, point, normal, point)
+        hit_tile(grids[leg.grid], swarm, progress, face, hits)
+
+
+@inlined_kernel
+def next_leg(swarm: Swarm, progress: Progress, hit_limit: int) -> bool:
+    """Make ready for a leg. False once all projectiles are done, or at `hit_limit` hits."""
+    while progress.current < len(swarm.slots) and progress.hit_count < hit_limit:
+        if still_flying(swarm, progress.current):
+            if progress.legs == 0:
+                slot = swarm.slots[progress.current]
+                _launch(swarm.poses[slot], swarm.motions[slot], swarm.shots[slot], progress)
+            return True
+        next_projectile(progress)
+    return False
 
 
 @entry
@@ -212,21 +261,9 @@ def fly(
     That is at `hit_limit` hits and, if `judged`, before each leg: see `aim` and `land`.
     """
     progress = state[0]
-    while progress.current < len(swarm.slots):
-        if progress.hit_count >= hit_limit:
-            return True
-        if not _still_flying(swarm, progress.current):
-            _next_projectile(progress)
-            continue
-        slot = swarm.slots[progress.current]
-        pose, motion, shot = swarm.poses[slot], swarm.motions[slot], swarm.shots[slot]
-        if progress.legs == 0:
-            _launch(pose, motion, shot, progress)
-        if judged:
-            return True
-        leg = _first_blocked(grids, pose.position, _target(pose, motion, progress), shot)
-        _finish_leg(grids, swarm, progress, leg, hits)
-    return False
+    while next_leg(swarm, progress, hit_limit) and not judged:
+        finish_leg(grids, swarm, progress, first_blocked(grids, swarm, progress), hits)
+    return progress.current < len(swarm.slots)
 
 
 @entry
@@ -236,8 +273,9 @@ def aim(
     """The coming leg in one grid: whether it passes by, its ray and its first cell."""
     grid, slot = grids[index], swarm.slots[state[0].current]
     pose = swarm.poses[slot]
-    ray = ray_between(grid, pose.position, _target(pose, swarm.motions[slot], state[0]))
-    return misses(grid, ray), ray, _starting_cell(grid, ray, swarm.shots[slot])
+    ray = ray_between(grid, pose.position, leg_end(pose, swarm.motions[slot], state[0]))
+    passes = misses(grid, ray) or not may_hit(swarm, slot, grid.layer, grid.mask, grid.group)
+    return passes, ray, _starting_cell(grid, ray, swarm.shots[slot])
 
 
 @entry
@@ -245,7 +283,7 @@ def land(
     grids: Array[GridView], swarm: Swarm, state: Array[Progress], leg: Leg, hits: Array[Hit]
 ) -> None:
     """End the coming leg as Python has judged it."""
-    if _still_flying(swarm, state[0].current):
-        _finish_leg(grids, swarm, state[0], leg, hits)
+    if still_flying(swarm, state[0].current):
+        finish_leg(grids, swarm, state[0], leg, hits)
     else:
-        _next_projectile(state[0])
+        next_projectile(state[0])

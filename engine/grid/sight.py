@@ -1,8 +1,10 @@
 """Many rays at once, each to the first solid tile of any grid."""
 
 from ..geometry.plane import ZERO
+from ..geometry.separation import Core
 from ..jit import Array, Record, entry
 from ..vector import Vec2
+from .faces import first_face
 from .traversal import contact, first_cell, misses, ray_between, walk
 from .view import GridView, tile_at
 
@@ -36,3 +38,26 @@ def cast_rays(
                 seen.cell_x, seen.cell_y = crossing.ahead
                 seen.tile = tile_at(grid, crossing.ahead)
                 seen.point, seen.normal = contact(grid, ray, crossing)
+
+
+@entry
+def cast_at_faces(
+    grids: Array[GridView],
+    starts: Array[Vec2],
+    ends: Array[Vec2],
+    scratch: Core,
+    found: Array[Sighting],
+) -> None:
+    """Improve on what `cast_rays` found, with the grids that have shaped or one-way tiles."""
+    for row in range(len(found)):
+        seen = found[row]
+        for grid in grids:
+            face = first_face(grid, starts[row], ends[row], seen.fraction, scratch)
+            if face.time < seen.fraction or (face.time == 1.0 and seen.grid == 0):
+                seen.grid, seen.fraction, seen.tile = (
+                    grid.entity,
+                    face.time,
+                    tile_at(grid, face.cell),
+                )
+                seen.cell_x, seen.cell_y = face.cell
+                seen.point, seen.normal = face.point, face.normal

@@ -1,0 +1,56 @@
+"""What projectiles can meet, ready for kernels."""
+
+import numpy as np
+
+from ..components.projectile import Projectile
+from ..components.rigid_body import RigidBody
+from ..components.tile_grid import TileGrid
+from ..components.transform import Velocity
+from ..engine.ecs.storage import Storage
+from ..engine.geometry.descent import STACK_SIZE, Branch
+from ..engine.geometry.probe import Scene
+from ..engine.geometry.separation import Core, Vertex
+from ..engine.grid.ricochet import Terrain
+from ..engine.grid.targets import Targets
+from ..engine.jit import Buffer, Rows, dtype_of
+from ..engine.jit.buffer import grown
+from ..engine.world import World
+from .colliders import Colliders
+from .placed_grids import PlacedGrids
+
+
+def terrain_of(placed: PlacedGrids, scratch: Core, *, judged: bool = False) -> Terrain:
+    """To a hook that judges them, all tiles are square. Valid while `placed` lives."""
+    shaped = np.array([not judged and _is_shaped(grid) for grid in placed.grids], bool)
+    return Terrain(placed.views[~shaped], placed.views[shaped], scratch)
+
+
+def _is_shaped(grid: TileGrid) -> bool:
+    kinds = grid.types._kind_tables().kinds
+    blocks = (kinds["piece_count"] > 0) & ~kinds["sensor"]
+    return bool((blocks & (kinds["one_way"] | ~kinds["full"])).any())
+
+
+def any_hits_shapes(storage: Storage) -> bool:
+    chosen = storage.selection((Projectile,))
+    return bool(storage.table(Projectile).rows["hits_shapes"][chosen.index].any())
+
+
+class ShapeTargets:
+    """The world's shapes through one step of the projectiles."""
+
+    def __init__(self, world: World) -> None:
+        self._storage, self._colliders = world._storage, world._service(Colliders)
+        velocities = self._storage.table(Velocity).rows
+        self._drifts: Rows = grown(velocities, len(velocities))
+        self._stack = Buffer(Branch, STACK_SIZE).rows
+        self._origin, self._placed = np.zeros((2, 1), dtype_of(Vertex))
+
+    def now(self) -> Targets:
+        """Made for each call, as a hook may have moved, added or removed shapes."""
+        storage, store = self._storage, self._colliders.place()
+        if len(self._drifts) < storage.capacity:
+            self._drifts = grown(self._drifts, storage.capacity)
+        scene = Scene(store.shapes, store.broad.tree, self._stack, self._placed)
+        bodies, metre = storage.table(RigidBody), storage.units_per_metre
+        return Targets(scene, self._origin, bodies.present, bodies.rows, self._drifts, metre)
