@@ -50,7 +50,7 @@ def explode(world: World, center: Vec2, radius: float, impulse: float, seen: Sie
 
 def _width(store: ShapeStore, slot: int, direction: Vec2) -> float:
     """Of a shape, to someone who looks along `direction`."""
-    first, count = store.parts_of(slot)
+    first, count = store.colliders[["first_part", "part_count"]][slot].tolist()
     parts = np.asarray(store.shapes.parts)[first : first + count]
     points = np.asarray(store.shapes.placed)["point"]
     edges = [

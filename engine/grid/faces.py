@@ -42,7 +42,7 @@ class Line(NamedTuple):
     tolerance: float
 
 
-NO_FACE = Face(math.inf, Cell(0, 0), X, ZERO, ZERO, ZERO)
+NO_FACE = Face(math.inf, Cell(0, 0), Y, ZERO, ZERO, ZERO)
 
 
 @kernel
@@ -119,7 +119,7 @@ def _meet_cell(
                 continue
             time, point = _meet_edge(grid, tile, edge, line)
             axis = X if abs(normal.x) > abs(normal.y) else Y
-            if (time, axis) < (best.time, best.axis):
+            if (time, -axis) < (best.time, -best.axis):  # at a corner, as `traversal` does
                 stop = _clear_of_corners(tile.core, edge, point, _CLEAR * line.tolerance)
                 best = Face(time, cell, axis, point, normal, stop)
     return best
