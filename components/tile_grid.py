@@ -88,6 +88,8 @@ class TileGrid:
 
     _needs = ((Transform,),)
 
+    _colliding = (-1, True)  # with the revision at which it was worked out
+
     tile_size = _Option(_tile_size)
     solid_border = _Option(checks.flag)
     layer = _Option(checks.integer)
@@ -299,6 +301,20 @@ class TileGrid:
     def _revision(self) -> int:
         """Rises with every change to a tile or a type."""
         return self._edit_count + self._types._changes
+
+    @property
+    def _collides(self) -> bool:
+        """False for a grid that is only a picture."""
+        if self._colliding[0] != self._revision:
+            pieces = self._types._kind_tables().kinds["piece_count"]
+            declared = pieces[list(self._types)]
+            # With no types it is all but sure to, and every edit would mean another scan.
+            plain = not len(declared) or declared.any()
+            self._colliding = (
+                self._revision,
+                bool(plain or pieces.take(self._tiles, mode="clip").any()),
+            )
+        return self._colliding[1] or self.solid_border
 
     def _record(self, cells: Rectangle) -> None:
         self._edit_count += 1

@@ -16,6 +16,7 @@ from ..engine.grid.tiles import MAX_TILE_ID
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
 from .shapes import CompoundShape, ConvexShape
+from .tile_image import TileImage
 
 
 @dataclass(frozen=True, init=False)
@@ -34,7 +35,7 @@ class TileType:
     friction: float
     restitution: float
     sensor: bool
-    image: Any
+    image: TileImage | None
 
     def __init__(
         self,
@@ -47,8 +48,12 @@ class TileType:
         friction: float = 0.6,
         restitution: float = 0,
         sensor: bool = False,
-        image: Any = None,
+        image: TileImage | None = None,
     ) -> None:
+        if not isinstance(image, TileImage | None):
+            raise BadTypeError(
+                f"TileType.image must be a TileImage, as in TileImage({image!r:.80})."
+            )
         vars(self).update(
             solid=checks.flag("TileType.solid", solid),
             color=colors.color("TileType.color", color),

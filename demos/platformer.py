@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from carom import (  # isort: skip
-    Character, CharacterSystem, ConvexShape, Fill, GridRaySystem, Level, LevelObject, Lines,
-    Outline, OverlapBegan, PhysicsSystem, Projectile, RenderSystem, RigidBody, Sensor, System, Text,
-    TileGrid, TileHit, TileImage, TileType, Transform, Velocity, World, load_level, run,
+    Character, CharacterSystem, ConvexShape, Fill, GridRaySystem, Level, LevelObject, OverlapBegan,
+    PhysicsSystem, Projectile, RenderSystem, RigidBody, Sensor, System, Text, TileGrid, TileHit,
+    TileImage, TileType, Transform, Velocity, World, load_level, run,
 )  # fmt: skip
 
 METRE = 128  # of the map's pixels, which is one tile
 RUN_SPEED, BULLET_SPEED, GRAVITY = 6 * METRE, 18 * METRE, 30 * METRE
 CONTROLS = "Arrows: run    Space: jump    Down: drop    X: shoot (Up or Down aims)    R: restart"
 ART = ":resources:images/animated_characters/female_adventurer/femaleAdventurer_{}.png"
-WOOD, DARK_WOOD = "#d9a066", "#96633a"
 STANDING, RUNNING, JUMPING = 1, 2, 3
 
 
@@ -42,17 +41,13 @@ def spawn_hero(world: World, thing: LevelObject) -> int:
 
 
 def spawn_crate(world: World, thing: LevelObject) -> None:
-    x, y = thing.size * 0.44
-    brace = Lines([(-x, -y), (x, y), (x, -y), (-x, y)], DARK_WOOD, 4)
-    look = Fill(WOOD), Outline(DARK_WOOD, 5), brace
-    world.spawn(thing.transform, thing.shape, RigidBody(density=0.25), *look)
+    world.spawn(thing.transform, thing.shape, thing.grid, RigidBody(density=0.25))
 
 
 def spawn_lift(world: World, thing: LevelObject) -> None:
     start, end = thing.position.x, thing.properties["to"].position.x
     lift, body = Lift(start, end - start, thing.properties["seconds"]), RigidBody("kinematic")
-    plank = ConvexShape.box(*thing.size, radius=12), Fill(WOOD), Outline(DARK_WOOD, 4)
-    world.spawn(thing.transform, *plank, body, Velocity(), lift)
+    world.spawn(thing.transform, thing.shape, thing.grid, body, Velocity(), lift)
 
 
 def spawn_trigger(world: World, thing: LevelObject) -> None:

@@ -105,6 +105,8 @@ class Terrain:
         storage.check(TileGrid)  # type: ignore[arg-type]
         for slot in storage.select((TileGrid,), (Disabled,)).tolist():
             grid, entity = self.table.objects[slot], int(storage.entities[slot])
+            if not grid._collides:
+                continue
             if storage.table(RigidBody).present[slot]:
                 raise SetupError(
                     f"Entity {entity} has a TileGrid and a RigidBody. A grid is solid by itself: "

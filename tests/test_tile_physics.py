@@ -203,3 +203,11 @@ def test_a_grid_with_a_rigid_body_is_reported():
     world.add(entity, TileGrid([[1]]))
     with pytest.raises(CaromError, match="solid by itself"):
         world.step()
+
+
+def test_a_grid_that_is_only_a_picture_can_ride_on_a_body():
+    world = physics()
+    crate = body(world, (0, 0))
+    world.add(crate, TileGrid([[1]], types={1: TileType(solid=False)}))
+    world.step(60)
+    assert velocity(world, crate) == approx((0, -10), abs=1e-3)
