@@ -2,6 +2,7 @@
 
 from .components.animation import Animation
 from .components.appearance import Fill, Lines, Outline, Text
+from .components.camera_target import CameraTarget
 from .components.character import Character
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.joints import (
@@ -18,7 +19,9 @@ from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.sprite import Sprite, sprite_sheet
 from .components.tile_grid import TileGrid, TileType
 from .components.tile_image import TileImage
+from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
+from .components.tween import Tween
 from .engine.camera import Camera
 from .engine.colors import Color
 from .engine.ecs.component import Component
@@ -40,6 +43,7 @@ from .pairwise import Overlap, Separation, intersect, separation
 from .saving import saveable
 from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera_controls import CameraControls
+from .systems.camera_follow import CameraFollow
 from .systems.character import CharacterSystem
 from .systems.contact_events import ContactBegan, ContactEnded
 from .systems.grid_events import ShapeHit
@@ -52,6 +56,7 @@ from .systems.physics import PhysicsSystem
 from .systems.queries import Hit, Nearest
 from .systems.render import RenderSystem
 from .systems.sat_collision import SATCollisionSystem
+from .systems.timers import TimerFired, TimerSystem, TweenEnded
 from .systems.touches import Contact
 from .window import run
 from .world import System, World
@@ -64,6 +69,8 @@ __all__ = [
     "BadValueError",
     "Camera",
     "CameraControls",
+    "CameraFollow",
+    "CameraTarget",
     "CaromError",
     "Chain",
     "Character",
@@ -86,6 +93,7 @@ __all__ = [
     "JointBroke",
     "Level",
     "LevelObject",
+    "Lifetime",
     "LimitError",
     "Lines",
     "MouseDrag",
@@ -119,7 +127,12 @@ __all__ = [
     "TileHit",
     "TileImage",
     "TileType",
+    "Timer",
+    "TimerFired",
+    "TimerSystem",
     "Transform",
+    "Tween",
+    "TweenEnded",
     "Vec2",
     "Velocity",
     "WeldJoint",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from . import checks
 from .errors import BadValueError
+from .shake import Shake
 from .vector import Vec2, VectorLike
 
 MIN_ZOOM, MAX_ZOOM = 1e-9, 1e9  # pixels a unit
@@ -17,13 +18,14 @@ class Camera:
     its lower left corner with y up.
     """
 
-    __slots__ = ("_center", "_framed", "_size", "_zoom")
+    __slots__ = ("_center", "_framed", "_shake", "_size", "_zoom")
     _size: tuple[int, int]
 
     def __init__(
         self, center: VectorLike = (0, 0), zoom: float = 40, size: Sequence[int] = (1280, 720)
     ) -> None:
         self._framed: Vec2 | None = None  # the width and height that `frame` was given
+        self._shake = Shake()
         self.center, self.zoom, self.size = center, zoom, size
 
     def __repr__(self) -> str:
@@ -97,6 +99,19 @@ class Camera:
             )
         self._center, self._zoom = (a + b) / 2, _limited(_fit(extent, self._size))
         self._framed = extent
+
+    def shake(self, pixels: float = 12, seconds: float = 0.4) -> None:
+        """Jolt the picture by up to `pixels` along each axis, dying away over `seconds`.
+
+        Only drawing sees it: `center`, `to_world` and the mouse do not move.
+        """
+        self._shake.begin(
+            checks.number("pixels", pixels, 0, MAX_SIZE), checks.number("seconds", seconds, 0, 1e9)
+        )
+
+    @property
+    def _shown_center(self) -> Vec2:
+        return self._center + self._shake.offset / self._zoom
 
     @property
     def _middle(self) -> Vec2:

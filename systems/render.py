@@ -51,6 +51,7 @@ class RenderSystem(System):
         self._background = colors.color("background", value)
 
     def process(self, dt: float) -> None:
+        self.world.camera._shake.advance(dt)
         if self._latest is not None:
             self._before_step = self._latest
             self._latest = self._now()

@@ -25,7 +25,7 @@ class Moment(NamedTuple):
     def of(cls, storage: Storage, camera: Camera) -> "Moment":
         table = storage.table(Transform)
         poses = grown(table.rows, storage.capacity)
-        return cls(storage.entities * table.present, poses, camera.center, camera.zoom)
+        return cls(storage.entities * table.present, poses, camera._shown_center, camera.zoom)
 
 
 class Poses(NamedTuple):
