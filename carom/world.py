@@ -1,7 +1,8 @@
 """The World and System that games use."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -12,7 +13,7 @@ from .engine.ecs import system
 from .engine.errors import NotFoundError
 from .engine.geometry import loose
 from .engine.geometry.plane import ZERO
-from .engine.jit import prepare
+from .engine.jit import Entry
 from .engine.vector import Vec2, VectorLike
 from .pairwise import Separation, placed, separation
 from .systems import explosion, queries
@@ -153,14 +154,9 @@ class World(world.World):
         strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
-    def prepare(self, *kinds: type) -> None:
-        """Compile or load the kernels of the systems, and of queries if there are shapes to find.
-
-        Otherwise the first step does that for the systems, and the first query for queries.
-        Name any joint types that will only be spawned later, so that play never waits for them.
-        """
-        super().prepare(*kinds)
-        prepare(queries.query_kernels(self))
+    def _kernels_for_play(self) -> Iterable[Entry[..., Any]]:
+        self._registry.sync()
+        return queries.query_kernels(self)
 
     def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
         transform = self.get(entity, Transform)

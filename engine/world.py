@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
 import esper
@@ -15,7 +15,7 @@ from .ecs.registry import Registry
 from .ecs.system import AnySystem, System, Turn
 from .errors import BadTypeError, NotFoundError, SetupError
 from .input import Input
-from .jit import prepare
+from .jit import Entry, prepare
 from .state import saves, snapshot
 from .state.snapshot import Snapshot
 
@@ -147,13 +147,14 @@ class World(Entities):
         return self._log.read(kind, *((turn.start, turn.end) if turn else self._last_step_events))
 
     def prepare(self, *kinds: type) -> None:
-        """Compile or load the kernels that the systems need. The first step does this anyway.
+        """Compile or load the kernels of the systems, and of queries if there are shapes to find.
 
+        Otherwise the first step does that for the systems, and the first query for queries.
         Name any joint types that will only be spawned later, so that play never waits for them.
         """
         if kinds:
             self._select(kinds, ())  # checks them, and makes the tables that systems look for
-        self._prepare_systems()
+        self._prepare_systems(self._kernels_for_play())
 
     def step(self, count: int = 1) -> None:
         """Run every system once, `count` times over. The world survives an error in a system."""
@@ -253,14 +254,14 @@ class World(Entities):
             for system in self.systems:
                 cleanup.callback(remove, system)
 
-    def _prepare_systems(self) -> None:
+    def _kernels_for_play(self) -> Iterable[Entry[..., Any]]:
+        """What a game may call at any moment, beyond what its systems need."""
+        return ()
+
+    def _prepare_systems(self, others: Iterable[Entry[..., Any]] = ()) -> None:
         self._registry.sync()
-        prepare(
-            kernel
-            for system in self.systems
-            if isinstance(system, System)
-            for kernel in system._kernels()
-        )
+        systems = [system for system in self.systems if isinstance(system, System)]
+        prepare([*(kernel for system in systems for kernel in system._kernels()), *others])
         self._prepared = True
 
     def _runs(self, system: object) -> bool:

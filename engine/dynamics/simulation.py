@@ -19,10 +19,11 @@ from . import (
     backstop,
     blocks,
     bodies,
+    constraints,
     contacts,
     integration,
     islands,
-    joints,
+    joint_solver,
     manifolds,
     memory,
     pairs,
@@ -62,7 +63,7 @@ KERNELS = (
     backstop.hold_back,
 )
 
-JOINT_KERNELS = (*joints.KERNELS, islands.wake_linked)
+JOINT_KERNELS = (*joint_solver.KERNELS, islands.wake_linked)
 
 _NONE: Rows = np.zeros(0, np.int64)
 _AWAKE_ROWS = (integration.Speed, integration.Drift, integration.Inertia, integration.Progress)
@@ -310,25 +311,25 @@ class Simulation:
         packed = self._blocks.reserve(needed)[:needed]
         bouncy = blocks.pack(packed, seats[:active], self.contacts.manifolds, awake, tuning)
         for group in self.joints:
-            joints.begin_joints(*group, rows)
+            joint_solver.begin_joints(*group, rows)
         for _ in range(self.substeps):
             integration.accelerate(awake)
-            self._solve_joints(joints.WARM_START)
+            self._solve_joints(constraints.WARM_START)
             solver.warm_start(packed, speeds)
-            self._solve_joints(joints.PUSH)
+            self._solve_joints(constraints.PUSH)
             solver.push_out(packed, speeds, drifts, tuning)
             integration.advance(awake, tuning.h)
-            self._solve_joints(joints.RELAX)
+            self._solve_joints(constraints.RELAX)
             solver.relax(packed, speeds, drifts, tuning)
             if bouncy:
                 solver.bounce(packed, awake, tuning)
         blocks.unpack(packed, self.contacts, rows, tuning.slop)
         for group in self.joints:
-            self.overloaded |= joints.finish_joints(*group, awake, tuning.h)
+            self.overloaded |= joint_solver.finish_joints(*group, awake, tuning.h)
 
     def _solve_joints(self, stage: int) -> None:
         for rows, slots in self.joints:
-            joints.solve_joints(rows, slots, self._awake, stage, self.tuning)
+            joint_solver.solve_joints(rows, slots, self._awake, stage, self.tuning)
 
     def _regroup(self, columns: Columns) -> None:
         self._reserve_contacts(0)

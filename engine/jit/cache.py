@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Self
 
 import llvmlite.binding
 import numba
@@ -24,12 +25,49 @@ _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
 
 def folder_for(module: str, name: str) -> Path:
     """The cache folder of one kernel, as its sources, the compiler and the CPU are now."""
-    home = Path(str(sys.modules[module].__file__))
-    # numba recompiles when the file moves or is touched, so that must count as a miss here too.
-    digest = hashlib.sha256(f"{_toolchain()} {home} {home.stat().st_mtime}".encode())
-    for source in _sources(home):
+    digest = hashlib.sha256(f"{_toolchain()} {module}".encode())
+    for source in _sources(module):
         digest.update(_read(source))
     return root() / f"{name}-{digest.hexdigest()[:16]}"
+
+
+def source_count(module: str) -> int:
+    return len(_sources(module))
+
+
+class Locator:
+    """Has numba keep a kernel in exactly `CACHE_DIR`, wherever its source lies."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    @classmethod
+    def from_function(cls, function: object, file: str) -> Self:
+        return cls(numba.config.CACHE_DIR)
+
+    def get_cache_path(self) -> str:
+        return self._folder
+
+    def ensure_cache_path(self) -> None:
+        Path(self._folder).mkdir(exist_ok=True)
+
+    def get_source_stamp(self) -> str:
+        return ""  # the folder's name is the stamp
+
+    def get_disambiguator(self) -> str:
+        return ""
+
+
+@contextlib.contextmanager
+def located_in(folder: Path) -> Iterator[None]:
+    """Dispatchers made meanwhile are cached in `folder`. A game's own keep numba's settings."""
+    config = numba.config
+    usual = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.Locator"
+    try:
+        yield
+    finally:
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = usual
 
 
 def intact(folder: Path) -> bool:
@@ -54,7 +92,7 @@ def filling(folder: Path) -> Iterator[Path]:
 
 
 def _checksum(folder: Path) -> bytes:
-    contents = b"".join(each.read_bytes() for each in sorted(folder.glob("*/*.nb[ci]")))
+    contents = b"".join(each.read_bytes() for each in sorted(folder.glob("*.nb[ci]")))
     return hashlib.sha256(contents).digest()
 
 
@@ -83,7 +121,11 @@ def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
 @functools.cache
 def _toolchain() -> str:
     cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
-    return f"{sys.version_info[:2]} {numba.__version__} {cpu} {bool(numba.config.BOUNDSCHECK)}"
+    features = numba.config.CPU_FEATURES  # numba recompiles when they differ
+    if features is None:
+        features = numba.core.codegen.get_host_cpu_features()
+    checked = bool(numba.config.BOUNDSCHECK)
+    return f"{sys.version_info[:2]} {numba.__version__} {cpu} {features} {checked}"
 
 
 @functools.cache
@@ -100,9 +142,9 @@ def _imports(source: Path) -> list[Path]:
     return [each / "__init__.py" if each.is_dir() else each.with_suffix(".py") for each in targets]
 
 
-def _sources(first: Path) -> list[Path]:
-    """`first` and every file that it reaches through relative imports."""
-    found = [first]
+def _sources(module: str) -> list[Path]:
+    """A module's file, and every file that it reaches through relative imports."""
+    found = [Path(str(sys.modules[module].__file__))]
     for source in found:
         found += [each for each in dict.fromkeys(_imports(source)) if each not in found]
     return found

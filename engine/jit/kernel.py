@@ -9,7 +9,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numba
 from numba.extending import register_jitable
 
-from . import cache
+from . import cache, crew
 from .records import annotations_of, check_argument, numba_type
 
 P = ParamSpec("P")
@@ -77,12 +77,8 @@ class Entry(Generic[P, R]):
         self.loaded = True
 
     def _compile(self, kinds: tuple[Any, ...], folder: Path) -> Callable[..., R]:
-        # The setting is read as the dispatcher is made; a game's own kernels keep theirs.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
+        with cache.located_in(folder):
             self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
-        finally:
-            numba.config.CACHE_DIR = usual
         compiled: Callable[..., R] = self._dispatcher.compile(kinds)
         return compiled
 
@@ -100,15 +96,25 @@ def prepare(entries: Iterable[Entry[..., Any]]) -> None:
     """Make `entries` ready to call, showing progress for those that have to be compiled."""
     waiting = [each for each in dict.fromkeys(entries) if not each.loaded]
     missing = [each for each in waiting if not each.cached]
-    started = time.monotonic()
-    for done, each in enumerate(missing):
-        _show(f"compiling {done + 1} of {len(missing)}, first run only: {each.function.__name__}")
-        each.load()
     if missing:
-        _show(f"compiled in {time.monotonic() - started:.0f} s", last=True)
+        _compile_all(missing)
     for each in waiting:
         if not each.loaded:
             each.load()
+
+
+def _compile_all(missing: list[Entry[..., Any]]) -> None:
+    started = time.monotonic()
+    # Those that reach the most code tend to take longest, and should not be left until last.
+    missing.sort(key=lambda each: -cache.source_count(each.function.__module__))
+    names = [f"{each.function.__module__}.{each.function.__name__}" for each in missing]
+    with crew.hired([name for name in names if name.startswith("carom.")]) as others:
+        for done, (each, name) in enumerate(zip(missing, names, strict=True)):
+            if others.claim(name):
+                short = each.function.__name__
+                _show(f"compiling {done + 1} of {len(missing)}, first run only: {short}")
+                each.load()
+    _show(f"compiled in {time.monotonic() - started:.0f} s", last=True)
 
 
 def _show(progress: str, last: bool = False) -> None:
