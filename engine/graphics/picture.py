@@ -4,26 +4,21 @@ import hashlib
 import os
 import sys
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Union
 from weakref import WeakValueDictionary
 
 from PIL import Image
 
-from ..errors import BadTypeError, BadValueError, CaromError, LimitError, suggest
+from ..assets import RESOURCES, find_asset
+from ..errors import BadTypeError, BadValueError, LimitError
 
 if TYPE_CHECKING:
     from arcade import Texture
 
 MAX_PICTURE_SIZE = 8192  # pixels each way
-_RESOURCES = ":resources:"
 
 PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image, "Texture"]
-
-
-class MissingPictureError(CaromError, FileNotFoundError):
-    """A picture's file is not there."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ class Picture:
             return _decode("The texture", _as_drawn(source))
         if not isinstance(source, str | os.PathLike):
             raise BadTypeError(
-                f"A picture is a path, a {_RESOURCES!r} name, a PIL image or an arcade Texture, "
+                f"A picture is a path, a {RESOURCES!r} name, a PIL image or an arcade Texture, "
                 f"not {source!r:.80}."
             )
         return _read(find_picture(source))
@@ -68,32 +63,7 @@ _in_use: WeakValueDictionary[tuple[str, int, int], Picture] = WeakValueDictionar
 
 
 def find_picture(name: str | os.PathLike[str]) -> Path:
-    """The file that a path or a ":resources:" name stands for."""
-    text = os.fsdecode(name)
-    path = Path(text)
-    if text.startswith(_RESOURCES):
-        path = _bundled_art() / text.removeprefix(_RESOURCES).lstrip("/")
-    if not os.path.isfile(path):
-        raise MissingPictureError(f"There is no picture file {text!r}. {_nearest(path)}".strip())
-    return path
-
-
-def _bundled_art() -> Path:
-    """Found without importing arcade, which fails where there is no OpenGL."""
-    spec = find_spec("arcade")
-    if spec is None or spec.origin is None:
-        raise MissingPictureError(f"{_RESOURCES!r} names need arcade. Run pip install arcade.")
-    return Path(spec.origin).parent / "resources" / "assets"
-
-
-def _nearest(path: Path) -> str:
-    """A suggestion for the first part of `path` that is not there."""
-    for part in (path, *path.parents):
-        try:
-            return suggest(part.name, sorted(os.listdir(part.parent)))
-        except (OSError, ValueError):
-            continue
-    return ""
+    return find_asset("picture", name)
 
 
 def _read(path: Path) -> Picture:

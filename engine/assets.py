@@ -1,0 +1,42 @@
+"""Finding a game's pictures and sounds."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from .errors import CaromError, suggest
+
+RESOURCES = ":resources:"
+
+
+class MissingFileError(CaromError, FileNotFoundError):
+    """A picture's or a sound's file is not there."""
+
+
+def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:
+    """The file that a path or a ":resources:" name stands for. `sort` names it in an error."""
+    text = os.fsdecode(name)
+    path = Path(text)
+    if text.startswith(RESOURCES):
+        path = _bundled() / text.removeprefix(RESOURCES).lstrip("/")
+    if not os.path.isfile(path):
+        raise MissingFileError(f"There is no {sort} file {text!r}. {_nearest(path)}".strip())
+    return path
+
+
+def _bundled() -> Path:
+    """Found without importing arcade, which fails where there is no OpenGL."""
+    spec = find_spec("arcade")
+    if spec is None or spec.origin is None:
+        raise MissingFileError(f"{RESOURCES!r} names need arcade. Run pip install arcade.")
+    return Path(spec.origin).parent / "resources" / "assets"
+
+
+def _nearest(path: Path) -> str:
+    """A suggestion for the first part of `path` that is not there."""
+    for part in (path, *path.parents):
+        try:
+            return suggest(part.name, sorted(os.listdir(part.parent)))
+        except (OSError, ValueError):
+            continue
+    return ""
