@@ -7,13 +7,16 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module, metadata
 from pathlib import Path
+from typing import cast
 
-from . import headless
+from . import headless, tape
 from .demos import DEMOS
-from .engine.errors import CaromError, suggest
+from .engine.errors import BadValueError, CaromError, suggest
+from .replay import Player
+from .session import Session, made
 from .systems.render import RenderSystem
 from .viewer import view
-from .window import NoWindowError, run
+from .window import Keys, NoWindowError, play, run, watch
 from .world import World
 
 DEFAULT_STEPS = 900
@@ -25,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "view":
             return _view(options)
+        if options.command == "replay":
+            return _replay(options)
         name = options.name or _pick()
         return _play(name, options) if name else 0
     except (CaromError, OSError) as error:
@@ -38,22 +43,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _play(name: str, options: argparse.Namespace) -> int:
     demo = import_module(f"carom.demos.{name}")
     steps = DEFAULT_STEPS if options.steps is None else options.steps
+    inputs = options.record_input
     if options.headless or options.screenshot or options.record:
-        return 0 if headless.simulate(demo, steps, options.screenshot, options.record) else 1
-
-    def stop_in_time(world: World, dt: float) -> None:
-        if world.steps + 1 >= steps:
-            world.close()
-
-    def build() -> World:
-        world: World = demo.build()
-        if options.steps is not None:
-            world.add_system(stop_in_time)
-        return world
-
+        pictured = headless.simulate(demo, steps, options.screenshot, options.record, inputs)
+        return 0 if pictured else 1
     try:
-        run(build, title=f"carom: {name}")
+        quicksave = f"carom-{name}.save"
+        with Session(
+            demo.build, rewinds=True, quicksave=quicksave, record=inputs, demo=name
+        ) as session:
+            play(session, f"carom: {name}", Keys(), options.steps)
     except NoWindowError as error:
+        if inputs:
+            print(f"carom: {error.reason} There is no input to record.", file=sys.stderr)
+            return 1
         print(f"carom: {error.reason} Running {name} headless instead.", file=sys.stderr)
         picture = headless.default_picture(name)
         if os.environ.get("DISPLAY"):
@@ -61,6 +64,55 @@ def _play(name: str, options: argparse.Namespace) -> int:
         else:
             headless.simulate(demo, steps, screenshot=picture)
     return 0
+
+
+def _replay(options: argparse.Namespace) -> int:
+    recorded = tape.read(options.path)
+    with made(_builder(options.game or _demo_of(recorded))) as world:
+        player = Player(world, recorded)
+        try:
+            in_window = not options.headless and _watched(player, f"carom: {options.path.name}")
+            while not (in_window or player.finished or player.differs_at is not None):
+                player.step()
+        except Exception:
+            print(f"carom: the game failed at step {player.steps:,}.", file=sys.stderr)
+            if player.differs_at is not None:
+                print(player.verdict(), file=sys.stderr)
+            raise
+    print(player.verdict())
+    return 0 if player.differs_at is None else 1
+
+
+def _watched(player: Player, title: str) -> bool:
+    try:
+        watch(player, title)
+    except NoWindowError as error:
+        print(f"carom: {error.reason} Replaying headless instead.", file=sys.stderr)
+        return False
+    return True
+
+
+def _demo_of(recorded: tape.Tape) -> str:
+    """A file can choose among the bundled demos, and can name nothing else."""
+    if recorded.demo not in DEMOS:
+        raise BadValueError(
+            "This is not a recording of a bundled demo. Name the function that builds its world, "
+            "as in --game main:build."
+        )
+    return f"carom.demos.{recorded.demo}:build"
+
+
+def _builder(game: str) -> Callable[[], World]:
+    module, name = game.split(":")
+    if not module.startswith("carom."):
+        sys.path.insert(0, os.getcwd())  # as `python -m` does
+    try:
+        build = getattr(import_module(module), name, None)
+    except ModuleNotFoundError as error:
+        raise BadValueError(f"{error}. Replay from the folder that the game is in.") from error
+    if not callable(build):
+        raise BadValueError(f"The module {module} has no function named {name!r}.")
+    return cast(Callable[[], World], build)
 
 
 def _view(options: argparse.Namespace) -> int:
@@ -134,9 +186,24 @@ def _parser() -> argparse.ArgumentParser:
         metavar="F.gif",
         help="run headless and save an animation",
     )
+    demo.add_argument(
+        "--record-input", type=Path, metavar="FILE", help="record the play, for carom replay"
+    )
     parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
     _add_view_arguments(commands.add_parser("view", help="look around a Tiled or LDtk level"))
+    _add_replay_arguments(commands.add_parser("replay", help="play a recording back, and check it"))
     return parser
+
+
+def _add_replay_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="FILE", help="made by --record-input or run")
+    parser.add_argument(
+        "--game",
+        type=_game_name,
+        metavar="MODULE:FUNCTION",
+        help="what builds the world, such as main:build; not needed for a demo",
+    )
+    parser.add_argument("--headless", action="store_true", help="at full speed, with no window")
 
 
 def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
@@ -166,6 +233,13 @@ def _version() -> str:
 def _demo_name(text: str) -> str:
     if text not in DEMOS:
         raise argparse.ArgumentTypeError(f"no demo is named {text!r}. {suggest(text, DEMOS)}")
+    return text
+
+
+def _game_name(text: str) -> str:
+    module, _, name = text.partition(":")
+    if not all(part.isidentifier() for part in (*module.split("."), name)):
+        raise argparse.ArgumentTypeError(f"must be like main:build, not {text!r}")
     return text
 
 

@@ -9,15 +9,22 @@ from types import ModuleType
 
 from .engine.errors import LimitError, SetupError
 from .recording import FRAME_SECONDS, MAX_FRAMES, Recording
+from .session import Session
 from .systems.render import RenderSystem
 from .world import World
 
 
 def simulate(
-    demo: ModuleType, steps: int, screenshot: Path | None = None, record: Path | None = None
+    demo: ModuleType,
+    steps: int,
+    screenshot: Path | None = None,
+    record: Path | None = None,
+    record_input: Path | None = None,
 ) -> bool:
     """Run `demo` and print an account of it. Returns whether the pictures could be made."""
-    with demo.build() as world:
+    name = demo.__name__.rpartition(".")[2]
+    with Session(demo.build, record=record_input, demo=name, live=False) as session:
+        world = session.world
         stride = max(1, round(FRAME_SECONDS / world.dt))
         if record and steps > MAX_FRAMES * stride:
             raise LimitError(
@@ -29,7 +36,7 @@ def simulate(
         events: Counter[str] = Counter()
         for step in range(steps + 1):
             if step:
-                world.step()
+                session.step()
                 events.update(type(event).__name__ for event in world.events(object))
             if record and drawing and (step % stride == 0 or step == steps):
                 recording.add(world.system(RenderSystem).image())

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .devices import Devices
 from .engine.camera import MAX_SIZE
-from .engine.errors import BadTypeError, SetupError
+from .engine.errors import BadTypeError, BadValueError, CaromError, SetupError
 from .engine.graphics.context import has_display, load_arcade
 from .engine.input import checked_name
+from .notice import Notice
 from .pacing import Pacer
+from .replay import Player, is_open
+from .session import Game, PathLike, Session
 from .systems.render import RenderSystem
 from .world import World
 
@@ -29,29 +33,53 @@ class NoWindowError(SetupError):
         self.reason = reason
 
 
+class Keys(NamedTuple):
+    """The window's own keys, which the game does not see."""
+
+    quit: str | None = "escape"
+    restart: str | None = "r"
+    rewind: str | None = "backspace"
+    save: str | None = "f5"
+    load: str | None = "f9"
+
+
 def run(
-    game: World | Callable[[], World],
+    game: Game,
     *,
     title: str = "carom",
     quit_key: str | None = "escape",
     restart_key: str | None = "r",
+    rewind_key: str | None = None,
+    quicksave: PathLike | None = None,
+    save_key: str | None = "f5",
+    load_key: str | None = "f9",
+    record: PathLike | None = None,
 ) -> None:
     """Play a world in a window, until the window is closed or a system calls `world.close()`.
 
     Given a function that makes the world, `restart_key` closes the world and makes another.
+    Holding `rewind_key` runs time backwards. Given a `quicksave` file, `save_key` and `load_key`
+    write and read it. `record` is a file for the player's input, which `carom replay` plays back.
     The window has the camera's size, or less if the screen is smaller.
     """
     if not isinstance(title, str):
         raise BadTypeError(f"title must be a string, not {title!r}.")
-    for key in (quit_key, restart_key):
+    keys = Keys(quit_key, restart_key, rewind_key, save_key, load_key)
+    for key in keys:
         if key is not None:
             checked_name(key)
-    session = _Session(game, quit_key, restart_key)
-    try:
-        session.play(_open_window(session.world.camera.size, title))
-    finally:
-        if session.world is not game:
-            session.world.close()
+    with Session(game, rewinds=bool(rewind_key), quicksave=quicksave, record=record) as session:
+        play(session, title, keys)
+
+
+def play(session: Session, title: str, keys: Keys, steps: int | None = None) -> None:
+    """`run` for a session that is already made. It ends once the world has made `steps`."""
+    _Playing(session, keys, steps).open(title)
+
+
+def watch(player: Player, title: str) -> None:
+    """Play a recording back in a window."""
+    _Watching(player).open(title)
 
 
 def _open_window(size: tuple[int, int], title: str) -> Window:
@@ -83,24 +111,23 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
     return window
 
 
-class _Session:
-    """The world being played, and the window's handlers that step, draw and replace it."""
+class _Handlers:
+    """The window's handlers that pace and draw a world. A subclass says what a step is."""
 
+    world: World
     _under_way: bool
+    _devices: Devices
 
-    def __init__(
-        self, game: World | Callable[[], World], quit_key: str | None, restart_key: str | None
-    ) -> None:
-        self._game = game
-        self._quit_key = quit_key
-        self._restart_key = restart_key if callable(game) else None
+    def __init__(self, world: World) -> None:
+        self._notice = Notice()
+        self._actions: dict[str, Callable[[], object]] = {}  # by key
         self._cursor_visible = True
-        self._begin()
+        self._adopt(world)
 
-    def play(self, window: Window) -> None:
-        import pyglet
+    def open(self, title: str) -> None:
+        self._window = window = _open_window(self.world.camera.size, title)
+        import pyglet  # only now: opening the window has set it up
 
-        self._window = window
         self._devices = Devices(lambda: self.world.input)
         window.push_handlers(self._devices)
         window.push_handlers(self)
@@ -118,20 +145,20 @@ class _Session:
         steps = self._pacer.steps_for(elapsed) if self._under_way else 1
         self._under_way = True
         for _ in range(steps):
-            if _is_open(self.world):
-                self.world.step()
-        if not _is_open(self.world):
+            if not self._is_over():
+                self._step()
+        if self._is_over():
             self.on_close()
         elif self._cursor_visible != bool(self.world.input.cursor_visible):
             self._cursor_visible = not self._cursor_visible
             self._window.set_mouse_visible(self._cursor_visible)
 
     def on_draw(self) -> None:
-        renderers = [each for each in self.world.systems if isinstance(each, RenderSystem)]
-        if renderers:
-            renderers[0].draw(self._pacer.blend)
+        if renderer := self._renderer():
+            renderer.draw(self._pacer.blend)
         else:
             self._window.clear()
+        self._notice.draw()
 
     def on_resize(self, width: int, height: int) -> None:
         if width > 0 and height > 0:  # a minimised window may have no size
@@ -139,37 +166,115 @@ class _Session:
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         """Returns whether the key was the window's own, in which case the game does not see it."""
-        name = self._devices.key_name(symbol)
-        if name is None or name not in (self._quit_key, self._restart_key):
-            return False
-        if name == self._quit_key:
-            self.on_close()
-        else:
-            self.world.close()
-            self._begin()
-            self.on_resize(*self._window.get_size())
-            self._devices.tell_cursor()
-        return True
+        action = self._actions.get(self._devices.key_name(symbol) or "")
+        if action:
+            action()
+        return action is not None
 
     def on_close(self) -> bool:
         import pyglet
 
         pyglet.app.exit()
-        return True  # `play` closes the window, once this frame is done with it
+        return True  # `open` closes the window, once this frame is done with it
 
-    def _begin(self) -> None:
-        world = self._game() if callable(self._game) else self._game
-        if not isinstance(world, World):
-            raise BadTypeError(f"run needs a World, or a function that returns one, not {world!r}.")
-        if not _is_open(world):
-            raise SetupError("This world has been closed. Make another to run.")
-        if not any(isinstance(system, RenderSystem) for system in world.systems):
+    def _adopt(self, world: World) -> None:
+        self.world = world
+        if not self._renderer():
             raise SetupError("This world has nothing to draw it. Pass RenderSystem() to World.")
         world.prepare()
-        self.world = world
         self._pacer = Pacer(world.dt)
         self._under_way = False
 
+    def _renderer(self) -> RenderSystem | None:
+        return next((each for each in self.world.systems if isinstance(each, RenderSystem)), None)
 
-def _is_open(world: World) -> bool:
-    return world._registry.close.alive
+    def _step(self) -> None:
+        raise NotImplementedError
+
+    def _is_over(self) -> bool:
+        raise NotImplementedError
+
+
+class _Playing(_Handlers):
+    def __init__(self, session: Session, keys: Keys, steps: int | None) -> None:
+        super().__init__(session.world)
+        self._session, self._last_step = session, steps
+        self._rewind_key, self._rewinding = keys.rewind, False
+        for key, action, offered in [
+            (keys.quit, self.on_close, True),
+            (keys.restart, self._restart, session.can_restart),
+            (keys.rewind, self._start_rewinding, True),
+            (keys.save, self._save, session.quicksave),
+            (keys.load, self._load, session.quicksave),
+        ]:
+            if key and offered:
+                if key in self._actions:
+                    raise BadValueError(f"The key {key!r} has two jobs. Give one another key.")
+                self._actions[key] = action
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if self._devices.key_name(symbol) == self._rewind_key:
+            self._rewinding = False
+
+    def on_deactivate(self) -> None:
+        self._rewinding = False
+
+    def _step(self) -> None:
+        if not self._rewinding:
+            self._session.step()
+            return
+        renderer = self._renderer()
+        shown = renderer and renderer._now()
+        went_back = self._session.step_back()
+        if renderer and shown:
+            renderer._blend_from(shown)
+        self._notice.show("Rewinding" if went_back else "No further back", 0.15)
+
+    def _is_over(self) -> bool:
+        last = self._last_step
+        return not is_open(self.world) or (last is not None and self.world.steps >= last)
+
+    def _start_rewinding(self) -> None:
+        self._rewinding = True
+
+    def _restart(self) -> None:
+        self._session.restart()
+        self._adopt(self._session.world)
+        self.on_resize(*self._window.get_size())
+        self._devices.tell_cursor()
+
+    def _save(self) -> None:
+        self._attempt(self._session.save, "Saved", "Could not save")
+
+    def _load(self) -> None:
+        if self._session.quicksave and self._session.quicksave.exists():
+            self._attempt(self._session.load, "Loaded", "Could not load")
+        else:
+            self._notice.show("Nothing has been saved yet")
+
+    def _attempt(self, action: Callable[[], None], success: str, failure: str) -> None:
+        """A full disk or a damaged file must not end the game."""
+        try:
+            action()
+        except (CaromError, OSError) as error:
+            print(f"carom: {error}", file=sys.stderr)
+            self._notice.show(f"{failure}: the terminal says why", 4)
+        else:
+            self._notice.show(success)
+        self._under_way = False  # the time that it took is not the game's
+
+
+class _Watching(_Handlers):
+    def __init__(self, player: Player) -> None:
+        super().__init__(player.world)
+        self._player = player
+        self._actions["escape"] = self.on_close
+
+    def _step(self) -> None:
+        player = self._player
+        player.step()
+        differs = "" if player.differs_at is None else f", differs since {player.differs_at:,}"
+        self._notice.show(f"Replay: step {player.steps:,}{differs}")
+
+    def _is_over(self) -> bool:
+        return self._player.finished

@@ -19,6 +19,7 @@ from carom import (
     Vec2,
     World,
     run,
+    saveable,
 )
 
 DOMINOES = 14
@@ -46,14 +47,16 @@ HILLS = [(-3.0, -15.0, 19.0), (13, -22, 28), (31, -13, 18)]  # x, y, radius
 CLOUDS = [(3, 9, 4), (3.2, 9.6, 2.4), (23, 12, 5), (22.6, 12.6, 3)]  # x, y, width
 INK, BLOCK = "#2b2d42", "#8e6bd8"
 CONTROLS = """\
-Drag: move a body, or make a block    Wheel: zoom    Right drag: pan
-Space: hide the cursor    R: reset    Esc: quit"""
+Drag: move a body, or make a block    Wheel: zoom    Right drag: pan    Space: hide the cursor
+Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
 
 
+@saveable
 class Domino:
     """Marks a domino."""
 
 
+@saveable
 @dataclass
 class HousePart:
     built_at: Vec2
@@ -61,6 +64,8 @@ class HousePart:
 
 class BlockMaker(System):
     """Shows the rectangle being dragged out of empty space, and makes it a body on release."""
+
+    saved = ("corner", "preview")
 
     def start(self) -> None:
         self.corner: Vec2 | None = None
@@ -176,4 +181,4 @@ def report(world: World) -> str:
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, rewind_key="backspace", quicksave="carom-dominoes.save")

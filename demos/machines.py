@@ -24,6 +24,7 @@ from carom import (
     WheelJoint,
     World,
     run,
+    saveable,
 )
 
 WIDTH, NEAR_BANK, FAR_BANK = 36, 12, 21  # metres
@@ -34,8 +35,8 @@ HOOK, BALL, CRATES = Vec2(27.5, 10), Vec2(20.6, 7.4), Vec2(29, 0)
 
 INK, STEEL, WOOD, SKIN, SHIRT = "#2b2d42", "#f2a93b", "#b9834f", "#f6c9a0", "#3a86ff"
 CONTROLS = """\
-Left, Right: drive    Drag: pick anything up
-Wheel: zoom    Right drag: pan    R: reset    Esc: quit"""
+Left, Right: drive    Drag: pick anything up    Wheel: zoom    Right drag: pan
+Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
 
 # A limb hangs from an earlier one, by a hinge at its start. The left side mirrors the right.
 LIMBS = [  # name, parent, start, end, radius, colour, how far it bends each way
@@ -46,10 +47,12 @@ LIMBS = [  # name, parent, start, end, radius, colour, how far it bends each way
 ]
 
 
+@saveable
 class Car:
     """Marks the car's body."""
 
 
+@saveable
 class Ragdoll:
     """Marks the ragdoll's trunk."""
 
@@ -208,4 +211,4 @@ def report(world: World) -> str:
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, rewind_key="backspace", quicksave="carom-machines.save")

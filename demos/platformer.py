@@ -7,16 +7,19 @@ from pathlib import Path
 from carom import (  # isort: skip
     Character, CharacterSystem, ConvexShape, Fill, GridRaySystem, Level, LevelObject, OverlapBegan,
     PhysicsSystem, Projectile, RenderSystem, RigidBody, Sensor, System, Text, TileGrid, TileHit,
-    TileImage, TileType, Transform, Velocity, World, load_level, run,
+    TileImage, TileType, Transform, Velocity, World, load_level, run, saveable,
 )  # fmt: skip
 
 METRE = 128  # of the map's pixels, which is one tile
 RUN_SPEED, BULLET_SPEED, GRAVITY = 6 * METRE, 18 * METRE, 30 * METRE
-CONTROLS = "Arrows: run    Space: jump    Down: drop    X: shoot (Up or Down aims)    R: restart"
+CONTROLS = """\
+Arrows: run    Space: jump    Down: drop    X: shoot (Up or Down aims)
+Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
 ART = ":resources:images/animated_characters/female_adventurer/femaleAdventurer_{}.png"
 STANDING, RUNNING, JUMPING = 1, 2, 3
 
 
+@saveable
 @dataclass
 class Lift:
     start: float
@@ -24,6 +27,7 @@ class Lift:
     seconds: float  # there and back
 
 
+@saveable
 @dataclass
 class Trigger:
     kind: str  # the object's class in Tiled
@@ -85,6 +89,8 @@ def move_lifts(world: World, dt: float) -> None:
 class Rules(System):
     """Digging, coins, water and the flag. The camera follows the hero."""
 
+    saved = ("coins", "won")
+
     def __init__(self, level: Level, status: Text) -> None:
         self.level, self.status, self.hero = level, status, level.object("hero").entity or 0
         self.coins, self.won = 0, False
@@ -139,4 +145,4 @@ def report(world: World) -> str:
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, rewind_key="backspace", quicksave="carom-platformer.save")

@@ -13,6 +13,7 @@ from carom import (
     Transform,
     World,
     run,
+    saveable,
 )
 
 MOVE_SPEED = 6  # metres a second
@@ -24,8 +25,8 @@ RED, GREEN = (226, 76, 76), (66, 190, 110)
 OPACITY = 200  # overlaps show through
 
 CONTROLS = """\
-Arrows: move    W / A / S / D: rotate    Q / E: width    Z / C: height
-Space: next shape    R: reset    Esc: quit"""
+Arrows: move    W / A / S / D: rotate    Q / E: width    Z / C: height    Space: next shape
+Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
 
 SHAPES = [
     (ConvexShape.box(3, 2), Transform((-7.5, 2))),
@@ -39,6 +40,7 @@ SHAPES = [
 ]
 
 
+@saveable
 class Selected:
     """Marks the shape that the keys steer."""
 
@@ -96,4 +98,4 @@ def report(world: World) -> str:
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, rewind_key="backspace", quicksave="carom-playground.save")

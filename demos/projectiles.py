@@ -23,6 +23,7 @@ from carom import (
     Velocity,
     World,
     run,
+    saveable,
 )
 
 STEPS_A_SECOND = 60
@@ -40,9 +41,12 @@ GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # its multiples never repeat a dire
 
 DOT, SPECK, MARK = ConvexShape.circle(5), ConvexShape.circle(2), ConvexShape.circle(4)
 
-CONTROLS = "Click: fire    Space: release thousands    G: gravity    R: reset    Esc: quit"
+CONTROLS = """\
+Click: fire    Space: release thousands    G: gravity
+Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
 
 
+@saveable
 @dataclass
 class Trail:
     """A projectile's recent path, and the entities that show it and its next position."""
@@ -52,6 +56,7 @@ class Trail:
     points: deque[Vec2] = field(default_factory=lambda: deque(maxlen=TRAIL_LENGTH))
 
 
+@saveable
 class Status:
     """Marks the text that counts projectiles and tiles."""
 
@@ -153,4 +158,4 @@ def report(world: World) -> str:
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, rewind_key="backspace", quicksave="carom-projectiles.save")

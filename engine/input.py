@@ -45,12 +45,13 @@ class Input:
     `move_mouse` and `turn_wheel`, and a test can do the same.
     """
 
-    __slots__ = ("_camera", "_now", "_pointer", "_view", "_waiting", "cursor_visible")
+    __slots__ = ("_camera", "_dictated", "_now", "_pointer", "_view", "_waiting", "cursor_visible")
 
     def __init__(self, camera: Camera) -> None:
         self.cursor_visible = True
         self._camera = camera
         self._now = StepInput()
+        self._dictated: StepInput | None = None
         self._view: object = None  # what `_now` was made from, if nothing has happened since
         self._pointer: Vec2 | None = None  # taken to be mid-view until the mouse first moves
         self._waiting: deque[tuple[Literal["press", "release", "move", "wheel"], Any]] = deque()
@@ -108,12 +109,20 @@ class Input:
     def turn_wheel(self, notches: float) -> None:
         self._waiting.append(("wheel", checks.number("notches", notches, -1e6, 1e6)))
 
+    def _dictate(self, recorded: StepInput) -> None:
+        """Give the next step exactly this, whatever the player does."""
+        self._dictated = recorded
+
     def _begin_step(self) -> None:
         """Hand what happened since the last step to this one.
 
         Whatever would hide an earlier event waits for the next step: a second press of one key,
         or a move away from where a button went down or up. So a slow frame loses no click.
         """
+        if self._dictated is not None:
+            self._now, self._dictated, self._view = self._dictated, None, None
+            self._waiting.clear()
+            return
         pixel, now = self._pointer or self._camera._middle, self._now
         if not (self._waiting or now.pressed or now.released or now.scroll):
             view = (pixel, self._camera.center, self._camera.zoom, self._camera.size)

@@ -94,7 +94,7 @@ def test_a_bare_carom_asks_until_it_gets_a_demo_or_nothing(monkeypatch, typed, t
 
     opened = []
     monkeypatch.setattr(sys, "stdin", Terminal(typed))
-    monkeypatch.setattr(cli, "run", lambda build, title: opened.append(title))
+    monkeypatch.setattr(cli, "play", lambda session, title, *rest: opened.append(title))
     assert cli.main([]) == 0
     assert opened == titles
 
