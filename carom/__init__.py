@@ -4,6 +4,7 @@ from .components.animation import Animation
 from .components.appearance import Fill, Lines, Outline, Text
 from .components.camera_target import CameraTarget
 from .components.character import Character
+from .components.child_of import ChildOf
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.joints import (
     DistanceJoint,
@@ -75,6 +76,7 @@ __all__ = [
     "Chain",
     "Character",
     "CharacterSystem",
+    "ChildOf",
     "CollisionFilter",
     "Color",
     "Component",

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from .components.child_of import ChildOf, check_parent
 from .components.shapes import SHAPES, Shape
-from .components.transform import Transform
+from .components.transform import Transform, Velocity
 from .engine import checks, world
 from .engine.ecs import system
-from .engine.errors import NotFoundError
+from .engine.errors import NotFoundError, SetupError
 from .engine.geometry import loose
 from .engine.geometry.plane import ZERO
 from .engine.jit import Entry
 from .engine.vector import Vec2, VectorLike
 from .pairwise import Separation, placed, separation
 from .systems import explosion, queries
+from .systems.hierarchy import Hierarchy
 from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
 
@@ -29,6 +31,34 @@ class World(world.World):
     Queries such as `at_point` and `cast_ray` see the shapes whose layer is in `mask`, except for
     the entity or entities in `ignore`. They see sensors only with `sensors=True`.
     """
+
+    def add(self, entity: int, *components: object) -> None:
+        """Give components to an entity, in place of any of the same types."""
+        link = next((each for each in components if type(each) is ChildOf), None)
+        if link is not None:
+            self._slot(entity)
+            check_parent(self._storage, link.parent, int(entity))
+        super().add(entity, *components)
+        if link is not None:
+            pose = link._pose_on(self.get(link.parent, Transform))
+            held = self.get(entity, Transform)  # a game may have kept this handle
+            held.position, held.angle, held.scale = pose.position, pose.angle, pose.scale
+
+    def attach(self, child: int, parent: int) -> None:
+        """Make an entity a child of another just where it is, and stop any Velocity of its own."""
+        self._registry.sync()
+        self._settle()
+        pose, frame = self.get(child, Transform), self.get(parent, Transform)
+        self.add(child, ChildOf._keeping(pose, parent, frame))
+        if (velocity := self.try_get(child, Velocity)) is not None:
+            velocity.linear, velocity.angular = ZERO, 0
+
+    def children(self, parent: int) -> list[int]:
+        """The entities whose ChildOf names `parent`, in order of id."""
+        self._slot(parent)
+        with self.batch(ChildOf) as (link,):
+            found: list[int] = link.entities[link.parent == parent].tolist()
+        return found
 
     def at_point(
         self, point: VectorLike, *, mask: int = -1, ignore: Ignored = None, sensors: bool = False
@@ -154,12 +184,38 @@ class World(world.World):
         strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
+    def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
+        """A child's Transform is right from the start."""
+        welcomed = super()._welcome(components)
+        for link in components:
+            if type(link) is ChildOf:
+                check_parent(self._storage, link.parent)
+                pose = link._pose_on(self.get(link.parent, Transform))
+                for given in components:
+                    if type(given) is Transform and given not in (pose, Transform()):
+                        raise SetupError(
+                            f"A child's Transform is worked out from its ChildOf, so {given} would "
+                            "be lost. Write ChildOf(parent, position, angle, scale) and leave the "
+                            "Transform out, or spawn it alone and call world.attach."
+                        )
+                return tuple(pose if type(each) is Transform else each for each in welcomed)
+        return welcomed
+
+    def _settle(self, *, check: bool = False) -> None:
+        links = self._storage.tables.get(ChildOf)
+        if links is not None and links.count:
+            hierarchy = self._service(Hierarchy)
+            hierarchy.update()
+            if check:
+                hierarchy.check()
+
     def _kernels_for_play(self) -> Iterable[Entry[..., Any]]:
         self._registry.sync()
         return queries.query_kernels(self)
 
     def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
         transform = self.get(entity, Transform)
+        self._settle()
         for kind in SHAPES:
             if (shape := self.try_get(entity, kind)) is not None:
                 return shape, transform

@@ -258,6 +258,9 @@ class World(Entities):
         """What a game may call at any moment, beyond what its systems need."""
         return ()
 
+    def _settle(self, *, check: bool = False) -> None:
+        """Bring up to date what follows from other components. With `check`, report mistakes."""
+
     def _prepare_systems(self, others: Iterable[Entry[..., Any]] = ()) -> None:
         self._registry.sync()
         systems = [system for system in self.systems if isinstance(system, System)]
@@ -275,6 +278,7 @@ class World(Entities):
             log.forget_before(min([self._last_step_events[0], *(turn.end for turn in turns)]))
         for turn in turns:
             if turns is self._turns or turn in self._turns:
+                self._settle(check=True)
                 self._turn = turn
                 turn.take(self, log.count)
                 if not registry.close.alive:
@@ -284,6 +288,7 @@ class World(Entities):
         esper.process(self._dt)  # whatever was added with esper.add_processor
         if registry.close.alive:
             registry.flush()
+            self._settle(check=True)
 
     def _service(self, kind: Callable[[Any], T]) -> T:
         """The one `kind(world)` that this world's systems share, made when first asked for."""

@@ -84,7 +84,7 @@ class Queries:
     """Arguments come checked. A probe of None is a point."""
 
     def __init__(self, world: World) -> None:
-        self._registry, self._storage = world._registry, world._storage
+        self._world, self._storage = world, world._storage
         self._colliders = world._service(Colliders)
         self._point = loose.box(ZERO, ZERO)
         self._stack, self._placed = Buffer(Branch, STACK_SIZE), Buffer(Vertex)
@@ -139,7 +139,8 @@ class Queries:
         ask_grids(placed.views, question, starts, ends, self._scratch, found)
 
     def _ask(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> int:
-        self._registry.sync()
+        self._world._registry.sync()
+        self._world._settle()
         store = self._colliders.place()
         placed = self._placed.reserve(len(question.probe.placed))
         scene = Scene(store.shapes, store.broad.tree, self._stack.rows, placed)

@@ -104,6 +104,7 @@ class RenderSystem(System):
         if not hasattr(self, "world"):
             raise SetupError("This RenderSystem is in no world. Pass it to World or add_system.")
         self.world._registry.sync()
+        self.world._settle(check=True)
         self.world._storage.check(Fill, excludes=[Chain])
         self.world._storage.check(Outline)
 

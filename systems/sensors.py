@@ -21,6 +21,7 @@ def report_sensors(world: World) -> None:
         return
     tracker = world._service(OverlapTracker)
     if (len(tracker.pairs) or _has_sensors(world)) and _is_due(world):
+        world._settle()
         tracker.update(world._storage.select((Sensor,)), sensing=True)
 
 

@@ -155,15 +155,15 @@ class Registry:
         return True
 
     def _take_dependants(self, gone: list[int]) -> None:
-        for owner in gone:  # which grows, as dependants can have dependants
-            for entity, kind in self.storage.dependants(owner):
-                slot = self.storage.slots.get(entity)
-                if (
-                    slot is not None
-                    and self.storage.tables[kind].present[slot]
-                    and self.disown(entity, kind)
-                ):
-                    gone.append(entity)
+        storage = self.storage
+        for entity, kind in storage.dependants(gone):  # which grows, as dependants have their own
+            slot = storage.slots.get(entity)
+            if (
+                slot is not None
+                and storage.tables[kind].present[slot]
+                and self.disown(entity, kind)
+            ):
+                gone.append(entity)
 
     def rebuild(self, last_id: int) -> None:
         """Refill esper from the storage. It only counts upwards, so this costs O(last_id)."""
@@ -226,9 +226,11 @@ class Registry:
 
     def _recover(self) -> None:
         self._rescan()
-        for entity in [each for each in self.storage.slots if not esper.entity_exists(each)]:
+        gone = [each for each in self.storage.slots if not esper.entity_exists(each)]
+        for entity in gone:
             self.storage.release(entity)
         self.rebuild(esper.create_entity() - 1)
+        self._take_dependants(gone)
 
 
 def _abandon(name: str) -> None:

@@ -7,7 +7,7 @@ slots are, so whoever keeps state by slot also keeps the id that it belongs to.
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -204,15 +204,30 @@ class Storage:
         self.entities[slot] = 0
         self.free.append(slot)
 
-    def dependants(self, owner: int) -> list[tuple[int, type]]:
-        """The entities with a component that cannot outlive `owner`, and its kind, in id order."""
-        found = []
-        for table in self.owned:
-            chosen = self.selection((table.kind,))
-            for name in table.kind._owners:  # type: ignore[attr-defined]
-                owned = chosen.entities[table.rows[name][chosen.index] == owner]
-                found += [(entity, table.kind) for entity in owned.tolist()]
-        return sorted(found, key=lambda pair: pair[0])
+    def dependants(self, gone: list[int]) -> Iterator[tuple[int, type]]:
+        """The entities with a component that cannot outlive one of `gone`, and its kind.
+
+        Each owner's come in id order. `gone` may grow meanwhile: the tables are read only once.
+        """
+        columns = [
+            (table.rows[name][chosen.index], chosen.entities, table.kind)
+            for table in self.owned
+            if table.count and (chosen := self.selection((table.kind,)))
+            for name in table.kind._owners  # type: ignore[attr-defined]
+        ]
+        if len(gone) == 1 and not any((owners == gone[0]).any() for owners, _, _ in columns):
+            return
+        orders = [owners.argsort(kind="stable") for owners, _, _ in columns]
+        columns = [
+            (owners[order], entities[order], kind)
+            for (owners, entities, kind), order in zip(columns, orders, strict=True)
+        ]
+        for owner in gone:
+            found = []
+            for owners, entities, kind in columns:
+                first, end = owners.searchsorted((owner, owner + 1)).tolist()
+                found += [(entity, kind) for entity in entities[first:end].tolist()]
+            yield from sorted(found, key=lambda pair: pair[0])
 
     def select(self, kinds: Sequence[type], without: Sequence[type] = ()) -> Rows:
         """The slots with all of `kinds` and none of `without`, in id order. Do not modify it.

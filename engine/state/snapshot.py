@@ -73,6 +73,7 @@ def setup_of(world: World) -> tuple[float, float, tuple[str, ...]]:
 
 def take(world: World) -> Snapshot:
     world._registry.flush()
+    world._settle()
     census, tables, copier = _census(world), world._storage.tables, Copier(world)
     columns, objects = {}, {}
     for kind, slots in census.slots.items():

@@ -1,0 +1,145 @@
+"""Keeps each child's Transform on its parent's. The world does it between systems."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..components.child_of import ChildOf
+from ..components.filters import CollisionFilter, Sensor
+from ..components.mover import movers
+from ..components.rigid_body import RigidBody
+from ..components.shapes import SHAPES
+from ..components.transform import Transform, Velocity
+from ..engine.dynamics.bodies import DYNAMIC, KINEMATIC
+from ..engine.ecs.storage import NO_SLOTS
+from ..engine.errors import SetupError
+from ..engine.forest import Forest
+from ..engine.geometry.plane import ZERO, left_of
+from ..engine.jit import Rows
+from ..engine.limits import MAX_SPEED
+from ..engine.vector import Vec2
+from ..engine.world import World
+
+
+class Hierarchy:
+    """All that it holds is derived from the components, so a snapshot needs nothing of it."""
+
+    def __init__(self, world: World) -> None:
+        self._storage = storage = world._storage
+        self._links, self._transforms = storage.table(ChildOf), storage.table(Transform)
+        self._bodies, self._velocities = storage.table(RigidBody), storage.table(Velocity)
+        self._changes = storage.watch(ChildOf, Transform, RigidBody, Velocity, *SHAPES)
+        self._relinked = storage.watch(ChildOf)
+        self._listed = (-1, -1)
+        self._slots = self._parents = NO_SLOTS
+        self._fault: str | None = None
+
+    def update(self) -> None:
+        """Place the children, if anything that they depend on has changed. It never raises."""
+        if not self._changes.pending:
+            return
+        self._list_links()
+        changed = self._changes.marks
+        if self._fault is None and changed[self._involved].any():
+            self._place()
+            self._pass_on_velocity()
+        self._changes.take()
+
+    def check(self) -> None:
+        """Report a child that cannot work."""
+        storage = self._storage
+        storage.check(ChildOf, [kind for kind in movers(storage) if kind is not RigidBody])
+        for fault in filter(None, [self._fault, *self._body_faults()]):
+            raise SetupError(fault)
+
+    def _list_links(self) -> None:
+        versions = self._links.version, self._transforms.version
+        relinked = len(self._relinked.take()) > 0
+        if versions == self._listed and not relinked:
+            return
+        slots = self._storage.select((ChildOf, Transform))
+        parents = self._links.rows["parent"][slots]
+        if versions == self._listed and np.array_equal(parents, self._parents):
+            return
+        self._listed, self._slots, self._parents = versions, slots, parents
+        self._changes.marks[slots] = True
+        self._fault = self._plant()
+
+    def _plant(self) -> str | None:
+        """Work out the trees, or say why there are none."""
+        storage, slots, parents = self._storage, self._slots, self._parents
+        placed = storage.selection((Transform,))
+        found = placed.entities.searchsorted(parents).clip(max=len(placed.slots) - 1)
+        for row in np.flatnonzero(placed.entities[found] != parents)[:1]:
+            return (
+                f"Entity {storage.entities[slots[row]]} is a child of {parents[row]}, which is not "
+                "alive or has no Transform. Give it another parent, or remove the ChildOf."
+            )
+        carriers, nodes = placed.slots[found], np.full(storage.capacity, -1)
+        nodes[slots] = np.arange(len(slots))
+        self._forest = Forest(nodes[carriers])
+        for row in self._forest.rootless[:1]:
+            return (
+                f"The parents of entity {storage.entities[slots[row]]} go round in a cycle. "
+                "Remove one ChildOf in it."
+            )
+        self._roots = carriers[self._forest.tops]
+        self._involved = np.concatenate((slots, self._roots))
+        return None
+
+    def _place(self) -> None:
+        rows = self._transforms.rows
+        before = rows.take(self._slots)
+        after = before.copy()
+        after["position"], after["angle"], after["scale"] = self._forest.compose(
+            rows.take(self._roots), self._links.rows.take(self._slots)
+        )
+        moved = np.flatnonzero(after != before)  # the rest keep their caches, and stay asleep
+        if len(moved):
+            rows.put(self._slots[moved], after.take(moved))
+            self._transforms.mark(self._slots[moved])
+
+    def _pass_on_velocity(self) -> None:
+        """A kinematic child moves with its root during a physics step, so it carries and shoves."""
+        for row in self._rows_of(KINEMATIC, self._slots).tolist():
+            slot, root = self._slots[row], self._roots[row]
+            if (velocity := self._velocities.objects[slot]) is None:
+                continue
+            linear, angular = ZERO, 0.0
+            if (motion := self._velocities.objects[root]) is not None:
+                arm = self._center(slot) - self._center(root)
+                linear, angular = motion.linear + left_of(arm) * motion.angular, motion.angular
+            velocity.linear, velocity.angular = np.clip(linear, -MAX_SPEED, MAX_SPEED), angular
+
+    def _center(self, slot: int) -> Vec2:
+        """The point that the entity's Velocity is of."""
+        transform: Transform = self._transforms.objects[slot]
+        for kind in SHAPES if self._bodies.present[slot] else ():
+            if (shape := self._storage.table(kind).objects[slot]) is not None:
+                return transform.to_world(shape.centroid)
+        return transform.position
+
+    def _rows_of(self, kind: int, slots: Rows) -> Rows:
+        if not len(self._storage.select((ChildOf, RigidBody))):
+            return NO_SLOTS
+        return np.flatnonzero(
+            self._bodies.present[slots] & (self._bodies.rows["kind"][slots] == kind)
+        )
+
+    def _body_faults(self) -> Iterator[str]:
+        storage = self._storage
+        if self._fault or not len(storage.select((ChildOf, RigidBody))):
+            return
+        for slot in self._slots[self._rows_of(DYNAMIC, self._slots)][:1]:
+            yield (
+                f"Entity {storage.entities[slot]} has a ChildOf and a dynamic RigidBody, and only "
+                'one can move it. Remove the RigidBody, make it "kinematic", or use a WeldJoint.'
+            )
+        riders = self._slots[self._rows_of(DYNAMIC, self._roots)]
+        excused = storage.table(Sensor).present | storage.table(CollisionFilter).present
+        for slot in riders[self._bodies.present[riders] & ~excused[riders]][:1]:
+            yield (
+                f"Entity {storage.entities[slot]} is a solid child of a dynamic body, which it "
+                "would push along for ever. Remove its RigidBody, keep the two apart with a "
+                "CollisionFilter, or use a CompoundShape or a WeldJoint."
+            )
