@@ -42,6 +42,8 @@ from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .pairwise import Overlap, Separation, intersect, separation
 from .saving import saveable
+from .scenes import Scenes
+from .stage import Stage
 from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera_controls import CameraControls
 from .systems.camera_follow import CameraFollow
@@ -115,6 +117,7 @@ __all__ = [
     "RevoluteJoint",
     "RigidBody",
     "SATCollisionSystem",
+    "Scenes",
     "Sensor",
     "Separation",
     "SetupError",
@@ -122,6 +125,7 @@ __all__ = [
     "ShapeHit",
     "Snapshot",
     "Sprite",
+    "Stage",
     "System",
     "Text",
     "TileCrossing",

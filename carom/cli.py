@@ -13,7 +13,8 @@ from . import headless, tape
 from .demos import DEMOS
 from .engine.errors import BadValueError, CaromError, suggest
 from .replay import Player
-from .session import Session, made
+from .scenes import Scenes
+from .session import Session
 from .systems.render import RenderSystem
 from .viewer import view
 from .window import Keys, NoWindowError, play, run, watch
@@ -68,8 +69,8 @@ def _play(name: str, options: argparse.Namespace) -> int:
 
 def _replay(options: argparse.Namespace) -> int:
     recorded = tape.read(options.path)
-    with made(_builder(options.game or _demo_of(recorded))) as world:
-        player = Player(world, recorded)
+    with Scenes(_builder(options.game or _demo_of(recorded))) as scenes:
+        player = Player(scenes, recorded)
         try:
             in_window = not options.headless and _watched(player, f"carom: {options.path.name}")
             while not (in_window or player.finished or player.differs_at is not None):

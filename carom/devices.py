@@ -43,11 +43,6 @@ class Devices:
     def key_name(self, symbol: int) -> str | None:
         return self._key_names.get(_UNSHIFTED.get(symbol, symbol))
 
-    def tell_cursor(self) -> None:
-        """Let a new Input know where the cursor is, without waiting for it to move."""
-        if self._cursor is not None:
-            self._target().move_mouse(self._cursor)
-
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if name := self.key_name(symbol):
             self._keys_down[_UNSHIFTED.get(symbol, symbol)] = name
@@ -66,7 +61,7 @@ class Devices:
 
     def on_mouse_motion(self, x: float, y: float, *details: Any) -> None:
         self._cursor = (x, y)
-        self.tell_cursor()
+        self._target().move_mouse(self._cursor)
 
     on_mouse_drag = on_mouse_enter = on_mouse_motion
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import tape
 from .engine.errors import BadValueError
+from .scenes import Game, Scenes
 from .tape import MAX_STEPS, Frame, Tape
 from .world import World
 
@@ -13,30 +14,31 @@ HASHING_SHARE = 0.1  # of the game's time; a world that is slower to hash is has
 
 
 class Recorder:
-    """Steps a world, and keeps the steps that led from a new or loaded world to the present."""
+    """Steps a stack of scenes, and keeps the steps that led from its start to the present."""
 
-    def __init__(
-        self, world: World, demo: str | None = None, save: bytes | None = None, *, live: bool = True
-    ) -> None:
+    def __init__(self, scenes: Scenes, demo: str | None = None, *, live: bool = True) -> None:
         """One that is not `live` has no player to keep up with, and hashes every step."""
-        self._world, self._live = world, live
-        self._tape = Tape(world.state_hash(), demo, save)
+        self._scenes, self._live = scenes, live
+        self._tape = Tape(scenes.top.state_hash(), demo)
+        self._arrival = 0  # the steps made when the top scene came to the top
         self._beyond = 0  # steps made since the tape filled up
         self._owed = 0.0  # seconds of hashing that later steps have yet to pay for
         self._between_steps = True
 
     def step(self) -> None:
-        world, frames = self._world, self._tape.frames
+        world, frames, changes = self._scenes.top, self._tape.frames, self._scenes._changes
         camera = (world.camera.center, world.camera.zoom, world.camera.size)
         self._between_steps = False
         try:
-            world.step()
+            self._scenes.step()
             self._between_steps = True
         finally:  # a step that raises is the one that a bug report needs
             if len(frames) < MAX_STEPS:
                 frames.append(Frame(world.input._now, camera))
             else:
                 self._beyond += 1
+        if changes != self._scenes._changes:
+            self._arrival = len(frames) + self._beyond
         self._owed -= HASHING_SHARE * world.dt
         if self._owed <= 0 or not self._live:
             start = time.perf_counter()
@@ -50,6 +52,16 @@ class Recorder:
         else:
             self._tape.frames.pop()
 
+    def loaded(self, save: bytes) -> None:
+        """The top scene has loaded `save`, which makes its steps so far needless."""
+        self._beyond = max(0, self._arrival - MAX_STEPS)
+        if not self._beyond:
+            del self._tape.frames[self._arrival :]
+            self._tape.saves[self._arrival] = save
+            if not self._arrival:
+                self._tape.hash = self._scenes.top.state_hash()
+            self._hash()
+
     def write(self, path: Path) -> None:
         try:
             self._hash()
@@ -58,24 +70,28 @@ class Recorder:
 
     def _hash(self) -> None:
         frames = self._tape.frames
-        if frames and self._between_steps and not self._beyond and is_open(self._world):
-            frames[-1] = frames[-1]._replace(hash=self._world.state_hash())
+        if frames and self._between_steps and not self._beyond and self._scenes:
+            frames[-1] = frames[-1]._replace(hash=self._scenes.top.state_hash())
 
 
 class Player:
-    """Steps a newly built world through a tape, and notes where it first departs from it."""
+    """Steps a newly built game through a tape, and notes where it first departs from it."""
 
-    def __init__(self, world: World, recorded: Tape) -> None:
-        self.world, self._frames = world, recorded.frames
-        if recorded.save is not None:
-            _load(world, recorded.save)
+    def __init__(self, game: Game | Scenes, recorded: Tape) -> None:
+        self.scenes = game if isinstance(game, Scenes) else Scenes(game)
+        self._frames, self._saves = recorded.frames, recorded.saves
         self.steps = 0
+        self._load_if_due()
         self._agreed = 0  # the last step whose hash was the recorded one
-        self.differs_at = None if world.state_hash() == recorded.hash else 0
+        self.differs_at = None if self.world.state_hash() == recorded.hash else 0
+
+    @property
+    def world(self) -> World:
+        return self.scenes._latest
 
     @property
     def finished(self) -> bool:
-        return self.steps == len(self._frames) or not is_open(self.world)
+        return self.steps == len(self._frames) or not self.scenes
 
     def step(self) -> None:
         world, frame = self.world, self._frames[self.steps]
@@ -83,14 +99,15 @@ class Player:
         world.camera.center, world.camera.zoom = center, zoom
         world.input._dictate(frame.input)
         self.steps += 1
-        world.step()
+        self.scenes.step()
+        self._load_if_due()
         if self.differs_at is not None:
             return
-        if not is_open(world):
+        if not self.scenes:
             if frame.hash is not None or self.steps < len(self._frames):
                 self.differs_at = self.steps
         elif frame.hash is not None:
-            if world.state_hash() == frame.hash:
+            if self.world.state_hash() == frame.hash:
                 self._agreed = self.steps
             else:
                 self.differs_at = self.steps
@@ -106,9 +123,9 @@ class Player:
             verdict += f" The last one recorded before it, at step {self._agreed:,}, matches."
         return verdict
 
-
-def is_open(world: World) -> bool:
-    return world._registry.close.alive
+    def _load_if_due(self) -> None:
+        if self.scenes and self.steps in self._saves:
+            _load(self.world, self._saves[self.steps])
 
 
 def _load(world: World, save: bytes) -> None:
@@ -118,4 +135,4 @@ def _load(world: World, save: bytes) -> None:
         try:
             world.load(path)
         except BadValueError as error:
-            raise BadValueError(f"The replay starts from a damaged save. {error}") from error
+            raise BadValueError(f"The replay holds a damaged save. {error}") from error

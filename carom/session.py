@@ -1,15 +1,16 @@
 """A game being played: its steps, and whatever lets the player undo, save or record them."""
 
 import os
-from collections.abc import Callable
+import zlib
 from pathlib import Path
 
-from .engine.errors import BadTypeError, BadValueError, SetupError
+from .engine.errors import BadTypeError, BadValueError
+from .engine.state.snapshot import setup_of
 from .history import History
-from .replay import Recorder, is_open
+from .replay import Recorder
+from .scenes import Game, Scenes
 from .world import World
 
-Game = World | Callable[[], World]
 PathLike = str | os.PathLike[str]
 
 
@@ -30,11 +31,11 @@ class Session:
         self.quicksave = _output_path("quicksave", quicksave)
         self._record = _output_path("record", record)
         self._played = False
-        self.world = made(game)
+        self.scenes = Scenes(game)
         try:
             self._begin()
         except BaseException:
-            self._close()
+            self.scenes.quit()
             raise
 
     def __enter__(self) -> "Session":
@@ -46,7 +47,12 @@ class Session:
             if self._recorder and self._record and (self._played or error is None):
                 self._recorder.write(self._record)
         finally:
-            self._close()
+            self.scenes.quit()
+
+    @property
+    def world(self) -> World:
+        """The top scene, or the last that was."""
+        return self.scenes._latest
 
     @property
     def can_restart(self) -> bool:
@@ -54,8 +60,12 @@ class Session:
 
     def step(self) -> None:
         self._played = True
-        (self._recorder or self.world).step()
-        if self._history and is_open(self.world):
+        (self._recorder or self.scenes).step()
+        if not self.scenes:
+            self._history = None
+        elif self._changes != self.scenes._changes:
+            self._forget_the_past()
+        elif self._history:
             self._history.keep()
 
     def step_back(self) -> bool:
@@ -67,39 +77,42 @@ class Session:
             self._recorder.undo()
         return True
 
+    def has_saved(self) -> bool:
+        return self._save_file().exists()
+
     def save(self) -> None:
-        assert self.quicksave
-        self.world.save(self.quicksave)
+        self.world.save(self._save_file())
 
     def load(self) -> None:
-        assert self.quicksave
-        self.world.load(self.quicksave)
-        self._begin(self.quicksave.read_bytes() if self._record else None)
+        self.world.load(self._save_file())
+        self._forget_the_past()
+        if self._recorder:
+            self._recorder.loaded(self._save_file().read_bytes())
 
     def restart(self) -> None:
-        self.world.close()
-        self.world = made(self._game)
+        self.scenes.quit()
+        self.scenes.push(self._game)
         self._begin()
 
-    def _begin(self, save: bytes | None = None) -> None:
-        """The past starts here."""
-        self._history = History(self.world) if self._rewinds else None
+    def _begin(self) -> None:
+        self._first_setup = setup_of(self.world)
+        self._forget_the_past()
         self._recorder = (
-            Recorder(self.world, self._demo, save, live=self._live) if self._record else None
+            Recorder(self.scenes, self._demo, live=self._live) if self._record else None
         )
 
-    def _close(self) -> None:
-        if self.world is not self._game:
-            self.world.close()
+    def _forget_the_past(self) -> None:
+        self._changes = self.scenes._changes
+        self._history = History(self.world) if self._rewinds else None
 
-
-def made(game: Game) -> World:
-    world = game() if callable(game) else game
-    if not isinstance(world, World):
-        raise BadTypeError(f"A game is a World, or a function that returns one, not {world!r}.")
-    if not is_open(world):
-        raise SetupError("This world has been closed. Make another to run.")
-    return world
+    def _save_file(self) -> Path:
+        """Each kind of scene has its own, so that saving in a menu cannot overwrite the play."""
+        assert self.quicksave
+        setup = setup_of(self.world)
+        if setup == self._first_setup:
+            return self.quicksave
+        mark = zlib.crc32(repr(setup).encode())
+        return self.quicksave.with_stem(f"{self.quicksave.stem}-{mark:08x}")
 
 
 def _output_path(name: str, value: PathLike | None) -> Path | None:

@@ -37,7 +37,7 @@ class Frame(NamedTuple):
 class Tape:
     hash: str  # of the world before the first step
     demo: str | None = None
-    save: bytes | None = None  # the saved game that it starts from; without one, a new world
+    saves: dict[int, bytes] = field(default_factory=dict)  # by the steps made before each loads
     frames: list[Frame] = field(default_factory=list)
 
 
@@ -49,7 +49,7 @@ def write(tape: Tape, path: Path) -> None:
         "demo": tape.demo,
         "hash": tape.hash,
         "steps": len(tape.frames),
-        "save": tape.save and base64.b64encode(tape.save).decode(),
+        "saves": {step: base64.b64encode(save).decode() for step, save in tape.saves.items()},
     }
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
@@ -90,9 +90,8 @@ def _parse(file: gzip.GzipFile) -> Tape:
         raise BadValueError(
             f"its version is {header.get('version')!r:.20}, and this carom reads {VERSION}."
         )
-    demo, save = (_optional_text(name, header.get(name)) for name in ("demo", "save"))
-    start = None if save is None else base64.b64decode(save, validate=True)
-    tape = Tape(_text("hash", header.get("hash")), demo, start)
+    demo, saves = _optional_text("demo", header.get("demo")), _saves(header.get("saves"))
+    tape = Tape(_text("hash", header.get("hash")), demo, saves)
     fields: dict[str, Any] = {}
     for step in range(1, checks.integer("steps", header.get("steps"), 0, MAX_STEPS) + 1):
         line = _line(file, _MAX_STEP_BYTES)
@@ -119,6 +118,15 @@ def _line(file: gzip.GzipFile, longest: int) -> dict[str, Any]:
         raise BadValueError(f"it has the line {text[:40]!r}.")
     line: dict[str, Any] = json.loads(text)
     return line
+
+
+def _saves(value: Any) -> dict[int, bytes]:
+    if not isinstance(value, dict):
+        raise BadValueError(f"saves must map steps to files, not {value!r:.40}.")
+    return {
+        int(step): base64.b64decode(_text("a save", save), validate=True)
+        for step, save in value.items()
+    }
 
 
 def _text(name: str, value: Any) -> str:

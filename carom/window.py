@@ -6,17 +6,14 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from .devices import Devices
-from .engine.camera import MAX_SIZE
 from .engine.errors import BadTypeError, BadValueError, CaromError, SetupError
 from .engine.graphics.context import has_display, load_arcade
 from .engine.input import checked_name
 from .notice import Notice
-from .pacing import Pacer
-from .replay import Player, is_open
-from .session import Game, PathLike, Session
-from .systems.render import RenderSystem
-from .world import World
+from .replay import Player
+from .scenes import Game, Scenes, renderer_of
+from .session import PathLike, Session
+from .stage import Stage
 
 if TYPE_CHECKING:
     from arcade import Window
@@ -57,7 +54,8 @@ def run(
 ) -> None:
     """Play a world in a window, until the window is closed or a system calls `world.close()`.
 
-    Given a function that makes the world, `restart_key` closes the world and makes another.
+    The world is the first of a stack of scenes, and play also ends when none of them is left.
+    Given a function that makes the world, `restart_key` starts again from a new one.
     Holding `rewind_key` runs time backwards. Given a `quicksave` file, `save_key` and `load_key`
     write and read it. `record` is a file for the player's input, which `carom replay` plays back.
     The window has the camera's size, or less if the screen is smaller.
@@ -111,58 +109,40 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
     return window
 
 
-class _Handlers:
-    """The window's handlers that pace and draw a world. A subclass says what a step is."""
+class _Handlers(Stage):
+    """A stage in a window of its own, with keys of its own. A subclass says what a step is."""
 
-    world: World
-    _under_way: bool
-    _devices: Devices
-
-    def __init__(self, world: World) -> None:
+    def __init__(self, scenes: Scenes) -> None:
+        super().__init__(scenes)
+        self._renderer()  # without one, no window is opened
         self._notice = Notice()
         self._actions: dict[str, Callable[[], object]] = {}  # by key
-        self._cursor_visible = True
-        self._adopt(world)
 
     def open(self, title: str) -> None:
         self._window = window = _open_window(self.world.camera.size, title)
         import pyglet  # only now: opening the window has set it up
 
-        self._devices = Devices(lambda: self.world.input)
-        window.push_handlers(self._devices)
-        window.push_handlers(self)
         try:
-            self.on_resize(*window.get_size())
+            self.enable()
+            window.push_handlers(self)
             self.on_draw()  # shaders and fonts load now, and not in the game's time
             pyglet.app.run(None)
         finally:
             window.remove_handlers(self)
-            window.remove_handlers(self._devices)
+            self.disable()
             window.close()
 
     def on_update(self, elapsed: float) -> None:
-        # The time before a world's first frame went on setting it up.
-        steps = self._pacer.steps_for(elapsed) if self._under_way else 1
-        self._under_way = True
-        for _ in range(steps):
-            if not self._is_over():
-                self._step()
+        self.update(max(elapsed, 0))
         if self._is_over():
             self.on_close()
-        elif self._cursor_visible != bool(self.world.input.cursor_visible):
-            self._cursor_visible = not self._cursor_visible
-            self._window.set_mouse_visible(self._cursor_visible)
 
     def on_draw(self) -> None:
-        if renderer := self._renderer():
-            renderer.draw(self._pacer.blend)
-        else:
-            self._window.clear()
+        visible = self._scenes._visible()
+        if visible and visible[0].background.a < 255:  # there is nothing to show through it
+            self._window.clear(color=visible[0].background._replace(a=255))
+        self.draw()
         self._notice.draw()
-
-    def on_resize(self, width: int, height: int) -> None:
-        if width > 0 and height > 0:  # a minimised window may have no size
-            self.world.camera.size = (min(width, MAX_SIZE), min(height, MAX_SIZE))
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         """Returns whether the key was the window's own, in which case the game does not see it."""
@@ -177,32 +157,15 @@ class _Handlers:
         pyglet.app.exit()
         return True  # `open` closes the window, once this frame is done with it
 
-    def _adopt(self, world: World) -> None:
-        self.world = world
-        if not self._renderer():
-            raise SetupError("This world has nothing to draw it. Pass RenderSystem() to World.")
-        world.prepare()
-        self._pacer = Pacer(world.dt)
-        self._under_way = False
-
-    def _renderer(self) -> RenderSystem | None:
-        return next((each for each in self.world.systems if isinstance(each, RenderSystem)), None)
-
-    def _step(self) -> None:
-        raise NotImplementedError
-
-    def _is_over(self) -> bool:
-        raise NotImplementedError
-
 
 class _Playing(_Handlers):
     def __init__(self, session: Session, keys: Keys, steps: int | None) -> None:
-        super().__init__(session.world)
+        super().__init__(session.scenes)
         self._session, self._last_step = session, steps
         self._rewind_key, self._rewinding = keys.rewind, False
         for key, action, offered in [
             (keys.quit, self.on_close, True),
-            (keys.restart, self._restart, session.can_restart),
+            (keys.restart, session.restart, session.can_restart),
             (keys.rewind, self._start_rewinding, True),
             (keys.save, self._save, session.quicksave),
             (keys.load, self._load, session.quicksave),
@@ -223,7 +186,7 @@ class _Playing(_Handlers):
         if not self._rewinding:
             self._session.step()
             return
-        renderer = self._renderer()
+        renderer = renderer_of(self.world)
         shown = renderer and renderer._now()
         went_back = self._session.step_back()
         if renderer and shown:
@@ -232,22 +195,16 @@ class _Playing(_Handlers):
 
     def _is_over(self) -> bool:
         last = self._last_step
-        return not is_open(self.world) or (last is not None and self.world.steps >= last)
+        return not self._scenes or (last is not None and self.world.steps >= last)
 
     def _start_rewinding(self) -> None:
         self._rewinding = True
-
-    def _restart(self) -> None:
-        self._session.restart()
-        self._adopt(self._session.world)
-        self.on_resize(*self._window.get_size())
-        self._devices.tell_cursor()
 
     def _save(self) -> None:
         self._attempt(self._session.save, "Saved", "Could not save")
 
     def _load(self) -> None:
-        if self._session.quicksave and self._session.quicksave.exists():
+        if self._session.has_saved():
             self._attempt(self._session.load, "Loaded", "Could not load")
         else:
             self._notice.show("Nothing has been saved yet")
@@ -266,7 +223,7 @@ class _Playing(_Handlers):
 
 class _Watching(_Handlers):
     def __init__(self, player: Player) -> None:
-        super().__init__(player.world)
+        super().__init__(player.scenes)
         self._player = player
         self._actions["escape"] = self.on_close
 

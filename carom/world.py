@@ -22,6 +22,9 @@ from .systems.hierarchy import Hierarchy
 from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
 
+if TYPE_CHECKING:
+    from .scenes import Scenes
+
 
 class World(world.World):
     """Entities and the systems that run over them, in the order given, `dt` seconds a step.
@@ -31,6 +34,8 @@ class World(world.World):
     Queries such as `at_point` and `cast_ray` see the shapes whose layer is in `mask`, except for
     the entity or entities in `ignore`. They see sensors only with `sensors=True`.
     """
+
+    _scenes: "Scenes | None" = None
 
     def add(self, entity: int, *components: object) -> None:
         """Give components to an entity, in place of any of the same types."""
@@ -59,6 +64,15 @@ class World(world.World):
         with self.batch(ChildOf) as (link,):
             found: list[int] = link.entities[link.parent == parent].tolist()
         return found
+
+    @property
+    def scenes(self) -> "Scenes":
+        """The stack that this world is on, through which a system changes the scene."""
+        if self._scenes is None:
+            raise SetupError(
+                "This world is on no stack of scenes. Play it with run, or step Scenes(world)."
+            )
+        return self._scenes
 
     def at_point(
         self, point: VectorLike, *, mask: int = -1, ignore: Ignored = None, sensors: bool = False

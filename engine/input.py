@@ -109,6 +109,15 @@ class Input:
     def turn_wheel(self, notches: float) -> None:
         self._waiting.append(("wheel", checks.number("notches", notches, -1e6, 1e6)))
 
+    def _take_over(self, other: "Input") -> None:
+        """Become the input that the player feeds. What is held stays so, with no new press."""
+        for name in sorted(self._now.down - other._now.down):
+            self.release(name)
+        self._now = self._now._replace(down=self._now.down | other._now.down)
+        self._waiting += other._waiting
+        other._waiting.clear()
+        self._pointer, self._view = other._pointer, None
+
     def _dictate(self, recorded: StepInput) -> None:
         """Give the next step exactly this, whatever the player does."""
         self._dictated = recorded

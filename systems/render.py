@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image
@@ -12,7 +13,7 @@ from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
 from ..engine.ecs.system import System
 from ..engine.errors import SetupError
-from ..engine.graphics.context import any_context, window_context
+from ..engine.graphics.context import any_context, whole_target, window_context
 from ..engine.graphics.view import View
 from .drawing.grids import GridPainter
 from .drawing.lines import LinePainter
@@ -21,6 +22,7 @@ from .drawing.poses import Between, Moment
 from .drawing.shapes import ShapePainter
 from .drawing.sprites import SpritePainter
 from .drawing.text import TextPainter
+from .drawing.veil import Veil
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -39,6 +41,7 @@ class RenderSystem(System):
     def __init__(self, background: ColorLike = "#171a23") -> None:
         self.background = background
         self._painters: list[Painter] = []
+        self._veil: Veil | None = None
         self._before_step: Moment | None = None
         self._latest: Moment | None = None
 
@@ -64,6 +67,7 @@ class RenderSystem(System):
         """Draw into the active framebuffer of arcade's active window.
 
         A `blend` of 0 shows things where they were before the last step, and 1 where they are.
+        What is there already shows through a translucent background.
         """
         blend = checks.number("blend", blend, 0, 1)
         self._check()
@@ -71,22 +75,35 @@ class RenderSystem(System):
         target = context.active_framebuffer
         size = context.window.get_framebuffer_size() if target.is_default else target.size
         if min(size) > 0:  # a minimised window may have no pixels
-            self._draw(context, size, blend)
+            with whole_target(context):
+                self._draw(context, size, blend)
 
     def image(self, size: tuple[int, int] | None = None) -> Image.Image:
         """A picture of what the camera sees, scaled to fit `size`. It needs no display."""
-        self._check()
+        return self._image(size, ())
+
+    def _image(self, size: tuple[int, int] | None, beneath: Sequence[RenderSystem]) -> Image.Image:
+        renderers = (*beneath, self)
+        for renderer in renderers:
+            renderer._check()
         pair = checks.vector("size", self.world.camera.size if size is None else size)
         width, height = (round(checks.number("size", side, 1, MAX_IMAGE_SIZE)) for side in pair)
         with any_context() as context:
             target = context.framebuffer(color_attachments=[context.texture((width, height))])
             with target.activate():
-                self._draw(context, (width, height), 1.0)
+                target.clear(color=renderers[0].background._replace(a=255))
+                for renderer in renderers:
+                    renderer._draw(context, (width, height), 1.0)
                 pixels = target.read(components=4)
         return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
 
     def _now(self) -> Moment:
         return Moment.of(self.world._storage, self.world.camera)
+
+    def _moment(self, blend: float) -> Between:
+        # Taken afresh, to include the work of systems that run after this one.
+        self._latest = self._now()
+        return Between(self._before_step or self._latest, self._latest, blend, self.world.time)
 
     def _blend_from(self, moment: Moment) -> None:
         """Draw the change since `moment` as if it had been one step."""
@@ -113,17 +130,20 @@ class RenderSystem(System):
         if not self._painters or self._painters[0].context is not context:
             self._close_painters()
             self._painters = [painter(storage, context) for painter in PAINTERS]
-        # Taken afresh, to include the work of systems that run after this one.
-        self._latest = self._now()
-        moment = Between(self._before_step or self._latest, self._latest, blend, self.world.time)
+        moment = self._moment(blend)
         center, zoom = moment.camera()
         density = min(size[0] / camera.size[0], size[1] / camera.size[1])
+        view = View(center, zoom * density, size, density)
 
         context.gc()
-        context.active_framebuffer.clear(color=self._background._replace(a=255))
-        paint_in_order(self._painters, View(center, zoom * density, size, density), moment)
+        if self._background.a == 255:
+            context.active_framebuffer.clear(color=self._background)
+        elif self._background.a:
+            self._veil = self._veil or Veil(context)
+            self._veil.draw(self._background, view)
+        paint_in_order(self._painters, view, moment)
 
     def _close_painters(self) -> None:
         for painter in self._painters:
             painter.close()
-        self._painters = []
+        self._painters, self._veil = [], None

@@ -158,7 +158,7 @@ def test_a_cut_or_altered_file_is_refused(path):
 @pytest.mark.parametrize(
     ("line", "field"),
     [
-        *((0, name) for name in ("format", "version", "steps", "hash", "save", "demo")),
+        *((0, name) for name in ("format", "version", "steps", "hash", "saves", "demo")),
         *((1, name) for name in ("down", "mouse", "scroll", "camera", "hash", "unknown")),
     ],
 )

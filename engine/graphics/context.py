@@ -51,7 +51,7 @@ def load_arcade(headless: bool) -> ModuleType:
 
 def window_context() -> ArcadeContext:
     """The context of arcade's active window."""
-    window = _active_window()
+    window = active_window()
     if window is None:
         raise SetupError("There is no window to draw in. Use run(world), or RenderSystem.image().")
     return window.ctx
@@ -62,7 +62,7 @@ def any_context() -> Iterator[ArcadeContext]:
     """The open window's context, or else that of a hidden window, which is kept for next time."""
     global _hidden_window
     arcade = sys.modules.get("arcade") or load_arcade(headless=not has_display())
-    if _active_window() is not None:
+    if active_window() is not None:
         yield window_context()
         return
     if _hidden_window is None:
@@ -81,7 +81,20 @@ def any_context() -> Iterator[ArcadeContext]:
         arcade.set_window(None)
 
 
-def _active_window() -> Window | None:
+@contextmanager
+def whole_target(context: ArcadeContext) -> Iterator[None]:
+    """Draw on all of the active framebuffer, though an arcade camera has narrowed it."""
+    target = context.active_framebuffer
+    viewport, scissor = target.viewport, target.scissor
+    target.viewport = (0, 0, *(context.window.get_size() if target.is_default else target.size))
+    target.scissor = None
+    try:
+        yield
+    finally:
+        target.viewport, target.scissor = viewport, scissor
+
+
+def active_window() -> Window | None:
     try:
         window: Window = sys.modules["arcade"].get_window()
     except (KeyError, RuntimeError):

@@ -47,14 +47,14 @@ def paint_in_order(painters: Sequence[Painter], view: View, moment: Between) -> 
     turns = turns[np.concatenate(layers).argsort(kind="stable")]
     starts = np.flatnonzero(np.diff(turns, prepend=-1))
     done = [0] * len(painters)
-    with _blending(painters[0].context):
+    with blending(painters[0].context):
         for index, count in zip(turns[starts], np.diff(starts, append=len(turns)), strict=True):
             painters[index].paint(view, slice(done[index], done[index] + count))
             done[index] += count
 
 
 @contextmanager
-def _blending(context: ArcadeContext) -> Iterator[None]:
+def blending(context: ArcadeContext) -> Iterator[None]:
     """The shaders give colours that are already multiplied by their opacity."""
     usual = context.blend_func
     context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
