@@ -360,6 +360,35 @@ def test_it_pushes_light_crates_only(shape, mass, moves):
 
 
 @either_shape
+@pytest.mark.parametrize(("mass", "rate"), [(1, 8), (3, 60 / 3 - 0.6 * 30), (50, 0)])
+def test_a_pushed_crate_gathers_speed_as_the_legs_or_the_force_allow(shape, mass, rate):
+    """Friction slows the crate by 18 m/s^2, which is more than the character's acceleration."""
+    world = level(physics=True)
+    slab(world, 0, 0, 40, 1)
+    entity = slab(world, 3, 1, 4, 2, "dynamic", mass_override=mass)
+    crate = world.get(entity, Velocity)
+    hero = Hero(world, 2.59, 1, shape, acceleration=8)
+    hero.character.run = 6
+    world.step(10)
+    before = crate.linear.x
+    world.step(30)
+    assert (crate.linear.x - before) / 0.5 == approx(rate, abs=0.3)
+    assert world.get(entity, Transform).x - hero.x == approx(0.9, abs=0.02)
+    hero.character.run = -6  # no speed has been stored up, to be worked off first
+    world.step()
+    assert hero.velocity.linear.x <= before + rate / 2 + 0.1
+
+
+def test_a_top_down_character_pushes_a_damped_crate_with_a_finite_acceleration():
+    world = World(PhysicsSystem(gravity=(0, 0)), CharacterSystem())
+    crate = world.get(slab(world, -1, 1, 1, 2, "dynamic", linear_damping=8), Transform)
+    Hero(world, 0, -0.01, acceleration=4, run_y=2)
+    world.step(120)
+    unhindered = 0.5 + 2 * 1.5  # damping takes up to 8/60 of that back, within each step
+    assert unhindered * (1 - 8 / 60) < crate.y - 1.5 < unhindered
+
+
+@either_shape
 def test_it_stands_on_a_crate_and_holds_one_on_its_head(shape):
     world = level(physics=True)
     slab(world, 0, 0, 40, 1)

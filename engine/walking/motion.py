@@ -70,6 +70,14 @@ def _hindered(figure: Figure, plan: Plan, slide: Slide) -> Plan:
 
 
 @kernel
+def _lean(figure: Figure, wall: Stop, lost: Vec2) -> Vec2:
+    """The speed that a dynamic wall took. `shove` cuts it down to what the force allows."""
+    if wall.which < 0 or obstacle_at(figure, wall.which).kind != DYNAMIC:
+        return ZERO
+    return Vec2(dot(lost, figure.right), dot(lost, figure.up) if figure.gravity == 0 else 0.0)
+
+
+@kernel
 def _cling(figure: Figure, plan: Plan, slide: Slide, start: Vec2, upward: float) -> float:
     """How far down it follows a floor whose normal has `upward` along `up`.
 
@@ -116,7 +124,8 @@ def move(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: f
             slide = glide(figure, pose.position, plan.shift, NOBODY)
         else:
             slide = stride(figure, pose.position, plan.shift, plan.grounded)
-        plan, at = _hindered(figure, plan, slide), slide.at
+        unhindered, plan, at = plan.velocity, _hindered(figure, plan, slide), slide.at
+        walker.lean = _lean(figure, slide.wall, unhindered - plan.velocity)
         if figure.gravity > 0 and dot(plan.velocity, figure.up) <= figure.slack:
             depth = _cling(figure, plan, slide, pose.position, figure.level)
             ground = find_ground(figure, at, depth)

@@ -56,7 +56,8 @@ def shove(
             motion, wanted = columns.motions[body.slot], length(body.shove)
             velocity = motion.linear
             if wanted > 0:
-                velocity += body.shove * min(walker.push_force * dt / (mass * wanted), 1.0)
+                share = min(walker.push_force * dt / (mass * wanted), 1.0)
+                velocity, walker.lean = velocity + body.shove * share, walker.lean * share
             if index == figure.underfoot:
                 # No more than the body's own weight: a lighter one would be driven into the floor.
                 impulse = figure.up * (-figure.gravity * dt * min(walker.mass, mass))

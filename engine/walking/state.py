@@ -6,7 +6,7 @@ Velocities here are in the character's own frame: x to its right, y against grav
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import clamp, length
+from ..geometry.plane import clamp, dot, length
 from ..jit import Record, kernel
 from ..vector import Vec2
 
@@ -50,6 +50,7 @@ class Walker(Record):
     anchor: Vec2  # the same point in the ground's frame
     belt: Vec2  # the velocity of the ground's surface over the ground itself
     carried: Vec2  # the part of its Velocity that it has from the ground
+    lean: Vec2  # the speed that it has just given to a body, in its own frame
     air_jumps_used: int
     coyote_left: float
     buffer_left: float
@@ -83,7 +84,13 @@ def take_off_speed(walker: Walker, gravity: float) -> float:
 
 @kernel
 def steered(walker: Walker, velocity: Vec2, weightless: bool, dt: float) -> Vec2:
-    """`velocity`, brought towards the one that the game asks for."""
+    """`velocity`, brought towards the one that the game asks for.
+
+    While it pushes, it goes on from the speed that it gave the body. Going on from what friction
+    has left of that, it could never speed up with an acceleration below friction's.
+    """
+    if dot(walker.lean, Vec2(walker.run, walker.run_y)) > 0:
+        velocity += walker.lean
     rate = walker.acceleration if weightless or walker.ground else walker.air_acceleration
     wanted = Vec2(walker.run, walker.run_y if weightless else velocity.y)
     change = length(wanted - velocity)
