@@ -10,7 +10,7 @@ from typing import Any, Self
 from ..engine import checks
 from ..engine.errors import BadTypeError, BadValueError
 from ..engine.graphics.picture import Picture, PictureLike
-from .appearance import _Checked, _Counted
+from .checked import Checked
 from .sprite import MAX_FRAMES
 
 MAX_FPS = 1000
@@ -28,15 +28,15 @@ def _frames(label: str, value: Any) -> tuple[Picture, ...]:
     return tuple(map(Picture.of, given))
 
 
-class Animation(_Counted):
+class Animation:
     """Has AnimationSystem show `frames` on the entity's Sprite, `fps` of them a second.
 
     Without `loop` it stops on the last frame. An `fps` of 0 pauses it.
     """
 
-    frames = _Checked[tuple[Picture, ...], Iterable[PictureLike]](_frames)
-    fps = _Checked[float, float](lambda label, value: checks.number(label, value, 0, MAX_FPS))
-    loop = _Checked[bool, bool](checks.flag)
+    frames = Checked[tuple[Picture, ...], Iterable[PictureLike]](_frames)
+    fps = Checked[float, float](lambda label, value: checks.number(label, value, 0, MAX_FPS))
+    loop = Checked[bool, bool](checks.flag)
 
     def __init__(
         self, frames: Iterable[PictureLike], fps: float = 10, *, loop: bool = True

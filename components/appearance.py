@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar, get_args, overload
+from collections.abc import Iterable
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorField, ColorLike
@@ -12,11 +12,9 @@ from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
+from .checked import Counted
 from .shapes import SHAPES
 from .transform import Transform
-
-Read = TypeVar("Read")
-Written = TypeVar("Written")
 
 Anchor: TypeAlias = Literal[
     "top-left", "top", "top-right",
@@ -51,33 +49,6 @@ class Outline(Component):
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
 
     _needs = ((Transform,), SHAPES)
-
-
-class _Counted:
-    """Counts the writes to all objects of a class, so that drawing can tell when none changed."""
-
-    _writes: ClassVar[int] = 0
-
-
-class _Checked(Generic[Read, Written]):
-    """An attribute of a plain object that every write passes through `check(label, value)`."""
-
-    def __init__(self, check: Callable[[str, Any], Read]) -> None:
-        self.check = check
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.label = name, f"{owner.__name__}.{name}"
-
-    @overload
-    def __get__(self, instance: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, instance: object, owner: type) -> Read: ...
-    def __get__(self, instance: object, owner: type) -> Any:
-        return self if instance is None else vars(instance)[self.name]
-
-    def __set__(self, instance: _Counted, value: Written) -> None:
-        vars(instance)[self.name] = self.check(self.label, value)
-        type(instance)._writes += 1
 
 
 def _layer(label: str, value: Any) -> int:
@@ -116,17 +87,19 @@ def fractions(anchor: Anchor | None) -> tuple[float, float]:
     )
 
 
-class Lines(_Counted):
+class Lines:
     """A line through `points`, `width` pixels wide at any zoom. Assign new points at any time.
 
     The points follow the entity's Transform, and are world coordinates if it has none.
     """
 
-    points = _Checked[Rows, Iterable[VectorLike]](_points)
-    color = _Checked[Color, ColorLike](colors.color)
-    width = _Checked[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
-    closed = _Checked[bool, bool](checks.flag)
-    layer = _Checked[int, int](_layer)
+    points = Counted[Rows, Iterable[VectorLike]](_points)
+    color = Counted[Color, ColorLike](colors.color)
+    width = Counted[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
+    closed = Counted[bool, bool](checks.flag)
+    layer = Counted[int, int](_layer)
+
+    _writes: ClassVar[int] = 0
 
     def __init__(
         self,
@@ -144,21 +117,21 @@ class Lines(_Counted):
         return f"Lines(<{len(self.points)} points>, {self.color}, width={self.width})"
 
 
-class Text(_Counted):
+class Text:
     """Upright text of `size` points at any zoom. "\\n" starts a new line.
 
     Its `anchor`, by default its centre, sits at the entity's position. With `screen="top-left"`
     or the like it is pinned to the window instead, on a backing panel, and needs no Transform.
     """
 
-    text = _Checked[str, str](_text)
-    color = _Checked[Color, ColorLike](colors.color)
-    size = _Checked[float, float](
-        lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE)
-    )
-    anchor = _Checked[Anchor | None, Anchor | None](_anchor)
-    screen = _Checked[Anchor | None, Anchor | None](_anchor)
-    layer = _Checked[int, int](_layer)
+    text = Counted[str, str](_text)
+    color = Counted[Color, ColorLike](colors.color)
+    size = Counted[float, float](lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE))
+    anchor = Counted[Anchor | None, Anchor | None](_anchor)
+    screen = Counted[Anchor | None, Anchor | None](_anchor)
+    layer = Counted[int, int](_layer)
+
+    _writes: ClassVar[int] = 0
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import numbers
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 from ..engine import checks, colors
@@ -15,18 +15,16 @@ from ..engine.graphics.silhouette import silhouette
 from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2, VectorLike
-from .appearance import Anchor, _anchor, _Checked, _layer, fractions
+from .appearance import Anchor, _anchor, _layer, fractions
+from .checked import Checked, Read, Written
 from .shapes import CompoundShape, ConvexShape
 from .shapes.shape import SMALLEST
-
-Read = TypeVar("Read")
-Written = TypeVar("Written")
 
 MAX_FRAMES = 10_000  # of one sheet
 _FURTHEST_ANCHOR = 1000  # widths or heights of the picture
 
 
-class _Reported(_Checked[Read, Written]):
+class _Reported(Checked[Read, Written]):
     """Tells the painters which sprite changed, so that they need not read the others again."""
 
     def __set__(self, instance: Any, value: Written) -> None:

@@ -4,10 +4,9 @@ import copy
 import functools
 import math
 import numbers
-import textwrap
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,41 +17,17 @@ from ..engine.errors import BadTypeError, BadValueError
 from ..engine.grid.tiles import cells_between, tile_array, tile_ids
 from ..engine.jit import Rows
 from ..engine.vector import Vec2, VectorLike
+from .checked import Checked
+from .tile_index import Cell, Rectangle, bounds_of
+from .tile_rows import tiles_from_rows
 from .tile_type import EMPTY, PLAIN, TileType, TileTypes
 from .transform import Transform
 
 __all__ = ["TileGrid", "TileType"]
 
-T = TypeVar("T")
-Cell: TypeAlias = tuple[int, int]
-Rectangle: TypeAlias = tuple[int, int, int, int]
-"""Cells x0, y0, x1, y1, as in `tiles[x0:x1, y0:y1]`."""
-
 _EDITS_KEPT = 1024
 _SMALLEST_TILE = 1e-6
 _MOST_PARALLAX = 1000
-_SYMBOLS = {" ": 0, ".": 0, "#": 1} | {str(digit): digit for digit in range(10)}
-
-
-class OutsideGridError(BadValueError, IndexError):
-    """A cell that the grid does not have."""
-
-
-class _Option(Generic[T]):
-    """An attribute that passes through `check(name, value)` whenever it is set."""
-
-    def __init__(self, check: Callable[[str, Any], T]) -> None:
-        self._check = check
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __set__(self, grid: object, value: object) -> None:
-        vars(grid)[self._name] = self._check(self._name, value)
-
-    if TYPE_CHECKING:  # with no __get__, Python reads the grid's own attribute at full speed
-
-        def __get__(self, grid: object, owner: type) -> T: ...
 
 
 def _tile_size(name: str, size: Any) -> Vec2:
@@ -90,17 +65,17 @@ class TileGrid:
 
     _colliding = (-1, True)  # with the revision at which it was worked out
 
-    tile_size = _Option(_tile_size)
-    solid_border = _Option(checks.flag)
-    layer = _Option(checks.integer)
-    line_color = _Option(_optional_color)
-    background = _Option(_optional_color)
-    visible = _Option(checks.flag)
-    tint = _Option(colors.color)
-    parallax = _Option(_parallax)
-    parallax_origin = _Option(checks.vector)
-    repeat = _Option(_flag_pair)
-    smooth = _Option(checks.flag)
+    tile_size = Checked[Vec2, float | VectorLike](_tile_size)
+    solid_border = Checked[bool, bool](checks.flag)
+    layer = Checked[int, int](checks.integer)
+    line_color = Checked[Color | None, ColorLike | None](_optional_color)
+    background = Checked[Color | None, ColorLike | None](_optional_color)
+    visible = Checked[bool, bool](checks.flag)
+    tint = Checked[Color, ColorLike](colors.color)
+    parallax = Checked[Vec2, VectorLike](_parallax)
+    parallax_origin = Checked[Vec2, VectorLike](checks.vector)
+    repeat = Checked[tuple[bool, bool], tuple[bool, bool]](_flag_pair)
+    smooth = Checked[bool, bool](checks.flag)
 
     def __init__(
         self,
@@ -151,17 +126,7 @@ class TileGrid:
         In text a space or "." is 0, "#" is 1 and a digit is itself; `legend` adds other symbols.
         Short lines of text end in empty cells. `options` are those of TileGrid.
         """
-        if isinstance(rows, str):
-            rows = textwrap.dedent("\n".join(rows.splitlines())).strip("\n").splitlines()
-        if not isinstance(rows, Iterable) or not isinstance(legend, Mapping | None):
-            raise BadTypeError(
-                f"from_rows takes text or a list of rows, and a dict as its legend, not "
-                f"{rows!r:.80} and {legend!r:.80}."
-            )
-        listed, symbols = list(rows), {**_SYMBOLS, **(legend or {})}
-        width = max((len(row) for row in listed if isinstance(row, str)), default=0)
-        ids = [_read(row.ljust(width), symbols) if isinstance(row, str) else row for row in listed]
-        return cls(tile_ids("rows", ids)[::-1].T, tile_size, **options)
+        return cls(tiles_from_rows(rows, legend), tile_size, **options)
 
     @property
     def tiles(self) -> Rows:
@@ -211,12 +176,12 @@ class TileGrid:
     @overload
     def __getitem__(self, where: tuple[int | slice, int | slice] | Rows) -> Any: ...
     def __getitem__(self, where: Any) -> Any:
-        self._bounds(where)
+        bounds_of(where, self.width, self.height)
         found = self.tiles[where]
         return found if found.ndim else int(found)
 
     def __setitem__(self, where: tuple[int | slice, int | slice] | Rows, tiles: ArrayLike) -> None:
-        bounds, ids = self._bounds(where), tile_ids("The new tile", tiles)
+        bounds, ids = bounds_of(where, self.width, self.height), tile_ids("The new tile", tiles)
         before = self._tiles[where].copy()
         try:
             self._tiles[where] = ids
@@ -271,32 +236,6 @@ class TileGrid:
         x, y = checks.vector(name, point)
         return Vec2(x / self.tile_size.x, y / self.tile_size.y)
 
-    def _bounds(self, where: Any) -> Rectangle:
-        """Check an index, and give a rectangle that holds the cells it names."""
-        if isinstance(where, np.ndarray) and (where.dtype, where.shape) == (bool, self.tiles.shape):
-            return 0, 0, self.width, self.height
-        if not isinstance(where, tuple) or len(where) != 2 or bool in map(type, where):
-            raise BadTypeError(
-                f"Index a TileGrid with [x, y], slices, or a mask of its shape, not {where!r:.80}."
-            )
-        try:
-            xs, ys = range(self.width)[where[0]], range(self.height)[where[1]]
-            # Unlike a slice, a single cell does not wrap: (-1, 0) lies beyond the left edge.
-            if isinstance(xs, int) and isinstance(ys, int) and min(where) < 0:
-                raise IndexError
-        except IndexError:
-            raise OutsideGridError(
-                f"{where} is outside this {self.width} x {self.height} grid. Check "
-                "`cell in grid` first."
-            ) from None
-        except (TypeError, ValueError):
-            raise BadTypeError(
-                f"Cells are whole numbers or slices, not {where!r:.80}. cell_at finds the cell "
-                "of a point."
-            ) from None
-        (x0, x1), (y0, y1) = _span(xs), _span(ys)
-        return x0, y0, x1, y1
-
     @property
     def _revision(self) -> int:
         """Rises with every change to a tile or a type."""
@@ -334,19 +273,3 @@ class TileGrid:
         missed = self._revision - revision
         edits = [cells for at, cells in self._edits if at > revision] if missed else []
         return edits if len(edits) == missed else None
-
-
-def _span(cells: int | range) -> tuple[int, int]:
-    if isinstance(cells, int):
-        return cells, cells + 1
-    return (min(cells[0], cells[-1]), max(cells[0], cells[-1]) + 1) if cells else (0, 0)
-
-
-def _read(row: str, symbols: Mapping[str, int]) -> list[int]:
-    try:
-        return [symbols[symbol] for symbol in row]
-    except KeyError as error:
-        raise BadValueError(
-            f"The row {row!r:.80} holds {error}, which stands for no tile. Add "
-            f"legend={{{error}: 2}}, or whichever id it means."
-        ) from None
