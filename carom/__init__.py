@@ -37,6 +37,7 @@ from .engine.errors import (
     ShapeError,
 )
 from .engine.input import Input
+from .engine.sound import PlayedSound
 from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
@@ -110,6 +111,7 @@ __all__ = [
     "OverlapBegan",
     "OverlapEnded",
     "PhysicsSystem",
+    "PlayedSound",
     "PrismaticJoint",
     "Projectile",
     "RayHits",

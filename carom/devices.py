@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from .engine.input import KEYS, Input
+from .engine.controls import KEYS
+from .engine.input import Input
 
 # Names that pyglet spells in its own way. The others are the same in capitals.
 _SPELLINGS = {

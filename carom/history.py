@@ -57,6 +57,7 @@ class History:
         self._arrays = {}
         moment, world = self._moments[-1], self._world
         world.restore(moment.snapshot)
+        world.camera._shake.stop()
         # A camera that the game steers goes back with it. One that the player steers stays put.
         if not any(isinstance(system, CameraControls) for system in world.systems):
             world.camera.center = moment.center

@@ -16,6 +16,7 @@ from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.shapes.shape import checked_points
 from .components.tile_grid import TileGrid, TileType
 from .components.tile_image import TileImage
+from .components.tween import Tween
 from .engine.colors import Color
 from .engine.geometry.outline import SAME, size_of, twice_area
 from .engine.graphics.picture import Picture
@@ -29,6 +30,7 @@ from .systems.grid_events import TileCrossing, TileHit
 from .systems.joints import JointBroke
 from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.queries import Hit, Nearest
+from .systems.timers import TimerFired, TweenEnded
 from .systems.touches import Contact
 
 __all__ = ["saveable"]
@@ -101,10 +103,12 @@ add_recipe(TileImage, vars, _tile_image)
 add_recipe(Picture, "size pixels", _picture)
 add_recipe(Lines, _lines_parts)
 add_recipe(Text, vars)
+add_recipe(Tween, Tween._saved, Tween._loaded)
 
 for _kind in (
     *(ContactBegan, ContactEnded, OverlapBegan, OverlapEnded, TileCrossing, TileHit, JointBroke),
     *(Color, Contact, Hit, Nearest, Overlap, Separation, Level, LevelObject),
+    *(TimerFired, TweenEnded),
 ):
     saveable(_kind)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .controllers import Controllers
 from .devices import Devices
 from .engine import checks
 from .engine.camera import MAX_SIZE
@@ -11,6 +12,7 @@ from .engine.errors import SetupError
 from .engine.graphics.context import active_window, window_context
 from .pacing import Pacer
 from .scenes import Game, Scenes, renderer_of
+from .speaker import Speaker
 from .systems.render import RenderSystem
 from .world import World
 
@@ -22,12 +24,15 @@ class Stage:
     """Plays a world, or a function that makes one, inside your own `arcade.View` or `Window`.
 
     Call `update` from `on_update` and `draw` from `on_draw`. Between `enable` and `disable`, the
-    world gets the window's input. The kernels are compiled or loaded as the stage is made.
+    world gets the player's input and is heard. Kernels are compiled or loaded as the stage is made.
     """
+
+    _rewinding = False
 
     def __init__(self, game: Game | Scenes) -> None:
         self._scenes = game if isinstance(game, Scenes) else Scenes(game)
         self._listening: Window | None = None
+        self._controllers, self._speaker = Controllers(lambda: self.world.input), Speaker()
         self._cursor_visible = True
         self._size: tuple[int, int] | None = None
         self._adopt()
@@ -51,11 +56,14 @@ class Stage:
             self._listening = window_context().window
             self._devices = Devices(lambda: self.world.input)
             self._listening.push_handlers(self._devices)
+            self._controllers.open()
 
     def disable(self) -> None:
-        """Stop sending input, and let go of whatever is held."""
+        """Stop sending input, let go of whatever is held, and fall silent."""
         if self._listening is not None:
             self._show_cursor(True)
+            self._speaker.close()
+            self._controllers.close()
             self._devices.on_deactivate()
             self._listening.remove_handlers(self._devices)
             self._listening = None
@@ -66,11 +74,13 @@ class Stage:
         self._follow()
         # The time before a world's first frame went on setting it up.
         steps = self._pacer.steps_for(elapsed) if self._under_way else 1
-        self._under_way = True
+        self._under_way, stepped = True, self.world
         for _ in range(steps):
             if self._is_over() or self._changes != self._scenes._changes:
                 break
             self._step()
+        if self._listening is not None:  # a scene that has just left still has its last word
+            self._speaker.update(stepped, list(self._scenes), silent=self._rewinding)
         self._follow()
         self._show_cursor(self._is_over() or bool(self.world.input.cursor_visible))
 

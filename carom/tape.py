@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .engine import checks
+from .engine.actions import NAME
 from .engine.camera import Camera
 from .engine.errors import BadValueError, CaromError
-from .engine.input import StepInput, checked_name
+from .engine.input import StepInput
 from .engine.vector import Vec2
 
 FORMAT, VERSION = "carom replay", 1
 MAX_STEPS = 1_000_000  # over four hours, at 60 steps a second
 MAX_BYTES = 256 << 20  # once unpacked
-_MAX_STEP_BYTES = 8192  # every key at once takes 3,000
+_MAX_STEP_BYTES = 65536  # every control and action at once takes under 50,000
 _DAMAGE = (CaromError, ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error)
 
 Viewpoint = tuple[Vec2, float, tuple[int, int]]  # the camera's center, zoom and size
@@ -73,7 +74,7 @@ def read(path: Path) -> Tape:
 
 def _changes(frames: list[Frame]) -> Iterator[dict[str, Any]]:
     """For each step, the fields that differ from the step before."""
-    before: dict[str, Any] = {}
+    before: dict[str, Any] = {"tilts": ()}
     for frame in frames:
         fields = frame.input._asdict() | {"camera": frame.camera}
         fields |= {name: sorted(fields[name]) for name in ("down", "pressed", "released")}
@@ -92,7 +93,7 @@ def _parse(file: gzip.GzipFile) -> Tape:
         )
     demo, saves = _optional_text("demo", header.get("demo")), _saves(header.get("saves"))
     tape = Tape(_text("hash", header.get("hash")), demo, saves)
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"tilts": ()}
     for step in range(1, checks.integer("steps", header.get("steps"), 0, MAX_STEPS) + 1):
         line = _line(file, _MAX_STEP_BYTES)
         digest = _optional_text("hash", line.pop("hash", None))
@@ -142,7 +143,20 @@ def _optional_text(name: str, value: Any) -> str | None:
 def _keys(name: str, value: Any) -> frozenset[str]:
     if not isinstance(value, list):
         raise BadValueError(f"{name} must be a list of keys, not {value!r:.40}.")
-    return frozenset(map(checked_name, value))
+    return frozenset(map(_name, value))
+
+
+def _name(value: Any) -> str:
+    """Of a control or an action. Only the game knows which actions there are."""
+    if not isinstance(value, str) or not NAME.fullmatch(value):
+        raise BadValueError(f"{value!r:.40} is not the name of a key, button or action.")
+    return value
+
+
+def _tilts(name: str, value: Any) -> tuple[tuple[str, float], ...]:
+    if not isinstance(value, list) or not all(isinstance(each, list) for each in value):
+        raise BadValueError(f"{name} must be a list of names with amounts, not {value!r:.40}.")
+    return tuple((_name(control), checks.number(name, amount, 0, 1)) for control, amount in value)
 
 
 def _viewpoint(name: str, value: Any) -> Viewpoint:
@@ -170,5 +184,6 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
     "mouse": _point,
     "mouse_screen": _point,
     "scroll": _number,
+    "tilts": _tilts,
     "camera": _viewpoint,
 }

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Sized
-from typing import Any
+from typing import Any, Self
 
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorField
@@ -12,12 +12,14 @@ from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Choice, Field, Flag, Integer, Reference
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.limits import MIN_SCALE
+from ..engine.state.columns import require
 from ..engine.vector import Vec2
 from .timer import MAX_SECONDS
 from .transform import Scale
 
 Parts = tuple[float, ...]  # one for a number, two for a pair, four for a colour
 _SORTS = {1: "a number", 2: "a pair", 4: "a colour"}
+_SAVED = ("kind", "field", "to", "start", "elapsed", "seconds", "ease", "yoyo", "target")
 _HUGE = 1e300  # the gap between two values, and an overshoot of it, stay finite
 
 
@@ -46,13 +48,19 @@ class Tween:
         target: int | None = None,
     ) -> None:
         column = _checked_field(kind, field)
-        if not isinstance(ease, str) or ease not in CURVES:
-            raise BadValueError(f"No ease is named {ease!r}. {suggest(ease, CURVES)}")
-        self._kind, self._field, self._ease = kind.__qualname__, field, ease
+        self._kind, self._field = kind.__qualname__, field
         self._to = _parts("Tween's `to`", to, column)
         self._start = None if start is None else self._like_to("Tween's `start`", start, column)
-        self._seconds = checks.number("Tween's `seconds`", seconds, 0, MAX_SECONDS)
         self._elapsed = -checks.number("Tween's `delay`", delay, 0, MAX_SECONDS)
+        self._schedule(seconds, ease, yoyo, times, target)
+
+    def _schedule(
+        self, seconds: float, ease: Ease, yoyo: bool, times: float, target: int | None
+    ) -> None:
+        if not isinstance(ease, str) or ease not in CURVES:
+            raise BadValueError(f"No ease is named {ease!r}. {suggest(ease, CURVES)}")
+        self._ease = ease
+        self._seconds = checks.number("Tween's `seconds`", seconds, 0, MAX_SECONDS)
         self._yoyo = checks.flag("Tween's `yoyo`", yoyo)
         endless = isinstance(times, float) and times == math.inf
         self._times = None if endless else checks.integer("Tween's `times`", times, 1, 10**9)
@@ -62,6 +70,24 @@ class Tween:
 
     def __repr__(self) -> str:
         return f"Tween({self._kind}, {self._field!r}, {_value(self._to)}, {self._seconds})"
+
+    def _saved(self) -> dict[str, Any]:
+        parts = {name: getattr(self, f"_{name}") for name in _SAVED}
+        return parts | {"times": self._times or math.inf}
+
+    @classmethod
+    def _loaded(cls, kind: Any, field: Any, to: Any, start: Any, elapsed: Any, **rest: Any) -> Self:
+        """The constructor wants a class, and a file has only its name."""
+        ends = [to] if start is None else [to, start]
+        require(type(kind) is type(field) is str, "what a Tween changes")
+        require(len(to) in _SORTS and len(ends[-1]) == len(to), "a Tween's values")
+        require(all(abs(part) <= _HUGE for end in ends for part in end), "a Tween's values")
+        tween = cls.__new__(cls)
+        tween._kind, tween._field = kind, field
+        tween._to, tween._start = tuple(to), start and tuple(start)
+        tween._elapsed = checks.number("A Tween's time", elapsed, -MAX_SECONDS, 1e30)
+        tween._schedule(**rest)
+        return tween
 
     def _advance(self, component: object, dt: float, slack: float) -> bool:
         """Write the value for `dt` later. True once it is the last."""

@@ -1,30 +1,19 @@
-"""Keys and mouse, as a world's systems see them."""
+"""Keys, mouse and controllers, as a world's systems see them."""
 
-import string
 from collections import deque
 from typing import Any, Literal, NamedTuple
 
 from . import checks
+from .actions import Actions
 from .camera import Camera
-from .errors import BadTypeError, BadValueError, suggest
+from .controls import CONTROLS, KEYS, MOUSE_BUTTONS, unknown_name
 from .vector import Vec2, VectorLike
 
-MOUSE_BUTTONS = ("mouse_left", "mouse_middle", "mouse_right")
-KEYS = (
-    *string.ascii_lowercase,
-    *string.digits,
-    *(f"f{number}" for number in range(1, 13)),
-    *(f"num_{digit}" for digit in string.digits),
-    *("left", "right", "up", "down", "home", "end", "page_up", "page_down"),
-    *("space", "enter", "escape", "tab", "backspace", "delete", "insert"),
-    *("shift", "ctrl", "alt"),
-    *("minus", "equal", "comma", "period", "slash", "backslash"),
-    *("semicolon", "apostrophe", "grave", "bracket_left", "bracket_right"),
-)
-_NAMES = dict.fromkeys(KEYS + MOUSE_BUTTONS)
-# Spellings too far from the right one for `suggest` to find it.
-_MEANT = {" ": "space", "return": "enter", "control": "ctrl", "click": "mouse_left"}
-_MEANT |= {button[6:] + "_mouse": button for button in MOUSE_BUTTONS}
+# How far a stick or trigger goes to count as down, and comes back to count as up. The gap keeps a
+# trembling thumb from pressing again and again.
+PRESS_POINT, RELEASE_POINT = 0.5, 0.4
+
+_Happening = tuple[Literal["tilt", "move", "wheel"], Any]
 
 
 class StepInput(NamedTuple):
@@ -36,41 +25,78 @@ class StepInput(NamedTuple):
     mouse: Vec2 = Vec2()
     mouse_screen: Vec2 = Vec2()
     scroll: float = 0.0
+    tilts: tuple[tuple[str, float], ...] = ()  # the strengths between 0 and 1, sorted by name
 
 
 class Input:
-    """The keys and mouse buttons by name, such as "a", "space", "left" and "mouse_left".
+    """Keys, buttons and sticks by name, such as "a", "space", "mouse_left" and "pad_start".
 
-    What it reports changes only as a step begins. The window feeds it through `press`, `release`,
-    `move_mouse` and `turn_wheel`, and a test can do the same.
+    An action, made by `bind`, can be used wherever such a name can. What this reports changes only
+    as a step begins. The window feeds it through `press`, `release`, `tilt`, `move_mouse` and
+    `turn_wheel`, and a test can do the same.
     """
 
-    __slots__ = ("_camera", "_dictated", "_now", "_pointer", "_view", "_waiting", "cursor_visible")
+    __slots__ = (
+        *("_actions", "_camera", "_dictated", "_down", "_now", "_pointer", "_tilts", "_view"),
+        *("_waiting", "cursor_visible"),
+    )
 
     def __init__(self, camera: Camera) -> None:
         self.cursor_visible = True
         self._camera = camera
+        self._actions = Actions()
+        self._down: set[str] = set()  # as fed, with no actions worked out
+        self._tilts: dict[str, float] = {}  # likewise
         self._now = StepInput()
         self._dictated: StepInput | None = None
         self._view: object = None  # what `_now` was made from, if nothing has happened since
         self._pointer: Vec2 | None = None  # taken to be mid-view until the mouse first moves
-        self._waiting: deque[tuple[Literal["press", "release", "move", "wheel"], Any]] = deque()
+        self._waiting: deque[_Happening] = deque()
+
+    def bind(self, action: str, *controls: str) -> None:
+        """Make `action` a name for any of `controls`, in place of those it had.
+
+            world.input.bind("jump", "space", "w", "pad_a")
+
+        Bindings are the player's settings: no snapshot or saved game holds them.
+        """
+        self._actions.bind(action, controls)
+        self._view = None
+
+    @property
+    def bindings(self) -> dict[str, tuple[str, ...]]:
+        """A copy of each action's controls."""
+        return dict(self._actions.bound)
 
     def held(self, name: str) -> bool:
         """Whether it is down. A tap shorter than a step counts for that step."""
-        return checked_name(name) in self._now.down or name in self._now.pressed
+        return self._actions.checked(name) in self._now.down or name in self._now.pressed
 
     def pressed(self, name: str) -> bool:
         """Whether it has just gone down. Exactly one step sees each press."""
-        return checked_name(name) in self._now.pressed
+        return self._actions.checked(name) in self._now.pressed
 
     def released(self, name: str) -> bool:
         """Whether it has just come up. If it was also `pressed`, the press came first."""
-        return checked_name(name) in self._now.released
+        return self._actions.checked(name) in self._now.released
 
-    def axis(self, negative: str, positive: str) -> int:
-        """-1, 0 or 1 from a pair of held keys, as in `axis("left", "right")`."""
-        return self.held(positive) - self.held(negative)
+    def any_pressed(self) -> str | None:
+        """The name of a key, button or stick that has just gone down, ready for `bind`."""
+        return min(self._now.pressed & CONTROLS, default=None)
+
+    def strength(self, name: str) -> float:
+        """How far a stick or trigger is pushed, from 0 to 1. A held key gives 1."""
+        held = float(self.held(name))
+        return next((amount for each, amount in self._now.tilts if each == name), held)
+
+    def axis(self, negative: str, positive: str) -> float:
+        """From -1 to 1, as in `axis("left", "right")`. Keys give just -1, 0 or 1."""
+        return self.strength(positive) - self.strength(negative)
+
+    def vector(self, left: str, right: str, down: str, up: str) -> Vec2:
+        """Two axes as a direction no longer than 1, so that a diagonal is no faster."""
+        way = Vec2(self.axis(left, right), self.axis(down, up))
+        return way / max(way.length, 1)
 
     @property
     def mouse(self) -> Vec2:
@@ -88,11 +114,16 @@ class Input:
         return self._now.scroll
 
     def press(self, name: str) -> None:
-        """Push a key or button down, from the next step until `release`."""
-        self._waiting.append(("press", checked_name(name)))
+        """Push a key, button or action down, from the next step until `release`."""
+        self.tilt(name, 1)
 
     def release(self, name: str) -> None:
-        self._waiting.append(("release", checked_name(name)))
+        self.tilt(name, 0)
+
+    def tilt(self, name: str, amount: float) -> None:
+        """Push a stick, trigger or action part of the way, from 0 to 1. From 0.5 it is held."""
+        push = self._actions.checked(name), checks.number("amount", amount, 0, 1)
+        self._waiting.append(("tilt", push))
 
     def tap(self, name: str) -> None:
         """Press and release at once."""
@@ -111,9 +142,7 @@ class Input:
 
     def _take_over(self, other: "Input") -> None:
         """Become the input that the player feeds. What is held stays so, with no new press."""
-        for name in sorted(self._now.down - other._now.down):
-            self.release(name)
-        self._now = self._now._replace(down=self._now.down | other._now.down)
+        self._down, self._tilts = set(other._down), dict(other._tilts)
         self._waiting += other._waiting
         other._waiting.clear()
         self._pointer, self._view = other._pointer, None
@@ -140,26 +169,9 @@ class Input:
             self._view = view
         else:
             self._view = None
-        down, scroll = set(self._now.down), 0.0
-        pressed: set[str] = set()
-        released: set[str] = set()
-        while self._waiting:
-            action, value = self._waiting[0]
-            if action == "press" and value not in down:
-                if value in released:
-                    break
-                down.add(value)
-                pressed.add(value)
-            elif action == "release" and value in down:
-                down.remove(value)
-                released.add(value)
-            elif action == "move":
-                if not (pressed | released).isdisjoint(MOUSE_BUTTONS):
-                    break
-                self._pointer = value
-            elif action == "wheel":
-                scroll += value
-            self._waiting.popleft()
+        pressed, released, scroll = self._take_waiting()
+        down, pressed, released = self._actions.resolve(self._down, pressed, released)
+        released |= now.down - down  # let go in another scene, or bound to another key
         pixel = self._pointer or self._camera._middle
         self._now = StepInput(
             frozenset(down),
@@ -168,13 +180,41 @@ class Input:
             self._camera.to_world(pixel),
             pixel,
             scroll,
+            self._actions.strengths(self._down, self._tilts),
         )
+
+    def _take_waiting(self) -> tuple[set[str], set[str], float]:
+        """What went down, what came up, and how far the wheel turned."""
+        pressed: set[str] = set()
+        released: set[str] = set()
+        scroll = 0.0
+        while self._waiting:
+            happening, value = self._waiting[0]
+            if happening == "tilt":
+                name, amount = value
+                if amount >= PRESS_POINT and name not in self._down:
+                    if name in released:
+                        break
+                    self._down.add(name)
+                    pressed.add(name)
+                elif amount < RELEASE_POINT and name in self._down:
+                    self._down.remove(name)
+                    released.add(name)
+                self._tilts.pop(name, None)
+                if 0 < amount < 1:
+                    self._tilts[name] = amount
+            elif happening == "move":
+                if not (pressed | released).isdisjoint(MOUSE_BUTTONS):
+                    break
+                self._pointer = value
+            else:
+                scroll += value
+            self._waiting.popleft()
+        return pressed, released, scroll
 
 
 def checked_name(name: str) -> str:
-    if not isinstance(name, str):
-        raise BadTypeError(f"Keys go by name, such as 'space' or 'mouse_left', not {name!r}.")
-    if name not in _NAMES:
-        meant = _MEANT.get(name.lower(), name.lower())
-        raise BadValueError(f"No key or button is named {name!r}. {suggest(meant, _NAMES)}")
+    """The name of a key or a mouse button."""
+    if not isinstance(name, str) or name not in KEYS + MOUSE_BUTTONS:
+        raise unknown_name(name, KEYS + MOUSE_BUTTONS)
     return name

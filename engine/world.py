@@ -16,6 +16,7 @@ from .ecs.system import AnySystem, System, Turn
 from .errors import BadTypeError, NotFoundError, SetupError
 from .input import Input
 from .jit import Entry, prepare
+from .sound import PlayedSound, SoundFile, SoundLog
 from .state import saves, snapshot
 from .state.snapshot import Snapshot
 
@@ -40,6 +41,7 @@ class World(Entities):
         self._turns: list[Turn] = []
         self._turn: Turn | None = None
         self._log = EventLog()
+        self._sounds = SoundLog()
         self._last_step_events = (0, 0)
         self._services: dict[Any, Any] = {}
         self._prepared = False
@@ -146,6 +148,36 @@ class World(Entities):
         turn = self._turn
         return self._log.read(kind, *((turn.start, turn.end) if turn else self._last_step_events))
 
+    def play_sound(
+        self, file: SoundFile, volume: float = 1, *, pan: float = 0, speed: float = 1
+    ) -> None:
+        """Play a file or a ":resources:" name once. With no window it is only noted in `sounds`.
+
+        `volume` is from 0 to 1, and `pan` from -1 (left) to 1. A `speed` of 2 is an octave higher.
+        """
+        self._sounds.play(self._sounds.checked(file, volume, pan, speed, self._steps))
+
+    def loop_sound(
+        self, file: SoundFile, volume: float = 1, *, pan: float = 0, speed: float = 1
+    ) -> None:
+        """Play a sound over and over, for as long as a system calls this in every step."""
+        if self._registry not in Registry.stepping:
+            raise SetupError(
+                "A loop lasts while a system asks for it in every step. For music, write "
+                "world.add_system(lambda world, dt: world.loop_sound(...))."
+            )
+        self._sounds.loop(self._sounds.checked(file, volume, pan, speed, self._steps))
+
+    @property
+    def sounds(self) -> list[PlayedSound]:
+        """The last 1,000 calls of `play_sound`, oldest first. For tests: they are not state."""
+        return list(self._sounds.recent)
+
+    @property
+    def sound_loops(self) -> list[PlayedSound]:
+        """The last step's calls of `loop_sound`. For tests: they are not state."""
+        return list(self._sounds.loops)
+
     def prepare(self, *kinds: type) -> None:
         """Compile or load the kernels of the systems, and of queries if there are shapes to find.
 
@@ -223,11 +255,11 @@ class World(Entities):
         self.restore(saves.read(self, path))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = (self.systems, self.snapshot(), self.camera)
+        state = (self.systems, self.snapshot(), self.input)
         return _empty_world, (type(self), self.dt, self.units_per_metre), state
 
-    def __setstate__(self, state: tuple[tuple[AnySystem, ...], Snapshot, Camera]) -> None:
-        systems, moment, self.camera = state
+    def __setstate__(self, state: tuple[tuple[AnySystem, ...], Snapshot, Input]) -> None:
+        systems, moment, self.input = state
         for system in systems:
             attributes = dict(vars(system)) if isinstance(system, System) else None
             self.add_system(system)
@@ -274,6 +306,7 @@ class World(Entities):
         registry, log, turns = self._registry, self._log, self._turns
         registry.flush()
         self.input._begin_step()
+        self._sounds.loops.clear()
         if log.postings:
             log.forget_before(min([self._last_step_events[0], *(turn.end for turn in turns)]))
         for turn in turns:

@@ -1,6 +1,7 @@
 """Following and shaking."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -85,6 +86,20 @@ def test_the_view_keeps_inside_the_bounds_and_is_centred_where_they_are_too_smal
 def test_bad_values_are_refused(make):
     with pytest.raises(CaromError):
         make()
+
+
+def test_following_carries_on_in_a_pickle_and_after_a_load(tmp_path):
+    world, place = following(0.5, bounds=((-50, -50), (50, 50)))
+    place.x = 10
+    world.step(30)
+    world.save(tmp_path / "game")
+    copy, loaded = pickle.loads(pickle.dumps(world)), World(CameraFollow())
+    copy.step(30)
+    assert copy.camera.center == pytest.approx((10 * (1 - math.exp(-2)), 0))
+    loaded.load(tmp_path / "game")
+    loaded.step()
+    assert loaded.camera.center == (10, 0)
+    assert loaded.state_hash() == (world.step() or world.state_hash())
 
 
 def test_a_shake_moves_the_picture_and_nothing_else():

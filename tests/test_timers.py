@@ -1,6 +1,7 @@
 """Timers, lifetimes and tweens."""
 
 import math
+import pickle
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
@@ -172,6 +173,9 @@ def populate(world):
     world.spawn(Timer(0.3, repeat=True), Reload(0.7))
     world.spawn(Transform(), Lifetime(0.9))
     world.spawn(Transform(), Tween(Transform, "position", (3, 1), 0.4, ease="out_back", yoyo=True))
+    pulse = Tween(Text, "color", "red", 0.25, delay=0.2, times=math.inf, target=5)
+    world.spawn(pulse)
+    world.spawn(Text("Go"))
     world.step(10)
 
 
@@ -182,9 +186,25 @@ def future(world):
     ]
 
 
-def test_they_carry_on_from_a_snapshot(world):
+@pytest.mark.parametrize("steps", [0, 8, 38])  # the last two end with an event waiting
+def test_they_carry_on_from_a_snapshot_a_save_and_a_pickle(world, tmp_path, steps):
     populate(world)
-    moment = world.snapshot()
-    expected = future(world)
+    world.step(steps)
+    assert bool(world.events(object)) == bool(steps)
+    moment, others = world.snapshot(), [World(TimerSystem()), pickle.loads(pickle.dumps(world))]
+    world.save(tmp_path / "game")
+    others[0].load(tmp_path / "game")
+    expected = future(world), world.state_hash()
     world.restore(moment)
-    assert future(world) == expected
+    for each in (world, *others):
+        assert (future(each), each.state_hash()) == expected
+
+
+@pytest.mark.parametrize(
+    "damage", [{"_ease": "wobble"}, {"_to": (math.nan,)}, {"_start": (1, 2)}, {"_seconds": -1}]
+)
+def test_a_tween_in_a_file_is_checked(world, tmp_path, damage):
+    world.spawn(Transform(), tween := Tween(Transform, "x", 1, 1))
+    vars(tween).update(damage)
+    with pytest.raises(CaromError, match="Cannot save"):  # which tries loading it
+        world.save(tmp_path / "game")
