@@ -25,6 +25,7 @@ from .components.transform import Transform, Velocity
 from .components.tween import Tween
 from .engine.camera import Camera
 from .engine.colors import Color
+from .engine.debug import DebugDraw
 from .engine.ecs.component import Component
 from .engine.ecs.fields import Entity, field
 from .engine.errors import (
@@ -88,6 +89,7 @@ __all__ = [
     "ContactBegan",
     "ContactEnded",
     "ConvexShape",
+    "DebugDraw",
     "Disabled",
     "DistanceJoint",
     "Entity",

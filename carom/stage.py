@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from .controllers import Controllers
@@ -10,6 +11,8 @@ from .engine import checks
 from .engine.camera import MAX_SIZE
 from .engine.errors import SetupError
 from .engine.graphics.context import active_window, window_context
+from .engine.input import checked_name
+from .inspector import Inspector, InspectorHandlers
 from .pacing import Pacer
 from .scenes import Game, Scenes, renderer_of
 from .speaker import Speaker
@@ -25,12 +28,15 @@ class Stage:
 
     Call `update` from `on_update` and `draw` from `on_draw`. Between `enable` and `disable`, the
     world gets the player's input and is heard. Kernels are compiled or loaded as the stage is made.
+    `inspector_key` opens the inspector; with None there is none.
     """
 
     _rewinding = False
 
-    def __init__(self, game: Game | Scenes) -> None:
+    def __init__(self, game: Game | Scenes, *, inspector_key: str | None = "f1") -> None:
+        key = None if inspector_key is None else checked_name(inspector_key)
         self._scenes = game if isinstance(game, Scenes) else Scenes(game)
+        self._inspector = Inspector(self.world, key)
         self._listening: Window | None = None
         self._controllers, self._speaker = Controllers(lambda: self.world.input), Speaker()
         self._cursor_visible = True
@@ -57,6 +63,8 @@ class Stage:
             self._devices = Devices(lambda: self.world.input)
             self._listening.push_handlers(self._devices)
             self._controllers.open()
+            self._inspecting = InspectorHandlers(self._inspector, self._devices)
+            self._listening.push_handlers(self._inspecting)
 
     def disable(self) -> None:
         """Stop sending input, let go of whatever is held, and fall silent."""
@@ -65,6 +73,8 @@ class Stage:
             self._speaker.close()
             self._controllers.close()
             self._devices.on_deactivate()
+            self._inspector.close()
+            self._listening.remove_handlers(self._inspecting)
             self._listening.remove_handlers(self._devices)
             self._listening = None
 
@@ -73,16 +83,18 @@ class Stage:
         elapsed = checks.number("elapsed", elapsed, 0)
         self._follow()
         # The time before a world's first frame went on setting it up.
-        steps = self._pacer.steps_for(elapsed) if self._under_way else 1
+        steps = self._inspector.steps_for(self._pacer, elapsed if self._under_way else None)
         self._under_way, stepped = True, self.world
         for _ in range(steps):
             if self._is_over() or self._changes != self._scenes._changes:
                 break
             self._step()
         if self._listening is not None:  # a scene that has just left still has its last word
-            self._speaker.update(stepped, list(self._scenes), silent=self._rewinding)
+            silent = self._rewinding or self._inspector.paused
+            self._speaker.update(stepped, list(self._scenes), silent=silent)
         self._follow()
-        self._show_cursor(self._is_over() or bool(self.world.input.cursor_visible))
+        wanted = self._inspector.is_open or bool(self.world.input.cursor_visible)
+        self._show_cursor(self._is_over() or wanted)
 
     def draw(self) -> None:
         """Fill the window, whichever arcade camera is in use, and leave arcade's state as it was.
@@ -91,9 +103,11 @@ class Stage:
         """
         self._follow()
         if self._scenes:
-            top = self._renderer()
+            top, began = self._renderer(), perf_counter()
             for renderer in self._scenes._visible():
                 renderer.draw(self._blend if renderer is top else 1)
+            if self._inspector.is_open:
+                self._inspector.timings.drawing_took(perf_counter() - began)
 
     def arcade_camera(self) -> Camera2D:
         """A camera with which arcade draws in the world's units, in line with this frame."""
@@ -104,11 +118,12 @@ class Stage:
         center, zoom = self.world.camera.center, self.world.camera.zoom
         if renderer := renderer_of(self.world):
             center, zoom = renderer._moment(self._blend).camera()
+        center, zoom = self._inspector.look(center, zoom)
         return Camera2D(position=(center.x, center.y), zoom=zoom)
 
     @property
     def _blend(self) -> float:
-        return self._pacer.blend if self._under_way else 1
+        return self._pacer.blend if self._under_way and not self._inspector.paused else 1
 
     def _follow(self) -> None:
         """Keep up with the stack, and with the window's size."""
@@ -125,6 +140,7 @@ class Stage:
         if self._scenes:
             self.world.prepare()
         self._changes = self._scenes._changes
+        self._inspector.watch(self.world)
         self._pacer = Pacer(self.world.dt)
         self._under_way = False
 

@@ -1,25 +1,23 @@
 """`carom view`: look around a level, and at what in it collides."""
 
+import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from .components.appearance import Lines, Outline, Text
-from .components.filters import Sensor
+from .components.appearance import Text
 from .components.rigid_body import RigidBody
-from .components.tile_grid import TileGrid, TileType
-from .components.transform import Transform
 from .engine.ecs.system import System
+from .engine.sketch import MAX_MARKS
 from .engine.vector import Vec2
 from .levels import Level, LevelObject, load_level
 from .systems.camera_controls import CameraControls
 from .systems.render import RenderSystem
 from .world import World
 
-SOLID, ONE_WAY, SENSOR, OBJECT = (255, 40, 40), (255, 220, 0), (0, 220, 255), (255, 0, 255)
 CONTROLS = "Arrows or right drag: pan    Wheel: zoom    C: colliders    R: reload    Esc: quit"
 LEGEND = "Red: solid    Yellow: one-way    Blue: sensor    Magenta: other objects"
 
-_OPACITY = 150
+_OBJECT = (255, 0, 255)
 _PAN_SPEED = 700  # pixels a second
 _MARGIN = 0.06  # of the level's size, on each side
 _ON_TOP = 1_000_000
@@ -30,7 +28,7 @@ class Viewer(System):
 
     def __init__(self, level: Level) -> None:
         self._level = level
-        self._overlay: list[int] = []
+        self._legend = 0
 
     def process(self, dt: float) -> None:
         keys = self.world.input
@@ -40,38 +38,23 @@ class Viewer(System):
             self.toggle_colliders()
 
     def toggle_colliders(self) -> None:
-        shown, self._overlay = self._overlay, []
-        for entity in shown:
-            self.world.despawn(entity)
-        if not shown:
-            self._overlay = [self.world.spawn(*parts) for parts in self._colliders()]
-
-    def _colliders(self) -> Iterator[tuple[object, ...]]:
-        for entity in self._level.grids:
-            grid, pose = self.world.get(entity, TileGrid), self.world.get(entity, Transform)
-            if any(kind.solid or kind.sensor for kind in grid.types.values()):
-                types = {tile: _tile_marker(kind) for tile, kind in grid.types.items()}
-                marked = TileGrid(grid.tiles, grid.tile_size, types=types, layer=_ON_TOP)
-                yield Transform(pose.position, pose.angle, pose.scale), marked
-        for thing in self._level.objects:
+        debug = self.world.debug
+        debug.clear()
+        if debug.shown:
+            debug.show()
+            self.world.despawn(self._legend)
+            return
+        debug.show("colliders")
+        self._legend = self.world.spawn(Text(LEGEND, screen="bottom-left", layer=_ON_TOP))
+        others = [thing for thing in self._level.objects if not self._collides(thing)]
+        for thing in others[:MAX_MARKS]:
             if thing.shape is None:
-                yield (Lines([thing.position] * 2, OBJECT, 9, layer=_ON_TOP),)
+                debug.point(thing.position, _OBJECT, 9, seconds=math.inf)
             else:
-                yield thing.transform, thing.shape, Outline(self._color(thing), 2, layer=_ON_TOP)
-        yield (Text(LEGEND, screen="bottom-left", layer=_ON_TOP),)
+                debug.shape(thing.shape, thing.transform, _OBJECT, seconds=math.inf)
 
-    def _color(self, thing: LevelObject) -> tuple[int, int, int]:
-        if thing.entity is None or not self.world.has(thing.entity, RigidBody):
-            return OBJECT
-        if self.world.has(thing.entity, Sensor):
-            return SENSOR
-        return ONE_WAY if self.world.get(thing.entity, RigidBody).one_way else SOLID
-
-
-def _tile_marker(kind: TileType) -> TileType:
-    color = SENSOR if kind.sensor else ONE_WAY if kind.one_way else SOLID
-    opacity = _OPACITY if kind.solid or kind.sensor else 0
-    return TileType(False, (*color, opacity), shape=kind.shape)
+    def _collides(self, thing: LevelObject) -> bool:
+        return thing.entity is not None and self.world.has(thing.entity, RigidBody)
 
 
 def view(

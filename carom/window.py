@@ -38,6 +38,7 @@ class Keys(NamedTuple):
     rewind: str | None = "backspace"
     save: str | None = "f5"
     load: str | None = "f9"
+    inspector: str | None = "f1"
 
 
 def run(
@@ -51,6 +52,7 @@ def run(
     save_key: str | None = "f5",
     load_key: str | None = "f9",
     record: PathLike | None = None,
+    inspector_key: str | None = "f1",
 ) -> None:
     """Play a world in a window, until the window is closed or a system calls `world.close()`.
 
@@ -58,11 +60,12 @@ def run(
     Given a function that makes the world, `restart_key` starts again from a new one.
     Holding `rewind_key` runs time backwards. Given a `quicksave` file, `save_key` and `load_key`
     write and read it. `record` is a file for the player's input, which `carom replay` plays back.
+    `inspector_key` opens the inspector; pass None to ship a game without it.
     The window has the camera's size, or less if the screen is smaller.
     """
     if not isinstance(title, str):
         raise BadTypeError(f"title must be a string, not {title!r}.")
-    keys = Keys(quit_key, restart_key, rewind_key, save_key, load_key)
+    keys = Keys(quit_key, restart_key, rewind_key, save_key, load_key, inspector_key)
     for key in keys:
         if key is not None:
             checked_name(key)
@@ -112,8 +115,8 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
 class _Handlers(Stage):
     """A stage in a window of its own, with keys of its own. A subclass says what a step is."""
 
-    def __init__(self, scenes: Scenes) -> None:
-        super().__init__(scenes)
+    def __init__(self, scenes: Scenes, inspector_key: str | None = "f1") -> None:
+        super().__init__(scenes, inspector_key=inspector_key)
         self._renderer()  # without one, no window is opened
         self._notice = Notice()
         self._actions: dict[str, Callable[[], object]] = {}  # by key
@@ -160,7 +163,7 @@ class _Handlers(Stage):
 
 class _Playing(_Handlers):
     def __init__(self, session: Session, keys: Keys, steps: int | None) -> None:
-        super().__init__(session.scenes)
+        super().__init__(session.scenes, keys.inspector)
         self._session, self._last_step = session, steps
         self._rewind_key, self._rewinding = keys.rewind, False
         for key, action, offered in [
@@ -171,7 +174,7 @@ class _Playing(_Handlers):
             (keys.load, self._load, session.quicksave),
         ]:
             if key and offered:
-                if key in self._actions:
+                if key in self._actions or key == keys.inspector:
                     raise BadValueError(f"The key {key!r} has two jobs. Give one another key.")
                 self._actions[key] = action
 

@@ -118,7 +118,9 @@ class World(world.World):
     ) -> Hit | None:
         """The first shape on the line from `start` to `end`. One around `start` is hit at once."""
         ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
-        return next(iter(self._service(Queries).cast(None, *ends, seen, every=False)), None)
+        hit = next(iter(self._service(Queries).cast(None, *ends, seen, every=False)), None)
+        self.debug._note_rays(ends[0], hit.point if hit else ends[1], ends[1])
+        return hit
 
     def cast_ray_all(
         self,
@@ -131,7 +133,10 @@ class World(world.World):
     ) -> list[Hit]:
         """Where the line from `start` to `end` first meets each entity on it, nearest first."""
         ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
-        return self._service(Queries).cast(None, *ends, seen, every=True)
+        hits = self._service(Queries).cast(None, *ends, seen, every=True)
+        for stop in [hit.point for hit in hits] or ends[1:]:
+            self.debug._note_rays(ends[0], stop, ends[1])
+        return hits
 
     def cast_rays(
         self,
@@ -144,7 +149,10 @@ class World(world.World):
     ) -> RayHits:
         """`cast_ray` for many rays. Each of the two is an n x 2 array, or one point for all."""
         seen = sieve(mask, ignore, sensors)
-        return self._service(Queries).cast_rays(*ray_ends(starts, ends), seen)
+        first, last = ray_ends(starts, ends)
+        hits = self._service(Queries).cast_rays(first, last, seen)
+        self.debug._note_rays(first, hits.point, last)
+        return hits
 
     def cast_shape(
         self,
@@ -158,8 +166,11 @@ class World(world.World):
     ) -> Hit | None:
         """What `shape` first runs into as it slides, without turning, from `transform` to `end`."""
         probe, seen = placed(shape, transform), sieve(mask, ignore, sensors)
-        shift = checks.vector("end", end) - transform.position
-        return next(iter(self._service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
+        start, goal = transform.position, checks.vector("end", end)
+        shift = goal - start
+        hit = next(iter(self._service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
+        self.debug._note_rays(start, start + shift * hit.fraction if hit else goal, goal)
+        return hit
 
     def nearest(
         self,

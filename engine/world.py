@@ -3,12 +3,14 @@
 import contextlib
 import random
 from collections.abc import Callable, Iterable
+from time import perf_counter
 from typing import Any, Self, TypeVar
 
 import esper
 
 from . import checks
 from .camera import Camera
+from .debug import DebugDraw
 from .ecs.entities import Entities
 from .ecs.events import EventLog
 from .ecs.registry import Registry
@@ -36,6 +38,7 @@ class World(Entities):
         super().__init__(checks.number("units_per_metre", units_per_metre, 1e-3, 1e4))
         self.input = Input(Camera(zoom=40 / self.units_per_metre))
         self.random = random.Random(checks.integer("seed", seed))
+        self.debug = DebugDraw(self._dt)
         self._deferred: list[Callable[[], object]] = []
         self._steps = 0
         self._turns: list[Turn] = []
@@ -237,6 +240,7 @@ class World(Entities):
         """
         self._check_between_steps()
         snapshot.put_back(self, state)
+        self.debug._age()  # or the marks of one step would stay up throughout a rewind
 
     def state_hash(self) -> str:
         """64 hex digits for all that a snapshot holds. Equal states give equal hashes anywhere."""
@@ -307,13 +311,19 @@ class World(Entities):
         registry.flush()
         self.input._begin_step()
         self._sounds.loops.clear()
+        self.debug._age()
+        if guest := self.debug._guest:
+            guest.step_began()
         if log.postings:
             log.forget_before(min([self._last_step_events[0], *(turn.end for turn in turns)]))
         for turn in turns:
             if turns is self._turns or turn in self._turns:
                 self._settle(check=True)
                 self._turn = turn
+                began = perf_counter() if guest else 0
                 turn.take(self, log.count)
+                if guest:
+                    guest.turn_took(turn, perf_counter() - began)
                 if not registry.close.alive:
                     return
                 registry.flush()

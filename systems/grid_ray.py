@@ -96,6 +96,7 @@ class GridRaySystem(System):
         cast_rays(terrain.square, first, last, found)
         if len(terrain.shaped):
             cast_at_faces(terrain.shaped, first, last, self._scratch, found)
+        self.world.debug._note_rays(first, found["point"], last)
         return RayHits(
             hit=found["grid"] != 0,
             entity=found["grid"],

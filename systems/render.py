@@ -17,6 +17,7 @@ from ..engine.graphics.context import any_context, whole_target, window_context
 from ..engine.graphics.view import View
 from .drawing.grids import GridPainter
 from .drawing.lines import LinePainter
+from .drawing.overlays import Overlays
 from .drawing.painter import Painter, paint_in_order
 from .drawing.poses import Between, Moment
 from .drawing.shapes import ShapePainter
@@ -42,6 +43,7 @@ class RenderSystem(System):
         self.background = background
         self._painters: list[Painter] = []
         self._veil: Veil | None = None
+        self._overlays: Overlays | None = None
         self._before_step: Moment | None = None
         self._latest: Moment | None = None
 
@@ -132,6 +134,8 @@ class RenderSystem(System):
             self._painters = [painter(storage, context) for painter in PAINTERS]
         moment = self._moment(blend)
         center, zoom = moment.camera()
+        if guest := self.world.debug._guest:
+            center, zoom = guest.look(center, zoom)
         density = min(size[0] / camera.size[0], size[1] / camera.size[1])
         view = View(center, zoom * density, size, density)
 
@@ -142,8 +146,15 @@ class RenderSystem(System):
             self._veil = self._veil or Veil(context)
             self._veil.draw(self._background, view)
         paint_in_order(self._painters, view, moment)
+        if not self.world.debug._is_blank():
+            self._overlays = self._overlays or Overlays(self.world, context)
+            self._overlays.paint(view, moment)
+        elif self._overlays:
+            self._overlays.close()
 
     def _close_painters(self) -> None:
         for painter in self._painters:
             painter.close()
-        self._painters, self._veil = [], None
+        if self._overlays:
+            self._overlays.close()
+        self._painters, self._veil, self._overlays = [], None, None

@@ -23,6 +23,7 @@ uniform sampler2D atlas;
 const float PANEL_RADIUS = 6.0;  // window pixels
 
 float panel(vec2 pixel) {
+    if (source.x < -1.5) return 1.0;  // square corners
     float radius = PANEL_RADIUS * density;
     return coverage(length(max(abs(pixel - size / 2.0) - size / 2.0 + radius, 0.0)) - radius);
 }

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FONT = ":system:fonts/ttf/Liberation/Liberation_Sans_Regular.ttf"
 LINE_SPACING = 1.35  # of the font's size
 PANEL = (-1, -1)  # as a `source`: a rounded rectangle in place of a glyph
+SOLID = (-2, -2)  # one with square corners
 FIRST_ATLAS_SIZE = 512
 
 INSTANCE = np.dtype([("low", VEC2), ("size", VEC2), ("source", VEC2), ("color", RGBA)])

@@ -71,7 +71,7 @@ class GridPainter(Painter):
         self._items: list[Item] = []
 
     def prepare(self, view: View, moment: Between) -> Rows:
-        slots, grids = in_layers(self.storage, TileGrid)
+        slots, grids = self._grids()
         require_transform(self.storage, slots, TileGrid, "remove the TileGrid")
         self._known = {id(grid): self._refreshed(grid) for grid in grids}
         self._atlas.begin_frame()
@@ -95,6 +95,9 @@ class GridPainter(Painter):
             )
             shader = self._colors if quads.dtype == tiles.INSTANCE else self._pictures
             shader.draw(quads, view, texture)
+
+    def _grids(self) -> tuple[Rows, list[TileGrid]]:
+        return in_layers(self.storage, TileGrid)
 
     @cached_property
     def _pictures(self) -> Quads:

@@ -40,6 +40,11 @@ class Poses(NamedTuple):
         world: Rows = self.position + np.column_stack((cos * x - sin * y, sin * x + cos * y))
         return world
 
+    def to_local(self, points: Rows) -> Rows:
+        (x, y), (cos, sin) = (points - self.position).T, self.rotation.T
+        local: Rows = np.column_stack((cos * x + sin * y, cos * y - sin * x)) / self.scale
+        return local
+
 
 class Between(NamedTuple):
     """The moment `blend` of the way from `start` to `end`."""
@@ -54,6 +59,11 @@ class Between(NamedTuple):
         start, end, back = self.start, self.end, 1 - self.blend
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
         return end.center + (start.center - end.center) * back, zoom
+
+    def carry(self, slots: Rows, points: Rows) -> Rows:
+        """Where `points` are at this moment, if each is fixed to its entity as that stands now."""
+        local = self._replace(blend=1).poses(slots).to_local(points)
+        return self.poses(slots).to_world(local)
 
     def poses(self, slots: Rows) -> Poses:
         """The poses of the entities in `slots`: the identity for one with no Transform."""

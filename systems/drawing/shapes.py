@@ -26,11 +26,13 @@ SPARE_PARTS = 1024  # unused parts that the atlas may hold, on top of one for ea
 class ShapePainter(Painter):
     """An item is one convex part. Only the poses are worked out afresh each frame."""
 
+    styled_by: tuple[type, ...] = (Fill, Outline)
+
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._quads = Quads(context, "shape", INSTANCE)
         self._reshaped = storage.watch(*SHAPES)
-        self._restyled = storage.watch(Fill, Outline)
+        self._restyled = storage.watch(*self.styled_by)
         self._start_atlas()
         self._list_items()
 

@@ -1,0 +1,209 @@
+"""What the inspector shows, and what its keys and mouse do. It needs no window."""
+
+import bisect
+from collections.abc import Callable
+
+from ..engine.debug import OVERLAYS, Overlay
+from ..engine.ecs.system import Turn
+from ..engine.sketch import Mark
+from ..engine.vector import Vec2
+from ..pacing import LONGEST_FRAME, Pacer
+from ..world import World
+from .card import MARGIN, WIDTH, Card
+from .entity_card import EntityCard
+from .main_card import MainCard
+from .picking import entities_at
+from .timings import Timings
+
+_SLOWNESSES = (1, 2, 4, 10)
+_REPEAT_AFTER, _REPEAT_EVERY = 0.4, 1 / 15  # seconds, while the step key is held
+_REACH = 6  # pixels from which a click picks what has no area
+_ZOOM_A_NOTCH, _MOST_ZOOM = 1.2, 1000
+_ROWS_A_NOTCH = 3
+
+
+class Inspector:
+    """`press`, `move` and `scroll` return whether the event was its own, and not the game's."""
+
+    def __init__(self, world: World, key: str | None = "f1") -> None:
+        self.world, self.key = world, key
+        self.is_open = self.paused = False
+        self.slowness = 1
+        self.has_mouse = True  # outside the cards
+        self.overlays: set[Overlay] = set(OVERLAYS)
+        self.selected: int | None = None
+        self.timings = Timings()
+        self._main, self._entity = MainCard(self), EntityCard(self)
+        self._keys: dict[str, Callable[[], None]] = {
+            "f2": self.toggle_pause,
+            "f3": self.step_once,
+            "f4": self.change_speed,
+            "f6": self.toggle_mouse,
+        }
+        self._held: set[str] = set()  # the keys and buttons whose press it took
+        self._owed, self._until_repeat = 0, 0.0  # single steps; seconds
+        self._cursor = Vec2(-1, -1)
+        # A lens in front of the game's camera, which must stay as it is: systems read it.
+        self._shift, self._magnification = Vec2(), 1.0
+
+    def watch(self, world: World) -> None:
+        """Turn to another world, as after a restart."""
+        if world is not self.world:
+            self.world.debug._guest = None
+            self.world, self.timings = world, Timings()
+            world.debug._guest = self if self.is_open else None
+            self.select(None)
+            self._drop_lens()
+
+    def toggle(self) -> None:
+        if self.is_open:
+            self.close()
+        else:
+            self.is_open, self.timings, self.world.debug._guest = True, Timings(), self
+
+    def close(self) -> None:
+        """The game goes on at full speed."""
+        self.is_open = self.paused = False
+        self.slowness, self._owed, self.world.debug._guest = 1, 0, None
+        self.release_all()
+        self._drop_lens()
+
+    # Time
+
+    def toggle_pause(self) -> None:
+        self.paused, self._owed = not self.paused, 0
+
+    def step_once(self) -> None:
+        self.paused, self._owed, self._until_repeat = True, self._owed + 1, _REPEAT_AFTER
+
+    def change_speed(self) -> None:
+        self.slowness = _SLOWNESSES[(_SLOWNESSES.index(self.slowness) + 1) % len(_SLOWNESSES)]
+
+    def steps_for(self, pacer: Pacer, elapsed: float | None) -> int:
+        """The steps that are due. `elapsed` is None after time that was not the game's."""
+        if not self.paused:
+            if elapsed is None:
+                return 1
+            return pacer.steps_for(min(elapsed, LONGEST_FRAME) / self.slowness)
+        if "f3" in self._held and not self._owed:
+            self._until_repeat -= min(elapsed or 0, LONGEST_FRAME)
+            if self._until_repeat <= 0:
+                self._owed, self._until_repeat = 1, _REPEAT_EVERY
+        steps, self._owed = self._owed, 0
+        return steps
+
+    # Choices
+
+    def toggle_overlay(self, name: Overlay) -> None:
+        self.overlays ^= {name}
+
+    def toggle_mouse(self) -> None:
+        self.has_mouse = not self.has_mouse
+        self._drop_lens()  # the game aims through its own camera
+
+    def select(self, entity: int | None) -> None:
+        self.selected = entity
+        self._entity.forget()
+
+    def select_next(self, way: int) -> None:
+        """In order of id, which reaches the entities that have no place to click."""
+        if alive := sorted(self.world._storage.slots):
+            at = bisect.bisect_right(alive, (self.selected or 0) - (way < 0)) - (way < 0)
+            self.select(alive[at % len(alive)])
+
+    # Keys and mouse
+
+    def press(self, name: str) -> bool:
+        """A key, or a mouse button at the cursor."""
+        if name == self.key:
+            self.toggle()
+            return True
+        if not self.is_open:
+            return False
+        card = self._card_under_cursor()
+        if name in self._keys:
+            self._keys[name]()
+        elif not name.startswith("mouse_") or not (card or self.has_mouse):
+            return False
+        elif name == "mouse_left":
+            self._click(card)
+        elif name == "mouse_middle" and not card:
+            self._drop_lens()
+        self._held.add(name)
+        return True
+
+    def release(self, name: str) -> None:
+        """The game may be told too: it ignores the release of what it never saw pressed."""
+        self._held.discard(name)
+
+    def release_all(self) -> None:
+        self._held.clear()
+
+    def move(self, pixel: Vec2) -> bool:
+        before, self._cursor = self._cursor, pixel
+        if "mouse_right" in self._held and self.has_mouse:
+            self._shift -= (pixel - before) / self._zoom
+        return any(name.startswith("mouse_") for name in self._held)
+
+    def scroll(self, notches: float) -> bool:
+        if not self.is_open:
+            return False
+        if card := self._card_under_cursor():
+            card.first -= notches * _ROWS_A_NOTCH
+        elif self.has_mouse:
+            under = self._pointed_at()
+            wanted = self._magnification * _ZOOM_A_NOTCH ** min(max(notches, -100), 100)
+            self._magnification = min(max(wanted, 1 / _MOST_ZOOM), _MOST_ZOOM)
+            self._shift += under - self._pointed_at()
+        return bool(card or self.has_mouse)
+
+    def _click(self, card: Card | None) -> None:
+        if card:
+            for box, action in card.targets.values():
+                if box.holds(self._cursor):
+                    action()
+            return
+        # Another click on the same spot goes to whatever lies beneath.
+        found = entities_at(self.world, self._pointed_at(), _REACH / self._zoom)
+        at = found.index(self.selected) + 1 if self.selected in found else 0
+        self.select(found[at % len(found)] if found else None)
+
+    def _card_under_cursor(self) -> Card | None:
+        cards = (self._entity, self._main)
+        return next((card for card in cards if card.box.holds(self._cursor)), None)
+
+    @property
+    def _zoom(self) -> float:
+        return self.world.camera.zoom * self._magnification
+
+    def _pointed_at(self) -> Vec2:
+        camera = self.world.camera
+        return camera.center + self._shift + (self._cursor - camera._middle) / self._zoom
+
+    def _drop_lens(self) -> None:
+        self._shift, self._magnification = Vec2(), 1.0
+
+    # What the world and its renderer call
+
+    def step_began(self) -> None:
+        self.timings.step_began()
+
+    def turn_took(self, turn: Turn, seconds: float) -> None:
+        self.timings.turn_took(turn, seconds)
+
+    def look(self, center: Vec2, zoom: float) -> tuple[Vec2, float]:
+        return center + self._shift, zoom * self._magnification
+
+    def panels(self) -> list[Mark]:
+        (width, height), entity, cursor = self.world.camera.size, self.selected, self._cursor
+        if entity is None:
+            self._entity.lay_out(0, height, [], [], cursor)
+        else:
+            head, rows = self._entity.head(entity), list(self._entity.rows(entity))
+            self._entity.lay_out(MARGIN, height, head, rows, cursor)
+        if entity is not None and width < 2 * WIDTH + 3 * MARGIN:  # there is room for just one
+            self._main.lay_out(0, height, [], [], cursor)
+        else:
+            left = max(0, width - WIDTH - MARGIN)
+            self._main.lay_out(left, height, self._main.head(), list(self._main.rows()), cursor)
+        return self._main.marks + self._entity.marks
