@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -9,7 +10,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import cast
 
-from . import headless, tape
+from . import headless, starter, tape
 from .demos import DEMOS
 from .engine.errors import BadValueError, CaromError, suggest
 from .replay import Player
@@ -31,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _view(options)
         if options.command == "replay":
             return _replay(options)
+        if options.command == "new":
+            return _new(options.folder)
         name = options.name or _pick()
         return _play(name, options) if name else 0
     except (CaromError, OSError) as error:
@@ -64,6 +67,16 @@ def _play(name: str, options: argparse.Namespace) -> int:
             _rerun_without_display(name, f"--steps={steps}", f"--screenshot={picture}")
         else:
             headless.simulate(demo, steps, screenshot=picture)
+    return 0
+
+
+def _new(folder: Path) -> int:
+    starter.write(folder)
+    print(
+        f"Wrote {' and '.join(starter.FILES)} in {folder}. To play, and to test:\n\n"
+        f"  cd {shlex.quote(str(folder))}\n  python main.py\n"
+        "  python -m pytest    # after pip install pytest"
+    )
     return 0
 
 
@@ -193,6 +206,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
     _add_view_arguments(commands.add_parser("view", help="look around a Tiled or LDtk level"))
     _add_replay_arguments(commands.add_parser("replay", help="play a recording back, and check it"))
+    new = commands.add_parser("new", help="start a game of your own, with a test")
+    new.add_argument("folder", type=Path, metavar="DIR", help="made if need be; no file is lost")
     return parser
 
 

@@ -29,11 +29,9 @@ STOPS, MORE = (0, 40, 150), 600
 def play(world, name, last):
     """Input is not state, so the script also says what is held at the step where it joins."""
     keys, spans = world.input, KEYS[name]
+    held = {key for key, down, up in spans if down < world.steps <= up}
     for key, _, _ in spans:
-        keys.release(key)
-    for key, down, up in spans:
-        if down < world.steps <= up:
-            keys.press(key)
+        (keys.press if key in held else keys.release)(key)
     keys._begin_step()
     while world.steps < last:
         x, y = GRAB.get(name, (0, 0))

@@ -75,6 +75,9 @@ def test_a_demo_runs_beside_a_games_own_modules(package, tmp_path):
         "CAROM_CACHE_DIR": str(tmp_path / "kernels"),
     }
     assert Path(call(sys.executable, "-c", GAME, cwd=game, **settings).strip()).is_relative_to(site)
+    call(shutil.which("carom", path=site / "bin"), "new", "fresh", cwd=game, **settings)
+    for name in ("main.py", "test_game.py"):
+        assert (game / "fresh" / name).read_bytes() == (ROOT / "carom/starter" / name).read_bytes()
     demo = ["demo", "playground", "--steps=3", "--screenshot=demo.png"]
     call(shutil.which("carom", path=site / "bin"), *demo, cwd=game, **settings)
     with Image.open(game / "demo.png") as picture:

@@ -203,3 +203,14 @@ run(build, rewind_key="backspace", quicksave={str(save)!r}, record={str(path)!r}
     with playing("-m", "carom", "replay", path, "--game=tests.replay_game:build") as window:
         window.until(lambda: window.where("red")[200, 350])
         assert window.game.wait(PATIENCE) == 0
+
+
+def test_a_replay_in_a_window_names_the_first_step_that_differs(path, capfd):
+    with Session(build, record=path, live=False) as session:
+        hold(session, "right", 150)
+    rewrite(path, 17, scroll=1)
+    with playing("-m", "carom", "replay", path, "--game=tests.replay_game:build") as window:
+        assert window.game.wait(PATIENCE) == 1
+    printed = capfd.readouterr()
+    assert printed.out == "The hash first differs at step 17 of 150.\n"
+    assert "headless" not in printed.err

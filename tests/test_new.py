@@ -1,0 +1,63 @@
+"""`carom new`, and the game that it writes."""
+
+import runpy
+import subprocess
+import sys
+
+import pytest
+from desktop import FIRST_COMPILE, box_around, playing
+
+from carom import Scenes, Text, cli
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "games" / "my game"
+    assert cli.main(["new", str(folder)]) == 0
+    return folder
+
+
+def test_the_new_games_own_tests_pass(folder):
+    assert sorted(path.name for path in folder.iterdir()) == ["main.py", "test_game.py"]
+    command = [sys.executable, "-m", "pytest", "-q"]
+    assert b"3 passed" in subprocess.check_output(command, cwd=folder, timeout=FIRST_COMPILE)
+
+
+@pytest.mark.parametrize("name", ["main.py", "test_game.py"])
+def test_nothing_is_written_if_either_file_is_there(tmp_path, name, capsys):
+    (tmp_path / name).write_text("mine")
+    assert cli.main(["new", str(tmp_path)]) == 1
+    assert f"{name} exists already" in capsys.readouterr().err
+    assert cli.main(["new", str(tmp_path / name)]) == 1
+    assert "not a folder" in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
+
+def test_a_player_who_does_nothing_loses_and_can_play_again(folder):
+    def words():
+        return " ".join(text.text for _, text in scenes.top.query(Text))
+
+    with Scenes(runpy.run_path(str(folder / "main.py"))["play"]) as scenes:
+        scenes.step(3000)
+        assert "You scored" in words()
+        scenes.top.input.tap("enter")
+        scenes.step(2)
+        assert (len(scenes), "Lives 3" in words()) == (1, True)
+
+
+def test_the_game_is_played_in_a_window(folder):
+    source = (folder / "main.py").read_text().replace('title="Gem Catcher"', 'title="carom"')
+    with playing("-c", source) as window:
+
+        def paddle_left():
+            return box_around(window.where("#ef476f"))[0]
+
+        window.until(lambda: window.where("#ffd166").any())
+        window.do("key Return")
+        window.until(paddle_left)
+        window.hold("Right", lambda: paddle_left() > 700)
+        window.do("key p")
+        window.until(lambda: not paddle_left())
+        window.do("key p")
+        window.until(lambda: paddle_left() > 700)
+        assert window.quit() == 0
