@@ -32,6 +32,7 @@ class Stage:
     """
 
     _rewinding = False
+    _under_way: bool
 
     def __init__(self, game: Game | Scenes, *, inspector_key: str | None = "f1") -> None:
         key = None if inspector_key is None else checked_name(inspector_key)

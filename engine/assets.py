@@ -1,6 +1,7 @@
 """Finding a game's pictures and sounds."""
 
 import os
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:
     return path
 
 
+@cache
 def _bundled() -> Path:
     """Found without importing arcade, which fails where there is no OpenGL."""
     spec = find_spec("arcade")

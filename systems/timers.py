@@ -1,6 +1,7 @@
 """Whatever counts time: timers, tweens and lifetimes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class TimerSystem(System):
         for row in laps.nonzero()[0]:
             self.world.emit(TimerFired(int(timer.entities[row]), kind.__name__, int(laps[row])))
 
-    def _tween(self, kind: type[Tween], dt: float) -> None:
+    def _tween(self, kind: type[Any], dt: float) -> None:
         world = self.world
         named: dict[str, list[type]] = {}
         for each in world._storage.tables:
