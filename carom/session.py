@@ -90,6 +90,7 @@ class Session:
             self._recorder.loaded(self._save_file().read_bytes())
 
     def restart(self) -> None:
+        self.world.input._catch_up()  # a shot fired just before is not for the new game
         self.scenes.quit()
         self.scenes.push(self._game)
         self._begin()

@@ -147,6 +147,12 @@ class Input:
         other._waiting.clear()
         self._pointer, self._view = other._pointer, None
 
+    def _catch_up(self) -> None:
+        """Note what is held by now. No step will see the presses on the way there."""
+        while self._waiting:
+            self._take_waiting()
+        self._view = None
+
     def _dictate(self, recorded: StepInput) -> None:
         """Give the next step exactly this, whatever the player does."""
         self._dictated = recorded

@@ -142,6 +142,15 @@ def test_a_new_scene_reads_what_is_held_through_its_own_bindings(world):
     assert next_step(world) == ["released"]
 
 
+def test_a_restart_keeps_what_is_held_and_drops_earlier_taps():
+    with Session(build) as session:
+        for act, name in [("tap", "space"), ("tap", "space"), ("press", "right")]:
+            getattr(session.world.input, act)(name)
+        session.restart()
+        assert [next_step(session.world) for _ in range(2)] == [[], []]
+        assert session.world.get(1, Transform).x == 2
+
+
 @pytest.mark.parametrize(
     ("mistake", "error", "says"),
     [
