@@ -20,7 +20,7 @@ class Recorder:
         """One that is not `live` has no player to keep up with, and hashes every step."""
         self._scenes, self._live = scenes, live
         self._tape = Tape(scenes.top.state_hash(), demo)
-        self._arrival = 0  # the steps made when the top scene came to the top
+        self._arrival = 0  # the steps made up to the last change of scene or of its systems
         self._beyond = 0  # steps made since the tape filled up
         self._owed = 0.0  # seconds of hashing that later steps have yet to pay for
         self._between_steps = True
@@ -28,7 +28,7 @@ class Recorder:
     def step(self) -> None:
         world, frames, changes = self._scenes.top, self._tape.frames, self._scenes._changes
         camera = (world.camera.center, world.camera.zoom, world.camera.size)
-        self._between_steps = False
+        systems, self._between_steps = world._turns, False
         try:
             self._scenes.step()
             self._between_steps = True
@@ -37,7 +37,7 @@ class Recorder:
                 frames.append(Frame(world.input._now, camera))
             else:
                 self._beyond += 1
-        if changes != self._scenes._changes:
+        if changes != self._scenes._changes or systems is not world._turns:
             self._arrival = len(frames) + self._beyond
         self._owed -= HASHING_SHARE * world.dt
         if self._owed <= 0 or not self._live:
@@ -53,7 +53,7 @@ class Recorder:
             self._tape.frames.pop()
 
     def loaded(self, save: bytes) -> None:
-        """The top scene has loaded `save`, which makes its steps so far needless."""
+        """The top scene has loaded `save`, which makes the steps since its arrival needless."""
         self._beyond = max(0, self._arrival - MAX_STEPS)
         if not self._beyond:
             del self._tape.frames[self._arrival :]

@@ -147,3 +147,22 @@ def test_machines():
         window.do("mouseup 1")
         window.until(lambda: 0 < car()[1] < 3)
         assert window.quit() == 0
+
+
+def test_a_demo_rewinds_saves_and_loads(tmp_path):
+    start = f"from carom import cli; import os; os.chdir({str(tmp_path)!r})"
+    with playing("-c", f"{start}; exit(cli.main(['demo', 'playground']))") as window:
+
+        def selection():
+            white = window.where("white")
+            white[:90] = False
+            return box_around(white)
+
+        first = window.until(lambda: any(box := selection()) and box)
+        window.hold("Right", lambda: selection()[0] > first[0] + 20)
+        window.do("key F5")
+        window.until((tmp_path / "carom-playground.save").exists)
+        window.hold("BackSpace", lambda: selection() == first)
+        window.do("key F9")
+        window.until(lambda: selection()[0] > first[0] + 20)
+        assert window.quit() == 0

@@ -1,5 +1,6 @@
 """Rewinding, quick saves, and recordings of both."""
 
+import contextlib
 import gzip
 import json
 import random
@@ -102,6 +103,29 @@ def test_a_recording_is_the_line_of_steps_that_led_to_the_end(path, interruption
     assert (player.steps, player.world.get(BOX, Transform).x, player.differs_at) == (steps, x, None)
 
 
+def test_a_load_replays_in_a_game_that_has_since_added_a_system(path):
+    def game():
+        def once(world, dt):
+            world.remove_system(once)
+            world.add_system(CameraControls())
+
+        world = build()
+        world.add_system(once)
+        return world
+
+    with Session(game, quicksave=path.with_name("quick"), record=path) as session:
+        hold(session, "right", 8)
+        session.save()
+        session.load()
+    player = Player(game, tape.read(path))
+    player.step()
+    assert (player.finished, player.differs_at, player.world.get(BOX, Transform).x) == (
+        True,
+        None,
+        1,
+    )
+
+
 def test_the_first_step_that_differs_is_named(path, monkeypatch, capsys):
     with Session(build, record=path, live=False) as session:
         hold(session, "right", 30)
@@ -168,6 +192,25 @@ def test_a_field_of_the_wrong_kind_is_refused(path, line, field):
         rewrite(path, line, **{field: value})
         with pytest.raises(CaromError, match="not a replay"):
             tape.read(path)
+
+
+def test_a_file_that_is_altered_and_packed_again_plays_or_is_refused(path):
+    text, generator = gzip.decompress(FIXTURE.read_bytes()), random.Random(2)
+    played = 0
+    for _ in range(400):
+        at = generator.randrange(len(text))
+        patch = generator.choice([b"", b"-", b"9" * 12, b"e99", b"[", b"]", b",", b'"', b"\xff"])
+        path.write_bytes(gzip.compress(text[:at] + patch + text[at + generator.randrange(3) :]))
+        with contextlib.suppress(CaromError):
+            played += played_back(path).finished
+    assert 0 < played < 400
+
+
+def test_a_damaged_save_inside_a_replay_is_refused(path):
+    path.write_bytes(FIXTURE.read_bytes())
+    rewrite(path, 0, saves={"4": "AAAA"})
+    with pytest.raises(CaromError, match="damaged save"):
+        played_back(path)
 
 
 def test_backspace_f5_and_f9_in_a_window_and_the_replay_of_it_all(path):
