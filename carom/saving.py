@@ -3,33 +3,41 @@
 Each comes back through its constructor, so a file gets the same checks as a game's code.
 """
 
+import inspect
 import random
 from collections import Counter, OrderedDict
 from fractions import Fraction
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .components.animation import Animation
 from .components.appearance import Lines, Text
 from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.shapes.shape import checked_points
+from .components.sprite import Sprite
 from .components.tile_grid import TileGrid, TileType
 from .components.tile_image import TileImage
 from .components.tween import Tween
+from .engine import checks
 from .engine.colors import Color
 from .engine.geometry.outline import SAME, size_of, twice_area
 from .engine.graphics.picture import Picture
 from .engine.limits import MAX_POINTS
+from .engine.sound import PlayedSound
 from .engine.state.columns import require
 from .engine.state.kinds import add_recipe, saveable
 from .levels import Level, LevelObject
 from .pairwise import Overlap, Separation
+from .systems.animation import AnimationEnded
 from .systems.contact_events import ContactBegan, ContactEnded
-from .systems.grid_events import TileCrossing, TileHit
+from .systems.grid_events import ShapeHit, TileCrossing, TileHit
 from .systems.joints import JointBroke
 from .systems.overlap_events import OverlapBegan, OverlapEnded
 from .systems.queries import Hit, Nearest
+from .systems.rays import RayHits
 from .systems.timers import TimerFired, TweenEnded
 from .systems.touches import Contact
 
@@ -58,27 +66,51 @@ def _grid_parts(grid: TileGrid) -> dict[str, Any]:
     return options | {"tiles": grid._frozen_tiles(), "types": dict(sorted(grid.types.items()))}
 
 
-def _grid(**parts: Any) -> TileGrid:
-    extras = {name: parts.pop(name) for name in list(parts) if not hasattr(TileGrid, name)}
-    require(all(name[0] != "_" for name in extras), "a grid's options")
-    grid = TileGrid(**parts)
-    vars(grid).update(extras)  # whatever the game has put on it
-    return grid
+def _built(kind: Any, /, **parts: Any) -> Any:
+    """What its constructor does not take, the game has put on it."""
+    taken = _parameters(kind)
+    extras = {name: parts.pop(name) for name in list(parts) if name not in taken}
+    for name in extras:
+        require(name[0] != "_" and not hasattr(kind, name), f"{kind.__name__}.{name:.80}")
+    made = kind(**parts)
+    vars(made).update(extras)
+    return made
+
+
+@cache
+def _parameters(kind: type) -> frozenset[str]:
+    return frozenset(inspect.signature(kind).parameters)
+
+
+def _check_pictures(pictures: Any) -> None:
+    """A string in a picture's place would be opened as a file."""
+    require([isinstance(each, Picture) for each in pictures], "a picture has no pixels")
+
+
+def _sprite(**parts: Any) -> Any:
+    _check_pictures([parts["image"]])
+    return _built(Sprite, **parts)
+
+
+def _animation_parts(animation: Animation) -> dict[str, Any]:
+    parts = dict(vars(animation))
+    parts["played"] = parts.pop("_played")
+    return parts
+
+
+def _animation(played: Any, **parts: Any) -> Any:
+    _check_pictures(parts["frames"])
+    animation = _built(Animation, **parts)
+    animation._played = checks.number("An Animation's place", played, -0.5, 1e9)
+    return animation
 
 
 def _lines_parts(lines: Lines) -> dict[str, Any]:
     return vars(lines) | {"points": np.array(lines.points)}
 
 
-def _tile_type(*, image: Any = None, **parts: Any) -> TileType:
-    require(isinstance(image, TileImage | None), "a tile's image is no TileImage")
-    return TileType(image=image, **parts)
-
-
 def _tile_image(picture: Any, frames: Any = (), **parts: Any) -> TileImage:
-    """A string in a picture's place would be opened as a file."""
-    pictures = [picture, *(each for each, _ in frames)]
-    require([isinstance(each, Picture) for each in pictures], "a picture has no pixels")
+    _check_pictures([picture, *(each for each, _ in frames)])
     return TileImage(picture, frames=frames, **parts)
 
 
@@ -86,6 +118,10 @@ def _picture(size: Any, pixels: Any) -> Picture:
     width, height = size
     require((type(width), type(height), type(pixels)) == (int, int, bytes), "a picture")
     return Picture((width, height), pixels)
+
+
+def _range(start: Any, stop: Any, step: Any) -> range:
+    return range(start, stop, step)
 
 
 def _generator(state: Any) -> random.Random:
@@ -97,26 +133,26 @@ def _generator(state: Any) -> random.Random:
 add_recipe(ConvexShape, "points radius", _convex_shape)
 add_recipe(CompoundShape, "parts")
 add_recipe(Chain, "points closed")
-add_recipe(TileGrid, _grid_parts, _grid)
-add_recipe(TileType, vars, _tile_type)
+add_recipe(TileGrid, _grid_parts, partial(_built, TileGrid))
+add_recipe(TileType, vars)
 add_recipe(TileImage, vars, _tile_image)
 add_recipe(Picture, "size pixels", _picture)
-add_recipe(Lines, _lines_parts)
-add_recipe(Text, vars)
+add_recipe(Lines, _lines_parts, partial(_built, Lines))
+add_recipe(Text, vars, partial(_built, Text))
+add_recipe(Sprite, vars, _sprite)
+add_recipe(Animation, _animation_parts, _animation)
 add_recipe(Tween, Tween._saved, Tween._loaded)
 
 for _kind in (
     *(ContactBegan, ContactEnded, OverlapBegan, OverlapEnded, TileCrossing, TileHit, JointBroke),
-    *(Color, Contact, Hit, Nearest, Overlap, Separation, Level, LevelObject),
-    *(TimerFired, TweenEnded),
+    *(ShapeHit, PlayedSound, AnimationEnded, TimerFired, TweenEnded),
+    *(Color, Contact, Hit, Nearest, RayHits, Overlap, Separation, Level, LevelObject),
 ):
     saveable(_kind)
 
 add_recipe(complex, "real imag", name="python.complex")
 add_recipe(Fraction, "numerator denominator", name="python.Fraction")
-add_recipe(
-    range, "start stop step", lambda start, stop, step: range(start, stop, step), "python.range"
-)
+add_recipe(range, "start stop step", _range, "python.range")
 add_recipe(
     Counter,
     lambda counts: {"items": dict(counts)},

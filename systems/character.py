@@ -121,6 +121,9 @@ class CharacterSystem(System):
     def _capture(self) -> dict[str, Any]:
         return {"gravity": None if self._gravity is None else list(self._gravity)}
 
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        return CharacterSystem(gravity=saved["gravity"])._capture()
+
     def _restore(self, state: dict[str, Any]) -> None:
         self.gravity = state["gravity"]
 

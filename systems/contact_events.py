@@ -34,16 +34,27 @@ class ContactEvents:
     def __init__(self, log: EventLog) -> None:
         self._log = log
         self.touching_parts = Counter[tuple[int, int, int]]()  # only of bodies with several parts
+        self.inherited: list[list[int]] = []  # the pairs, with any cell, that a save left touching
+
+    def post_changes(self, reports: Rows | None) -> None:
+        """For a step that has found every contact anew: post how they differ from `inherited`."""
+        found = () if reports is None else _began(self._whole(reports))
+        now = {(each.a, each.b, each.cell): each for each in found}
+        before = dict.fromkeys((a, b, (*cell,) or None) for a, b, *cell in self.inherited)
+        self._log.post(ContactEnded, [ContactEnded(*key) for key in before if key not in now])  # type: ignore[arg-type]
+        self._log.post(ContactBegan, [each for key, each in now.items() if key not in before])
+        self.inherited = []
 
     def post(self, reports: Rows) -> None:
-        several = reports["several"].nonzero()[0]
-        if len(several):
-            reports = self._first_and_last(reports, several)
+        reports = self._whole(reports)
         self._log.post(ContactEnded, partial(_ended, reports))
         self._log.post(ContactBegan, partial(_began, reports))
 
-    def _first_and_last(self, reports: Rows, several: Rows) -> Rows:
+    def _whole(self, reports: Rows) -> Rows:
         """Keep only the first two parts to touch and the last two to part."""
+        several = reports["several"].nonzero()[0]
+        if not len(several):
+            return reports
         kept, counts = ~reports["several"], self.touching_parts
         several = several[(~reports["began"][several]).argsort(kind="stable")]  # beginnings first
         listed = reports[["a", "b", "feature", "began"]][several].tolist()

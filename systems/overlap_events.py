@@ -12,6 +12,8 @@ from ..engine.geometry.overlaps import NO_PAIRS, Pair, find_pairs, updated_pairs
 from ..engine.geometry.store import PLACING_KERNELS
 from ..engine.grid.overlaps import find_tile_pairs
 from ..engine.jit import Buffer, Entry, Rows
+from ..engine.state.columns import require
+from ..engine.state.keepers import conformed
 from ..engine.vector import Vec2
 from ..engine.world import World
 from .colliders import Colliders
@@ -72,6 +74,17 @@ class OverlapTracker:
 
     def _capture(self) -> dict[str, Any]:
         return {name: self.pairs[name].copy() for name in _KEPT}
+
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        count, state = len(saved["a"]), {}
+        for name in _KEPT:
+            blank = np.zeros((count, *NO_PAIRS[name].shape[1:]), NO_PAIRS[name].dtype)
+            state[name] = conformed(saved.get(name, blank), blank, "the overlaps")
+            require(len(state[name]) == count, "the overlaps")
+        require(state["key"][1:] > state["key"][:-1], "the order of the overlaps")
+        sensed = state["sensed"] > 0
+        require(np.minimum(state["cell_x"], state["cell_y"])[sensed] >= 0, "an overlap's cell")
+        return state
 
     def _restore(self, state: dict[str, Any]) -> None:
         """The pairs are only compared with those of the next update, which must find them all."""

@@ -19,7 +19,9 @@ from ..engine.errors import LimitError, SetupError
 from ..engine.geometry.store import LOADING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
+from ..engine.state.snapshot import Snapshot
 from ..engine.vector import Vec2, VectorLike
+from . import physics_saves
 from .colliders import DEFINING, Colliders
 from .contact_events import ContactEvents
 from .joints import JointKeeper
@@ -95,14 +97,16 @@ class PhysicsSystem(System):
         if self._edits.pending:
             self._adopt_edits()
         if tiled:
-            self._terrain.bring_in(self._colliders.store.shapes)
+            self._bring_in_grids()
         transforms, velocities, _ = self._tables
         moved, runaway = self._simulation.step(self._columns(), self._colliders.store.shapes)
         if len(moved):
             transforms.mark(moved, by=self._edits)
             velocities.mark(moved, by=self._edits)
         reports = self._simulation.take_reports()
-        if reports is not None:
+        if self._events.inherited:
+            self._events.post_changes(reports)
+        elif reports is not None:
             self._events.post(reports)
         if self._simulation.overloaded:
             self._simulation.overloaded = False
@@ -118,6 +122,12 @@ class PhysicsSystem(System):
     def _columns(self) -> Columns:
         transforms, velocities, settings = self._tables
         return Columns(transforms.rows, velocities.rows, settings.rows)
+
+    def _bring_in_grids(self) -> None:
+        known = self._terrain.known
+        self._terrain.bring_in(self._colliders.store.shapes)
+        if self._terrain.known is not known:  # a grid wipes what a body left in its slot
+            self._ever.reserve(self.world._storage.capacity)[list(self._terrain.known)] = False
 
     def _adopt_edits(self) -> None:
         storage, physics, store = self.world._storage, self._simulation, self._colliders.store
@@ -178,8 +188,6 @@ class PhysicsSystem(System):
             self._exists.reserve(capacity)[:capacity],
         )
         relevant = exists | self._tables[2].present
-        ever = ever.copy()
-        ever[list(self._terrain.known)] = False
         return {
             "gravity": list(self.gravity),
             "simulation": self._simulation.capture(ever.nonzero()[0]),
@@ -190,9 +198,19 @@ class PhysicsSystem(System):
             "touching": [
                 [*key, count] for key, count in sorted(self._events.touching_parts.items())
             ],
+            "inherited": self._events.inherited,
         }
 
+    def _to_file(self, state: dict[str, Any]) -> dict[str, Any]:
+        return physics_saves.to_file(state)
+
+    def _from_file(self, saved: dict[str, Any], moment: Snapshot) -> dict[str, Any]:
+        return physics_saves.from_file(saved, moment, self._simulation.tuning)
+
     def _restore(self, state: dict[str, Any]) -> None:
+        storage = self.world._storage
+        storage.reserve(physics_saves.slots_needed(state) - len(storage.slots))
+        self._events.inherited = state["inherited"]
         self._gravity = Vec2(*state["gravity"])
         self._simulation.tuning = self._simulation.tuning._replace(gravity=self._gravity)
         self._edits.set(state["edited"])

@@ -64,6 +64,9 @@ class SATCollisionSystem(System):
     def _capture(self) -> dict[str, Any]:
         return self._tracker._capture()
 
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        return self._tracker._from_file(saved, moment)
+
     def _restore(self, state: dict[str, Any]) -> None:
         self._tracker._restore(state)
         self._changes.marks[:] = self._changes.pending = True

@@ -16,9 +16,9 @@ import zstandard
 from ..errors import BadValueError, LimitError
 from ..limits import MAX_SAVE_BYTES, MAX_SAVE_TEXT
 from .columns import require
+from .upgrades import current_format
 
 MAGIC = b"\x89carom\r\n"  # as in PNG, a transfer that alters bytes or line ends alters these
-VERSION = 1
 HEADER = struct.Struct("<8sIQ32s")  # magic, version, the unpacked size, SHA-256 of the frame
 _LENGTH = struct.Struct("<Q")
 _MOST_BLOCKS = 1 << 20
@@ -30,16 +30,19 @@ def pack(blocks: Sequence[bytes]) -> bytes:
     body = b"".join(part for block in blocks for part in (_LENGTH.pack(len(block)), block))
     _check_sizes(len(body), len(blocks[0]), len(blocks))
     frame = zstandard.ZstdCompressor().compress(body)
-    return HEADER.pack(MAGIC, VERSION, len(body), hashlib.sha256(frame).digest()) + frame
+    return HEADER.pack(MAGIC, current_format(), len(body), hashlib.sha256(frame).digest()) + frame
 
 
-def unpack(data: bytes) -> list[memoryview]:
+def unpack(data: bytes) -> tuple[int, list[memoryview]]:
+    """The number of the file's format, and its blocks."""
     if len(data) < HEADER.size or not data.startswith(MAGIC):
         raise BadValueError("It is not a carom save file.")
     _, version, size, checksum = HEADER.unpack_from(data)
-    if version != VERSION:
+    require(version, "its format is 0")
+    if version > current_format():
         raise BadValueError(
-            f"It is of format {version}, and this carom reads format {VERSION}. Upgrade carom."
+            f"It is of format {version}, and this carom reads up to {current_format()}. "
+            "Upgrade carom."
         )
     _check_sizes(size)
     frame = memoryview(data)[HEADER.size :]
@@ -57,7 +60,7 @@ def unpack(data: bytes) -> list[memoryview]:
         blocks.append(body[_LENGTH.size : end])
         _check_sizes(size, len(blocks[0]), len(blocks))
         body = body[end:]
-    return blocks
+    return version, blocks
 
 
 def read(path: Path) -> bytes:

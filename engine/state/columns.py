@@ -10,13 +10,14 @@ from ..ecs.component import Component
 from ..ecs.fields import REQUIRED, Choice
 from ..errors import BadValueError
 from ..jit import Rows
+from ..limits import MAX_SAVE_BYTES
 
 LARGEST_HIDDEN = 1e30  # no value that the engine keeps for itself comes near this
 
 
 def require(condition: Any, what: str) -> None:
     """Refuse a file unless `condition` holds, everywhere if it is an array."""
-    if not np.all(condition):
+    if condition is not True and not np.asarray(condition).all():
         raise BadValueError(f"It is damaged ({what}).")
 
 
@@ -43,14 +44,15 @@ def choices_of(kind: type[Component]) -> dict[str, list[str]]:
 
 def converted(saved: Rows, layout: np.dtype[Any], owner: str) -> Rows:
     """`saved` in today's layout. A field that it lacks is 0, and one that has gone is left out."""
+    require(len(saved) * layout.itemsize <= 2 * MAX_SAVE_BYTES, f"{owner} has too many rows")
     rows, given = np.zeros(len(saved), layout), leaves(saved)
     for name, column in leaves(rows).items():
         if name in given:
-            if given[name].shape != column.shape or not np.can_cast(
-                given[name].dtype, column.dtype
-            ):
+            fits = np.can_cast(given[name].dtype, column.dtype, "same_kind")
+            if not fits or given[name].shape != column.shape:
                 raise BadValueError(f"{owner}.{name} was saved as another type than it has now.")
-            column[...] = given[name]
+            with np.errstate(over="ignore"):  # what does not fit is refused as infinite
+                column[...] = given[name]
     return rows
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import copyreg
-import dataclasses
 import enum
 from typing import TYPE_CHECKING, Any
 
@@ -87,9 +86,6 @@ def attributes(thing: Any) -> dict[str, Any]:
 
 def _is_refillable(thing: Any) -> bool:
     """Whether its attributes are all there is to it, and it is meant to change."""
-    kind = type(thing)
-    if isinstance(thing, enum.Enum) or (
-        dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen
-    ):  # type: ignore[attr-defined]
-        return False
-    return kind.__new__ is object.__new__
+    kind: Any = type(thing)
+    frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    return not frozen and not isinstance(thing, enum.Enum) and kind.__new__ is object.__new__

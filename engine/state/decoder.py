@@ -23,6 +23,7 @@ from .encoder import FACTORIES, Node
 
 _ARRAY_TYPE = re.compile(r"\|[biu]1|<[iuf][248]|<c8|<c16")
 _HEAVIEST_KEY = 100_000  # values; shared parts can make a short key take years to hash
+_HEAVIEST_BUILT_IN = 10_000_000  # values; likewise, for a constructor to read through
 _UNFINISHED = object()
 
 
@@ -111,7 +112,8 @@ class Decoder:
         made: Any
         match node:
             case ["new", str(name), dict(fields)]:
-                return self._instance(self._find(name), fields, number)
+                made = self._instance(self._find(name), fields, number)
+                self._weight += len(made) if type(made) is range else 0  # it stands for so many
             case ["list", *items]:
                 made = self._made[number] = []
                 made.extend(map(self.decode, items))
@@ -155,7 +157,12 @@ class Decoder:
 
     def _instance(self, kind: Any, fields: dict[str, Node], number: int) -> Any:
         if kind in kinds.RECIPES:
-            return kinds.RECIPES[kind].make(**{n: self.decode(each) for n, each in fields.items()})
+            before, parts = self._weight, {name: self.decode(each) for name, each in fields.items()}
+            if self._weight - before > _HEAVIEST_BUILT_IN:
+                raise LimitError(
+                    f"A {kind.__name__} is made of over {_HEAVIEST_BUILT_IN:,} values."
+                )
+            return kinds.RECIPES[kind].make(**parts)
         if kinds.is_named_tuple(kind):
             values = {name: self.decode(each) for name, each in fields.items()}
             return kind._make(_complete(kind, kind._fields, kind._field_defaults | values))

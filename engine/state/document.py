@@ -14,18 +14,19 @@ from ..ecs.events import Posting
 from ..errors import LimitError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES, MAX_SAVED_ID
-from . import kinds
-from .columns import check_numbers, converted, leaves, require, within
+from . import keepers, kinds
+from .columns import require, within
 from .copies import Copier
 from .decoder import Decoder
 from .encoder import Encoder, Node
-from .snapshot import Census, Snapshot, check_setup, keepers, setup_of
+from .snapshot import Census, Snapshot, check_setup, keepers_of, setup_of
 
 if TYPE_CHECKING:
     from ..world import World
 
 
-def write(state: Snapshot, encoder: Encoder) -> dict[str, Node]:
+def write(state: Snapshot, engine: dict[str, Any], encoder: Encoder) -> dict[str, Node]:
+    """`engine` is the snapshot's own, or the form that it takes in a file."""
     census, (dt, units_per_metre, systems) = state._census, state._setup
     columns, objects = [], []
     for kind, slots in sorted(census.slots.items(), key=_table_order):
@@ -55,7 +56,7 @@ def write(state: Snapshot, encoder: Encoder) -> dict[str, Node]:
             {name: encoder.encode(declared[name], f"{system}.{name}") for name in sorted(declared)}
             for system, declared in zip(systems, state._systems, strict=True)
         ],
-        "engine": _write_engine(state._engine, encoder),
+        "engine": keepers.write(engine, encoder),
     }
 
 
@@ -63,10 +64,13 @@ def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
     """A snapshot that is safe to restore into `world`, which is left as it is."""
     check_setup(world, (document["dt"], document["units_per_metre"], tuple(document["systems"])))
     require(_is_count(document["steps"]), "the count of steps")
-    census, columns, objects = _read_entities(document, decoder), {}, {}
+    census = _read_entities(document, decoder)
+    columns: dict[type, Rows] = {}
+    objects: dict[type, list[Any]] = {}
     for listed, column in document["columns"]:
         slots = _read_slots(listed, decoder, census)
-        kind, columns[kind] = decoder.column(column, census.entities[slots])
+        kind, rows = decoder.column(column, census.entities[slots])
+        columns[kind] = rows
         require(census.slots.setdefault(kind, slots) is slots, "a column comes twice")
     for listed, nodes in document["components"]:
         slots, held = _read_slots(listed, decoder, census), list(map(decoder.decode, nodes))
@@ -100,11 +104,8 @@ def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
         copier.copy(declared),
         {},
     )
-    for name, keeper in keepers(world).items():
-        saved = _read_engine(document["engine"].get(name, {}), decoder)
-        state._engine[name] = _conformed(saved, keeper._capture(), name)
-        if hasattr(keeper, "_check_saved"):
-            keeper._check_saved(state._engine[name], state)
+    for name, keeper in keepers_of(world).items():
+        state._engine[name] = keepers.read(keeper, document["engine"].get(name, {}), decoder, state)
     return state
 
 
@@ -131,7 +132,7 @@ def _read_entities(document: dict[str, Node], decoder: Decoder) -> Census:
             f"{last_id:,}. Start each level in a new World, or use entities again."
         )
     entities, free = (_read_indices(document[name], decoder) for name in ("entities", "free"))
-    require(len(entities) <= MAX_ENTITIES, "too many entities")
+    require(len(entities) <= min(MAX_ENTITIES, last_id), "too many entities")
     within(entities, 0, last_id + 1, "an entity's id")
     require(len(np.unique(entities[entities > 0])) == np.count_nonzero(entities), "an id repeats")
     require(np.array_equal(np.sort(free), np.flatnonzero(entities == 0)), "the free slots")
@@ -155,51 +156,3 @@ def _read_declared(system: Any, saved: dict[str, Node], decoder: Decoder) -> dic
         for name, value in values.items():
             setattr(trial, name, value)
     return values
-
-
-def _write_engine(value: Any, encoder: Encoder) -> Node:
-    """What a built-in system keeps: dicts and lists of arrays and numbers."""
-    if isinstance(value, np.ndarray):
-        return encoder.array(value)
-    if isinstance(value, dict):
-        return {name: _write_engine(value[name], encoder) for name in sorted(value)}
-    if isinstance(value, list | tuple):
-        return ["list", *(_write_engine(each, encoder) for each in value)]
-    return encoder.encode(value.item() if isinstance(value, np.generic) else value, "The engine")
-
-
-def _read_engine(node: Node, decoder: Decoder) -> Any:
-    if isinstance(node, dict):
-        return {name: _read_engine(each, decoder) for name, each in node.items()}
-    if not isinstance(node, list):
-        check_numbers(np.array(node), "a system's setting")
-        return node
-    if node[0] == "list":
-        return [_read_engine(each, decoder) for each in node[1:]]
-    array = decoder.array(node)
-    for name, column in (leaves(array) or {"an array": array}).items():
-        check_numbers(column, name)
-    return array
-
-
-def _conformed(saved: Any, model: Any, name: str) -> Any:
-    """`saved` in the types of `model`, which is what the system keeps today."""
-    if isinstance(model, dict):
-        return saved | {
-            key: _conformed(saved[key], each, key) if key in saved else _blank(each)
-            for key, each in model.items()
-        }
-    if isinstance(model, np.ndarray):
-        require(saved.ndim == model.ndim and saved.shape[1:] == model.shape[1:], name)
-        if saved.dtype.names and model.dtype.names:
-            return converted(saved, model.dtype, name)
-        require(saved.dtype == model.dtype, name)
-    elif isinstance(model, bool | int | float | list):
-        require(type(saved) is type(model), name)
-    return saved
-
-
-def _blank(model: Any) -> Any:
-    if isinstance(model, dict):
-        return {key: _blank(each) for key, each in model.items()}
-    return model[:0] if isinstance(model, np.ndarray) else type(model)()

@@ -213,9 +213,8 @@ class Digester(Encoder):
         return ["other", kinds.name_of(type(value)), *self._each(listed, where)]
 
 
-_fixed_digests: dict[
-    int, str
-] = {}  # by the id of a read-only array: an unchanged grid is read once
+# By the id of a read-only array, so that an unchanged grid is read once.
+_fixed_digests: dict[int, str] = {}
 
 
 def digest(node: Node) -> str:

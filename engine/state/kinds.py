@@ -21,6 +21,8 @@ class Recipe(NamedTuple):
     make: Callable[..., Any]
 
 
+_NOT_INSTANTIABLE = 1 << 7  # Py_TPFLAGS_DISALLOW_INSTANTIATION: generators, built-in functions
+
 RECIPES: dict[type, Recipe] = {}
 _declared: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # oldest first
 
@@ -64,6 +66,8 @@ def add_recipe(
 
 def is_plain(kind: type) -> bool:
     """Whether its attributes are all there is to it."""
+    if kind.__flags__ & _NOT_INSTANTIABLE:
+        return False
     return kind.__new__ is object.__new__ and not any(base in RECIPES for base in kind.__mro__)
 
 

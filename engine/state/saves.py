@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -14,7 +14,8 @@ from . import archive, document
 from .decoder import Decoder
 from .encoder import Digester, Encoder, as_text, digest
 from .kinds import Names
-from .snapshot import Snapshot
+from .snapshot import Snapshot, keepers_of
+from .upgrades import current_format, upgrade
 
 if TYPE_CHECKING:
     from ..world import World
@@ -32,18 +33,23 @@ class MissingSaveError(SaveFileError, FileNotFoundError):
 
 def hash_of(world: World, state: Snapshot) -> str:
     with _explained("Cannot hash this world"):
-        return digest(document.write(state, Digester((world, *world.systems))))
+        return digest(document.write(state, state._engine, Digester((world, *world.systems))))
 
 
 def save(world: World, state: Snapshot, path: PathLike) -> None:
     target = _checked(path)
     with _explained(f"Cannot save {str(target)!r}"):
         encoder = Encoder((world, *world.systems))
-        text = as_text(document.write(state, encoder) | {"objects": encoder.objects})
+        engine = {
+            name: getattr(keeper, "_to_file", dict)(state._engine[name])
+            for name, keeper in keepers_of(world).items()
+        }
+        text = as_text(document.write(state, engine, encoder) | {"objects": encoder.objects})
         blocks = [text.encode(), *encoder.blocks]
         data = archive.pack(blocks)
         # Better an error now than a good save replaced by one that will not load.
-        _decode(world, list(map(memoryview, blocks)), encoder.named.__getitem__)
+        with _explained("The file would not load again"):
+            _decode(world, current_format(), [*map(memoryview, blocks)], encoder.named.__getitem__)
         archive.write(target, data)
 
 
@@ -51,13 +57,17 @@ def read(world: World, path: PathLike) -> Snapshot:
     source = _checked(path)
     with _explained(f"Cannot load {str(source)!r}"):
         names = Names(world._storage.tables, world.systems)
-        return _decode(world, archive.unpack(archive.read(source)), names.find)
+        return _decode(world, *archive.unpack(archive.read(source)), names.find)
 
 
-def _decode(world: World, blocks: Sequence[memoryview], find: Callable[[str], type]) -> Snapshot:
+def _decode(
+    world: World, version: int, blocks: list[memoryview], find: Callable[[str], type]
+) -> Snapshot:
     try:
         parsed = json.loads(str(blocks[0], "utf-8"), parse_constant=int)  # which refuses NaN
-        decoder = Decoder(parsed["objects"], blocks[1:], (world, *world.systems), find)
+        arrays = blocks[1:]
+        upgrade(parsed, arrays, version)
+        decoder = Decoder(parsed["objects"], arrays, (world, *world.systems), find)
         return document.read(parsed, decoder, world)
     except CaromError:
         raise
@@ -82,6 +92,8 @@ def _explained(attempt: str) -> Iterator[None]:
         raise type(error)(f"{attempt}. {error}") from error.__cause__
     except RecursionError:
         raise LimitError(f"{attempt}. Its objects are nested too deeply.") from None
+    except MemoryError:
+        raise LimitError(f"{attempt}. There is not enough memory.") from None
     except OSError as error:
         kind = MissingSaveError if isinstance(error, FileNotFoundError) else SaveFileError
         raise kind(f"{attempt}. {error.strerror}.") from error

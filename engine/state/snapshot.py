@@ -93,7 +93,7 @@ def take(world: World) -> Snapshot:
         world._log.since(first),
         [cursor - first for cursor in cursors],
         [copier.declared(system) for system in world.systems],
-        {name: keeper._capture() for name, keeper in keepers(world).items()},
+        {name: keeper._capture() for name, keeper in keepers_of(world).items()},
         world._registry.name,
         copier.originals,
     )
@@ -124,7 +124,7 @@ def put_back(world: World, snapshot: Snapshot) -> None:
         turn.start = turn.end = cursor
         for name, value in declared.items():
             setattr(turn.system, name, copier.copy(value))
-    for name, keeper in keepers(world).items():
+    for name, keeper in keepers_of(world).items():
         keeper._restore(snapshot._engine[name])
 
 
@@ -138,7 +138,7 @@ def check_setup(world: World, setup: tuple[float, float, tuple[str, ...]]) -> No
             )
 
 
-def keepers(world: World) -> dict[str, Any]:
+def keepers_of(world: World) -> dict[str, Any]:
     """The built-in systems and services with state of their own: `_capture` and `_restore`."""
     kinds = (kind for system in world.systems for kind in getattr(system, "_kept_services", ()))
     return {kind.__name__: world._service(kind) for kind in kinds} | {
