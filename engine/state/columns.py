@@ -27,7 +27,7 @@ def within(values: Rows, low: Any, end: Any, what: str) -> None:
 
 def leaves(rows: Rows) -> dict[str, Rows]:
     """A view of each field, with those of nested records as "outer.inner"."""
-    found = {}
+    found: dict[str, Rows] = {}
     for name in rows.dtype.names or ():
         column = rows[name]
         if column.dtype.names:

@@ -151,7 +151,8 @@ class Decoder:
 
     def _key(self, node: Node) -> Any:
         before, key = self._weight, self.decode(node)
-        if self._weight - before > _HEAVIEST_KEY and type(key).__hash__ is not object.__hash__:
+        kind: Any = type(key)
+        if self._weight - before > _HEAVIEST_KEY and kind.__hash__ is not object.__hash__:
             raise LimitError(f"A key or set member is made of over {_HEAVIEST_KEY:,} values.")
         return key
 

@@ -64,7 +64,7 @@ def add_recipe(
     RECIPES[kind], _declared[kind] = Recipe(read, make or kind), name or name_of(kind)
 
 
-def is_plain(kind: type) -> bool:
+def is_plain(kind: Any) -> bool:
     """Whether its attributes are all there is to it."""
     if kind.__flags__ & _NOT_INSTANTIABLE:
         return False
@@ -120,6 +120,7 @@ class Names:
 
 
 def _subclasses(kind: type) -> Iterator[type]:
-    for each in kind.__subclasses__():
+    derived: list[type] = kind.__subclasses__()
+    for each in derived:
         yield each
         yield from _subclasses(each)

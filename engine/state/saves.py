@@ -49,7 +49,8 @@ def save(world: World, state: Snapshot, path: PathLike) -> None:
         data = archive.pack(blocks)
         # Better an error now than a good save replaced by one that will not load.
         with _explained("The file would not load again"):
-            _decode(world, current_format(), [*map(memoryview, blocks)], encoder.named.__getitem__)
+            views = [memoryview(block) for block in blocks]
+            _decode(world, current_format(), views, encoder.named.__getitem__)
         archive.write(target, data)
 
 
