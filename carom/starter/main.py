@@ -78,6 +78,7 @@ class Scoring(System):
             if transform.y < -1:
                 world.despawn(gem)
                 world.camera.shake()
+                world.play_sound(":resources:sounds/hurt3.wav", 0.4)
                 self.lives = max(self.lives - 1, 0)
         world.get(self.label, Text).text = f"Score {self.score}      Lives {self.lives}"
         if self.lives == 0:
@@ -86,6 +87,7 @@ class Scoring(System):
     def catch(self, gem: int) -> None:
         points = self.world.get(gem, Gem).points
         self.score += points
+        self.world.play_sound(":resources:sounds/coin1.wav", 0.4)
         self.world.spawn(
             Transform(self.world.get(gem, Transform).position),
             Text(f"+{points}", GOLD, 20),
