@@ -40,16 +40,19 @@ class EntityCard(Card):
 
     def head(self, entity: int) -> list[Row]:
         inspector = self._inspector
-        buttons = [
-            Button("Prev", partial(inspector.select_next, -1)),
-            Button("Next", partial(inspector.select_next, 1)),
-            Button("Close", partial(inspector.select, None)),
+        buttons = [  # each with its width in pixels
+            (Button("<", partial(inspector.select_next, -1)), 24),
+            (Button(">", partial(inspector.select_next, 1)), 24),
+            (Button("Find", inspector.find), 40),
+            (Button("Close", partial(inspector.select, None)), 46),
         ]
 
         def draw(box: Box) -> None:
-            self.text(box.part(0, box.width - 136), f"Entity {entity}", INK, size=15)
-            for at, button in enumerate(buttons):
-                self.button(box.part(box.width - 132 + 45 * at, 42), button)
+            left = box.width + 4
+            for button, width in reversed(buttons):
+                left -= width + 4
+                self.button(box.part(left, width), button)
+            self.text(box.part(0, left - 4), f"Entity {entity}", INK, size=15)
 
         return [Row(22, draw)]
 

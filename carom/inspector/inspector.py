@@ -3,6 +3,8 @@
 import bisect
 from collections.abc import Callable
 
+from ..components.joints import Joint
+from ..components.transform import Transform
 from ..engine.debug import OVERLAYS, Overlay
 from ..engine.ecs.system import Turn
 from ..engine.sketch import Mark
@@ -110,6 +112,15 @@ class Inspector:
         if alive := sorted(self.world._storage.slots):
             at = bisect.bisect_right(alive, (self.selected or 0) - (way < 0)) - (way < 0)
             self.select(alive[at % len(alive)])
+
+    def find(self) -> None:
+        """Bring the selected entity to the middle of the picture, if it has a place."""
+        if self.selected is None or not self.world.alive(self.selected):
+            return
+        for component in self.world.components(self.selected):
+            if isinstance(component, Transform | Joint):
+                at = component.anchors[0] if isinstance(component, Joint) else component.position
+                self._shift, self.has_mouse = at - self.world.camera.center, True
 
     # Keys and mouse
 
