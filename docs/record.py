@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from carom import RenderSystem, Text, World
+from PIL import Image
+
+from carom import RenderSystem, RigidBody, Text, World
+from carom.inspector import Inspector
 from carom.recording import Recording
 
 IMAGES = Path(__file__).parent / "images"
@@ -48,6 +51,23 @@ def record(name: str) -> None:
     recording.save(IMAGES / f"{name}.gif", colors=96)
 
 
+def photograph_inspector() -> None:
+    with import_module("carom.demos.dominoes").build() as world:
+        for entity, text in world.query(Text):
+            if text.screen:
+                world.remove(entity, Text)
+        inspector = Inspector(world)
+        inspector.toggle()
+        world.step(440)
+        world.camera.frame((3, -1.5), (33, 9))
+        moving = [entity for entity, body in world.query(RigidBody) if body.awake]
+        inspector.select(moving[-1])
+        for _ in range(2):  # so that the values which change are lit
+            world.step()
+            picture = world.system(RenderSystem).image()
+    picture.quantize(256, Image.Quantize.FASTOCTREE).save(IMAGES / "inspector.png", optimize=True)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SCRIPTS:
-        record(name)
+    for name in sys.argv[1:] or [*SCRIPTS, "inspector"]:
+        photograph_inspector() if name == "inspector" else record(name)

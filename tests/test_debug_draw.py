@@ -53,7 +53,7 @@ def picture(world):
 
 
 def extent(world, color=None):
-    """Left, bottom, right and top of what has `color`, or any, in the world. None if nothing has."""
+    """Left, bottom, right and top, in the world, of what has `color` or any. None for nothing."""
     pixels = picture(world)
     mask = pixels.max(axis=2) > 100 if color is None else hue(pixels, color)
     if not mask.any():
@@ -251,6 +251,19 @@ def test_contacts_stand_on_the_ground_and_point_up():
         world.spawn(Transform((2, 0.6)), ConvexShape.circle(0.5), mover)
         world.step(20)
         assert extent(world) == near(2, 0, 2, 13 / 40)
+
+
+def test_the_contacts_of_a_crowd_fill_in_while_it_is_still_and_go_as_it_leaves():
+    world = scene(PhysicsSystem(), show=["contacts"])
+    ground = world.spawn(Transform((0, -0.5)), ConvexShape.box(99, 1), RigidBody("static"))
+    for x in np.arange(-49.5, 50) / 2:
+        world.spawn(Transform((x, 0.2)), ConvexShape.circle(0.2), RigidBody())
+    world.camera.zoom = 7
+    world.step(3)
+    assert [extent(world)[2] for _ in range(3)] == approx([15.75, 24.75, 24.75], abs=0.4)
+    world.despawn(ground)
+    world.step()
+    assert not extent(world)
 
 
 def test_an_overlap_shows_the_way_out():

@@ -300,7 +300,8 @@ def test_the_lens_zooms_about_the_cursor_and_pans_without_the_camera():
     tap(inspector, "mouse_left")
     assert inspector.selected == box
     click_words(inspector, "Find")
-    assert red() == approx((580, 300, 700, 420), abs=3)
+    click_words(inspector, "Close")
+    assert red() == approx((580, 300, 700, 420), abs=1)
     assert (world.camera.center, world.camera.zoom) == ((0, 0), 40)
 
 

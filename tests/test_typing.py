@@ -11,7 +11,7 @@ GAME = """
 from dataclasses import dataclass
 from typing import Any, Literal, assert_type
 
-import numpy as np
+from numpy.typing import NDArray
 
 from carom import *
 
@@ -67,12 +67,12 @@ assert_type(
     next(world.query(Health, Name, Fill, without=(Text, Lines))), tuple[int, Health, Name, Fill]
 )
 assert_type(next(world.query(Health, Name, Fill, Text)), tuple[int, Health, Name, Fill, Text])
-for _, _, _, _, _, fifth in world.query(Health, Name, Fill, Text, Velocity):
-    assert_type(fifth.linear, Vec2)
+for entity, health, name, fill, text, velocity in world.query(Health, Name, Fill, Text, Velocity):
+    assert_type(velocity.linear, Vec2)
 assert_type(next(world.query(Health, Name, Fill, Text, Velocity, Lines)), tuple[Any, ...])
 
 with world.batch(Transform, Health) as (t, h):
-    assert_type(h.points, np.ndarray[Any, np.dtype[Any]])
+    assert_type(h.points, NDArray[Any])
     t.x += 1
     h.points[h.entities > 2] = 0
 
@@ -87,6 +87,8 @@ world.debug.show("colider")  # type: ignore[arg-type]
 
 def test_a_games_code_has_exact_types(tmp_path):
     (game := tmp_path / "game.py").write_text(GAME)
-    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", str(game)]
+    # With the options of the package's own check, so as to use its cache.
+    command = [sys.executable, "-m", "mypy", "--strict", str(game)]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert " 1 source file" in result.stdout, result.stdout + result.stderr
+    assert [line for line in result.stdout.splitlines() if "game.py" in line] == []

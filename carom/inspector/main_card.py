@@ -125,7 +125,7 @@ class MainCard(Card):
             y = math.floor(floor + height * level) + 0.5
             self.line((left, y), (right, y), EDGE._replace(a=round(level * 200)), 1)
         self.text(Box(left, box.top - 3, 100, 14), f"{full:g} ms", SOFT, size=10)
-        bars = np.full((len(times), 2, 2), floor)
+        bars = np.full((len(times), 2, 2), floor, float)
         bars[:, 0, 0] = right - _BAR_WIDTH * np.arange(len(times))[::-1]
         bars[:, 1, 0] = bars[:, 0, 0] - _BAR_WIDTH
         for tops, color in reversed(list(zip(stacked.T, colors, strict=True))):

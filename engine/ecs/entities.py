@@ -138,6 +138,19 @@ class Entities:
         *,
         without: Without = (),
     ) -> Iterator[tuple[int, A, B, C, D, E]]: ...
+    @overload
+    def query(
+        self,
+        a: type,
+        b: type,
+        c: type,
+        d: type,
+        e: type,
+        f: type,
+        /,
+        *more: type,
+        without: Without = (),
+    ) -> Iterator[tuple[Any, ...]]: ...
     def query(self, *kinds: type, without: Without = ()) -> Iterator[tuple[Any, ...]]:
         """Yield `(entity, a, b, ...)` in id order for entities with all of `kinds`.
 

@@ -7,7 +7,6 @@ import numpy as np
 from ...components.character import Character
 from ...components.joints import Joint
 from ...components.projectile import Projectile
-from ...components.rigid_body import RigidBody
 from ...components.shapes import SHAPES, ConvexShape
 from ...components.sprite import Sprite
 from ...components.tile_grid import TileGrid
@@ -16,16 +15,14 @@ from ...engine.colors import Color
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.sketch import Strokes, links, outline
-from ...engine.vector import Vec2
 from ...engine.world import World
-from ..physics import PhysicsSystem
 from ..sat_collision import SATCollisionSystem
 from .colliders import are_of_kind, grid_border, placed
 from .poses import Between
+from .touches import Touches
 
 CONTACT, JOINT, RAY = Color(255, 240, 200), Color(80, 240, 215), Color(255, 200, 90)
 CHOSEN, _SHADOW = Color(255, 255, 255), Color(10, 12, 18, 200)
-MOST_BODIES = 200  # whose contacts are drawn
 _NORMAL = 13  # window pixels
 _AHEAD = 0.25  # seconds of travel that the arrow of a velocity shows
 _FAINT = 110  # opacity
@@ -45,15 +42,14 @@ def _slots_of(world: World, entities: list[int]) -> Rows:
     return np.array([world._storage.slots[entity] for entity in entities], np.int64)
 
 
-def contacts(world: World, view: View, moment: Between) -> Iterator[Strokes]:
+def contacts(world: World, touches: Touches, view: View, moment: Between) -> Iterator[Strokes]:
     """A dot at each point and a tick along its normal; for an overlap, an arrow to the way out."""
-    touches = {**dict(_body_touches(world, view)), **dict(_footholds(world))}
-    if touches:
-        owners, normals = zip(*touches.values(), strict=True)
-        points = moment.carry(_slots_of(world, list(owners)), np.array(list(touches)))
-        ticks = np.array(normals) * _NORMAL * view.density / view.zoom
-        yield _lines(points, points + ticks, CONTACT._replace(a=190), 1.25)
-        yield from _dots(points, CONTACT, 4)
+    found = zip(touches.now(view), *_footholds(world), strict=True)
+    slots, points, normals = map(np.concatenate, found)
+    points = moment.carry(slots, points)
+    ticks = normals * _NORMAL * view.density / view.zoom
+    yield _lines(points, points + ticks, CONTACT._replace(a=190), 1.25)
+    yield from _dots(points, CONTACT, 4)
     for system in world.systems:
         if isinstance(system, SATCollisionSystem):
             second = system.pairs[:, 1].tolist()
@@ -63,29 +59,14 @@ def contacts(world: World, view: View, moment: Between) -> Iterator[Strokes]:
             yield _lines(at, at + way_out, CONTACT, 1.5, arrows=True)
 
 
-def _body_touches(world: World, view: View) -> Iterator[tuple[Vec2, tuple[int, Vec2]]]:
-    """Each point, with a body and its normal. Bodies in view come first, then those awake."""
-    storage = world._storage
-    slots = storage.select((RigidBody, Transform))
-    slots = slots[are_of_kind(storage, slots, "dynamic")]
-    away = np.abs(storage.table(Transform).rows["position"][slots] - view.center) * view.zoom
-    unseen = (away > np.divide(view.size, 2)).any(axis=1)
-    order = np.lexsort((away.max(axis=1), storage.table(RigidBody).rows["asleep"][slots], unseen))
-    for system in world.systems:
-        if isinstance(system, PhysicsSystem):
-            for body in sorted(storage.entities[slots[order[:MOST_BODIES]]].tolist()):
-                for contact in system.contacts(body):
-                    yield contact.point, (body, contact.normal)
-
-
-def _footholds(world: World) -> Iterator[tuple[Vec2, tuple[int, Vec2]]]:
+def _footholds(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:
     for entity, character, shape, pose in world.query(Character, ConvexShape, Transform):
         if character.grounded:
             up = character.ground_normal
             rim = outline(shape, pose)[:, 0]
             heights = rim @ up
             sole = rim[heights <= heights.min() + 1e-3 * np.ptp(heights)]
-            yield Vec2(*sole.mean(axis=0).tolist()), (entity, up)
+            yield _slots_of(world, [entity]), sole.mean(axis=0)[None], np.array([up])
 
 
 def all_joints(world: World) -> Iterator[tuple[int, Joint]]:
