@@ -48,7 +48,7 @@ CLOUDS = [(3, 9, 4), (3.2, 9.6, 2.4), (23, 12, 5), (22.6, 12.6, 3)]  # x, y, wid
 INK, BLOCK = "#2b2d42", "#8e6bd8"
 CONTROLS = """\
 Drag: move a body, or make a block    Wheel: zoom    Right drag: pan    Space: hide the cursor
-Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
+Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 
 
 @saveable

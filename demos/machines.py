@@ -36,7 +36,7 @@ HOOK, BALL, CRATES = Vec2(27.5, 10), Vec2(20.6, 7.4), Vec2(29, 0)
 INK, STEEL, WOOD, SKIN, SHIRT = "#2b2d42", "#f2a93b", "#b9834f", "#f6c9a0", "#3a86ff"
 CONTROLS = """\
 Left, Right: drive    Drag: pick anything up    Wheel: zoom    Right drag: pan
-Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
+Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 
 # A limb hangs from an earlier one, by a hinge at its start. The left side mirrors the right.
 LIMBS = [  # name, parent, start, end, radius, colour, how far it bends each way

@@ -14,7 +14,7 @@ METRE = 128  # of the map's pixels, which is one tile
 RUN_SPEED, BULLET_SPEED, GRAVITY = 6 * METRE, 18 * METRE, 30 * METRE
 CONTROLS = """\
 Arrows: run    Space: jump    Down: drop    X: shoot (Up or Down aims)
-Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
+Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 ART = ":resources:images/animated_characters/female_adventurer/femaleAdventurer_{}.png"
 STANDING, RUNNING, JUMPING = 1, 2, 3
 

@@ -26,7 +26,7 @@ OPACITY = 200  # overlaps show through
 
 CONTROLS = """\
 Arrows: move    W / A / S / D: rotate    Q / E: width    Z / C: height    Space: next shape
-Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
+Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 
 SHAPES = [
     (ConvexShape.box(3, 2), Transform((-7.5, 2))),

@@ -43,7 +43,7 @@ DOT, SPECK, MARK = ConvexShape.circle(5), ConvexShape.circle(2), ConvexShape.cir
 
 CONTROLS = """\
 Click: fire    Space: release thousands    G: gravity
-Backspace: rewind    F5: save    F9: load    R: reset    Esc: quit"""
+Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 
 
 @saveable

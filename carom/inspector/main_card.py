@@ -118,8 +118,8 @@ class MainCard(Card):
             self.text(box, "No step has been timed yet", FAINT, 0.5)
             return
         stacked, floor, height = times.cumsum(axis=1), box.top - box.height + 5, box.height - 24
-        # One stall must not flatten the rest: it runs off the top, and is listed as the peak.
-        full = _round_up(float(np.quantile(stacked[:, -1], 0.97)))
+        # Stalls must not flatten the rest: they run off the top, and the worst is the peak.
+        full = _round_up(float(np.quantile(stacked[:, -1], 0.9)))
         left, right = box.left + 6, box.left + box.width - 6
         for level in (0.5, 1):
             y = math.floor(floor + height * level) + 0.5
