@@ -94,6 +94,27 @@ def test_crates_rest_until_they_are_pushed(player):
     assert min(player.x_of(crate) for crate in crates) > 21.5
 
 
+def test_a_shot_knocks_a_crate_and_is_used_up(player):
+    crates = [crate for crate, body in player.world.query(RigidBody) if body.kind == "dynamic"]
+    player.run_to(17)
+    before, entities = sum(map(player.x_of, crates)), len(player.world)
+    player.world.input.tap("shoot")
+    player.world.step(60)
+    assert sum(map(player.x_of, crates)) > before + 0.2
+    assert len(player.world) == entities
+
+
+def test_a_controller_plays_it_with_sound(player):
+    start = player.x
+    player.world.input.tilt("pad1_left_stick_right", 0.25)
+    player.world.step(20)
+    assert player.x - start == pytest.approx(0.25 * 6 / 3)
+    player.jump()
+    player.play(lambda: player.rules.coins == 1, "pad1_right")
+    heard = [sound.file.rpartition("/")[2] for sound in player.world.sounds]
+    assert heard == ["jump1.wav", "coin1.wav"]
+
+
 def test_a_bridge_is_jumped_through_stood_on_and_dropped_through(player):
     player.world.get(player.rules.hero, Transform).position = 17.5 * METRE, 5 * METRE
     player.play(lambda: player.legs.grounded)
