@@ -9,7 +9,17 @@ from collections.abc import Callable, Iterator
 
 from .timing import Row, Timing, measure
 
-MODULES = ("physics", "overlaps", "rays", "entities", "tiles", "levels", "state", "startup")
+MODULES = (
+    "physics",
+    "overlaps",
+    "rays",
+    "entities",
+    "tiles",
+    "sprites",
+    "levels",
+    "state",
+    "startup",
+)
 WIDTHS = {
     "Work": 40,
     "carom": 11,

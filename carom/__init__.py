@@ -14,6 +14,7 @@ from .components.joints import (
     WeldJoint,
     WheelJoint,
 )
+from .components.particle_emitter import ParticleEmitter
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape
@@ -57,6 +58,7 @@ from .systems.joints import JointBroke
 from .systems.mouse_drag import MouseDrag
 from .systems.movement import MovementSystem
 from .systems.overlap_events import OverlapBegan, OverlapEnded
+from .systems.particles import ParticleSystem
 from .systems.physics import PhysicsSystem
 from .systems.queries import Hit, Nearest
 from .systems.render import RenderSystem
@@ -112,6 +114,8 @@ __all__ = [
     "Overlap",
     "OverlapBegan",
     "OverlapEnded",
+    "ParticleEmitter",
+    "ParticleSystem",
     "PhysicsSystem",
     "PlayedSound",
     "PrismaticJoint",

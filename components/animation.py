@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import copy
+import os
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 from ..engine import checks
@@ -26,6 +29,12 @@ def _frames(label: str, value: Any) -> tuple[Picture, ...]:
     if not 1 <= len(given) <= MAX_FRAMES:
         raise BadValueError(f"{label} must hold from 1 to {MAX_FRAMES:,} images.")
     return tuple(map(Picture.of, given))
+
+
+@lru_cache(maxsize=64)
+def _as_first_read(folder: str, *names: PictureLike) -> tuple[Picture, ...]:
+    """Spares a `play` in every step from looking for each file again."""
+    return _frames("Animation.frames", names)
 
 
 class Animation:
@@ -60,7 +69,11 @@ class Animation:
 
     def play(self, frames: Iterable[PictureLike], *, loop: bool = True) -> None:
         """Start on other frames. The same ones carry on, so it can be called every step."""
-        pictures = _frames("Animation.frames", frames)
+        named = isinstance(frames, list | tuple) and all(isinstance(n, str | Path) for n in frames)
+        if named and _as_first_read(os.getcwd(), *frames) == self.frames:
+            pictures = self.frames
+        else:
+            pictures = _frames("Animation.frames", frames)
         self.loop = loop
         if pictures != self.frames:
             self.frames, self._played = pictures, 0.0

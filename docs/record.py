@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from carom import RenderSystem, RigidBody, Text, World
+from carom import ParticleEmitter, ParticleSystem, RenderSystem, RigidBody, Text, Transform, World
 from carom.inspector import Inspector
 from carom.recording import Recording
 
@@ -68,6 +68,28 @@ def photograph_inspector() -> None:
     picture.quantize(256, Image.Quantize.FASTOCTREE).save(IMAGES / "inspector.png", optimize=True)
 
 
+def photograph_particles() -> None:
+    fire = ParticleEmitter(
+        1.3, 2, rate=150, spread=0.7, radius=0.45, gravity=(0, 3), end_scale=0.3,
+        color="#ff9a30c0", end_color="#ff200000", softness=1, glow=0.9,
+    )  # fmt: skip
+    fountain = ParticleEmitter(
+        0.12, 10, rate=500, lifetime=2, spread=0.35, variation=0.2, gravity=(0, -10),
+        color="lightcyan", end_color="#2060ff40",
+    )  # fmt: skip
+    sparks = ParticleEmitter(0.2, 9, variation=0.8, drag=3, end_scale=0, color="gold", glow=1)
+    with World(particles := ParticleSystem(), render := RenderSystem()) as world:
+        world.camera.size = (720, 320)
+        world.spawn(Transform((-6.5, -2.5)), fire)
+        world.spawn(Transform((-1, -3.5)), fountain)
+        world.step(160)
+        particles.burst(sparks, 200, (5.5, 0))
+        world.step(14)
+        render.image().save(IMAGES / "particles.png", optimize=True)
+
+
+STILLS = {"inspector": photograph_inspector, "particles": photograph_particles}
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*SCRIPTS, "inspector"]:
-        photograph_inspector() if name == "inspector" else record(name)
+    for name in sys.argv[1:] or [*SCRIPTS, *STILLS]:
+        STILLS[name]() if name in STILLS else record(name)

@@ -19,6 +19,7 @@ from .drawing.grids import GridPainter
 from .drawing.lines import LinePainter
 from .drawing.overlays import Overlays
 from .drawing.painter import Painter, paint_in_order
+from .drawing.particles import ParticlePainter
 from .drawing.poses import Between, Moment
 from .drawing.shapes import ShapePainter
 from .drawing.sprites import SpritePainter
@@ -28,13 +29,11 @@ from .drawing.veil import Veil
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
-# Back to front within a layer.
-PAINTERS = (GridPainter, ShapePainter, SpritePainter, LinePainter, TextPainter)
 MAX_IMAGE_SIZE = 8192  # pixels each way
 
 
 class RenderSystem(System):
-    """Draws tile grids, shapes, sprites, lines and text through the camera, once a frame.
+    """Draws tile grids, shapes, sprites, particles, lines and text, once a frame.
 
     A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.
     """
@@ -131,7 +130,14 @@ class RenderSystem(System):
         storage, camera = self.world._storage, self.world.camera
         if not self._painters or self._painters[0].context is not context:
             self._close_painters()
-            self._painters = [painter(storage, context) for painter in PAINTERS]
+            self._painters = [  # back to front within a layer
+                GridPainter(storage, context),
+                ShapePainter(storage, context),
+                SpritePainter(storage, context),
+                ParticlePainter(self.world, context),
+                LinePainter(storage, context),
+                TextPainter(storage, context),
+            ]
         moment = self._moment(blend)
         center, zoom = moment.camera()
         if guest := self.world.debug._guest:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Union
@@ -60,6 +61,9 @@ class Picture:
 
 # By path, time and length: a thousand coins decode their file once, and an edited file is re-read.
 _in_use: WeakValueDictionary[tuple[str, int, int], Picture] = WeakValueDictionary()
+# Holds on to the last small ones, or a bullet's file would be decoded again for each lone shot.
+_recent: deque[Picture] = deque(maxlen=64)
+_SMALL = 2**20  # bytes
 
 
 def find_picture(name: str | os.PathLike[str]) -> Path:
@@ -80,6 +84,8 @@ def _read(path: Path) -> Picture:
         raise _unreadable(name, error) from None
     with image:
         picture = _in_use[key] = _decode(name, image)
+    if len(picture.pixels) <= _SMALL:
+        _recent.append(picture)
     return picture
 
 

@@ -30,6 +30,6 @@ def silhouette(picture: Picture, *, convex: bool) -> list[Rows]:
     whole = shapely.union_all([shapely.Polygon(each.exterior) for each in shapely.get_parts(whole)])
     whole = (whole.convex_hull if convex else whole).simplify(size.max() / block * DETAIL)
     return [
-        shapely.get_coordinates(island.exterior)[:-1] / solid.shape[::-1]
+        np.minimum(shapely.get_coordinates(island.exterior)[:-1] * block / size, 1)
         for island in shapely.get_parts(whole)
     ]

@@ -1,0 +1,49 @@
+"""A source of particles. ParticleSystem makes and moves them."""
+
+import math
+
+from ..engine.colors import ColorField
+from ..engine.ecs.component import Component
+from ..engine.ecs.fields import Integer, Number, Vector, field
+from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
+from ..engine.particles import MAX_LIFETIME, MAX_PARTICLES
+from .appearance import MAX_LAYER
+from .transform import Transform
+
+
+class ParticleEmitter(Component):
+    """Gives off round particles, `size` units across, at `speed` units a second.
+
+    A particle takes these settings as it is born, and then lives in the world on its own.
+    """
+
+    size: Number = field(low=0, high=MAX_COORDINATE)
+    speed: Number = field(low=0, high=MAX_SPEED)
+    rate: Number = field(default=30, low=0, high=MAX_PARTICLES, kw_only=True)
+    """Particles a second. 0 turns it off."""
+    lifetime: Number = field(default=1, low=1e-6, high=MAX_LIFETIME, kw_only=True)
+    """Seconds."""
+    direction: Number = field(default=math.pi / 2, low=-MAX_ANGLE, high=MAX_ANGLE, kw_only=True)
+    """Radians anticlockwise from the entity's own x axis. By default, up."""
+    spread: Number = field(default=math.tau, low=0, high=math.tau, kw_only=True)
+    """The whole width of the fan about `direction`, in radians. By default, all round."""
+    radius: Number = field(default=0, low=0, high=MAX_COORDINATE, kw_only=True)
+    """They start anywhere within this many units of the entity."""
+    variation: Number = field(default=0.3, low=0, high=1, kw_only=True)
+    """Size, speed and lifetime each differ by up to this part of their value, either way."""
+    gravity: Vector = field(default=(0, 0), low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
+    """Units a second squared, in the world's frame."""
+    drag: Number = field(default=0, low=0, high=1e6, kw_only=True)
+    """A rate, 1/s: the velocity decays about as exp(-drag * time)."""
+    end_scale: Number = field(default=1, low=0, high=1000, kw_only=True)
+    """The size at the end of a life, as a multiple of that at its start."""
+    color: ColorField = field(default="white", kw_only=True)
+    end_color: ColorField = field(default="transparent", kw_only=True)
+    """What `color` turns into over a life. "transparent" fades it and keeps its hue."""
+    softness: Number = field(default=0, low=0, high=1, kw_only=True)
+    """From 0, a sharp disc, to 1, a puff that fades from its centre."""
+    glow: Number = field(default=0, low=0, high=1, kw_only=True)
+    """From 0, paint that covers what is behind it, to 1, light that adds to it."""
+    layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
+
+    _needs = ((Transform,),)
