@@ -1,6 +1,7 @@
 """Getting moving sprites ready to draw, up to and including the upload. Nothing is rasterised."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -8,14 +9,11 @@ import numpy as np
 
 from carom import ChildOf, ParticleEmitter, ParticleSystem, RenderSystem, Sprite, Transform, World
 from carom.engine.graphics.context import any_context
-from carom.engine.graphics.view import View
-from carom.engine.jit.buffer import raw_bytes
 
 from .timing import Row
 
 COUNT = 10_000
 IMAGES = [f":resources:images/items/{name}.png" for name in ("coinGold", "gemBlue", "star")]
-SIZE = (1280, 720)
 
 
 class Flock:
@@ -32,7 +30,7 @@ class Flock:
         world = World(RenderSystem(), units_per_metre=40)
         for at, place in enumerate(self.places):
             world.spawn(Transform(place), Sprite(IMAGES[at % 3], 16))
-        world.system(RenderSystem).image(SIZE)
+        world.camera.size = (16, 16)  # that of the hidden window, so a unit is a pixel
         return world
 
     @cached_property
@@ -51,25 +49,32 @@ class Flock:
             transform.position += self.steps
             if self.turning:
                 transform.angle += 0.01
-        with any_context():
-            render._check()
-            moment, view = render._moment(0.5), View(self.world.camera.center, 1, SIZE, 1)
-            render._before_step = moment.end  # so that the next frame blends, as in a window
-            painters: Any = render._painters
-            layers = [painter.prepare(view, moment) for painter in painters]
-            batch = painters[np.argmax([len(each) for each in layers])]._batch
-            batch._quads._buffer.orphan(batch._instances.nbytes)
-            batch._quads._buffer.write(raw_bytes(batch._instances).data)
+        with _without_rasterising():
+            render._before_step = render._latest  # as a step would leave it
+            render.draw(0.5)
 
     def arcade(self) -> None:
-        with any_context():
+        with _without_rasterising():
             sprites, steps = self.listed
             for sprite, (dx, dy) in zip(sprites, steps, strict=True):
                 x, y = sprite.position
                 sprite.position = x + dx, y + dy
                 if self.turning:
                     sprite.angle += 0.5
-            sprites.write_sprite_buffers_to_gpu()
+            sprites.draw()
+
+
+@contextmanager
+def _without_rasterising() -> Iterator[None]:
+    """Both sides run their whole `draw` but for the last call, which software GL does in line."""
+    with any_context():
+        from arcade.gl.backends.opengl.vertex_array import OpenGLGeometry
+
+        render, OpenGLGeometry.render = OpenGLGeometry.render, lambda *_, **__: None  # type: ignore[method-assign]
+        try:
+            yield
+        finally:
+            OpenGLGeometry.render = render  # type: ignore[method-assign]
 
 
 class Stepped:

@@ -17,11 +17,11 @@ class Forest:
     """`above` holds each node's parent node, or -1 where the parent is a root, which is no node."""
 
     def __init__(self, above: Rows) -> None:
-        self._inner = np.flatnonzero(above >= 0)
-        self._inner_parents = above[self._inner]
+        # Among the nodes followed by each one's root.
+        self._parents = np.where(above >= 0, above, len(above) + np.arange(len(above)))
         self._passes: list[tuple[Rows, Rows]] = []
         self.tops = np.arange(len(above))  # each node's highest ancestor among the nodes
-        nodes, reach = self._inner, above.copy()
+        nodes, reach = np.flatnonzero(above >= 0), above.copy()
         for _ in range(len(above).bit_length()):
             if not len(nodes):
                 break
@@ -38,14 +38,16 @@ class Forest:
         product or sum once the one before is known. Results are held within their limits.
         """
         scale = offsets["scale"].copy()
-        for nodes, ancestors in self._passes:
-            scale[nodes] = _sized(scale[nodes] * scale[ancestors], 1 / _FAR_SCALE, _FAR_SCALE)
+        for factors in () if (scale == 1).all() else scale.T:
+            for nodes, ancestors in self._passes:
+                product = factors[nodes] * factors[ancestors]
+                factors[nodes] = _sized(product, 1 / _FAR_SCALE, _FAR_SCALE)
         scale = _sized(scale * roots["scale"], MIN_SCALE, MAX_SCALE)
         stretch = self._of_parents(scale, roots["scale"])
         turns = offsets["angle"] * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
         angle = (roots["angle"] + self._summed(turns)).clip(-MAX_ANGLE, MAX_ANGLE)
         arms = rotated(offsets["position"] * stretch, self._of_parents(angle, roots["angle"]))
-        position = roots["position"] + self._summed(arms)
+        position = roots["position"] + np.column_stack([self._summed(part) for part in arms.T])
         return position.clip(-MAX_COORDINATE, MAX_COORDINATE), angle, scale
 
     def _summed(self, values: Rows) -> Rows:
@@ -54,9 +56,7 @@ class Forest:
         return values
 
     def _of_parents(self, of_nodes: Rows, of_roots: Rows) -> Rows:
-        found = of_roots.copy()
-        found[self._inner] = of_nodes[self._inner_parents]
-        return found
+        return np.concatenate((of_nodes, of_roots)).take(self._parents, axis=0)
 
 
 def _sized(factors: Rows, low: float, high: float) -> Rows:

@@ -181,6 +181,32 @@ def test_edits_removals_and_reused_slots_are_all_drawn(world):
     assert_shows(world, placed(ART))
 
 
+def test_each_frame_shows_the_latest_pose_and_zoom(world):
+    world.spawn(pose := Transform(angle=0.3), Sprite(IMAGE))
+    picture(world)
+    pose.angle = 1001 * math.pi
+    assert_shows(world, placed(ART[::-1, ::-1]))
+    pose.angle, pose.x = 0, 4
+    assert_shows(world, placed(ART, 33))
+    world.camera.zoom = 3
+    assert_shows(world, placed(enlarged(ART, 3), 35))
+
+
+def test_between_steps_a_sprite_is_part_way_and_a_new_one_is_where_it_is(world):
+    world.spawn(pose := Transform(), Sprite(IMAGE))
+    picture(world)
+    pose.x, pose.angle, pose.scale = 20, math.pi - math.tau * 3 - 1e-9, 3
+    world.spawn_many(100, Transform((-20, 0)), Sprite(IMAGE))  # and the world grows
+    world.step()
+    with any_context() as context:
+        target = context.framebuffer(color_attachments=[context.texture((SIZE, SIZE))])
+        with target.activate():
+            world.system(RenderSystem).draw(0.5)
+        drawn = np.frombuffer(target.read(), np.uint8).reshape(SIZE, SIZE, 3)[::-1]
+    expected = placed(np.rot90(enlarged(ART, 2)), 38) + placed(ART, 9)
+    assert np.abs(drawn - expected).max() <= 1
+
+
 def test_a_thousand_different_pictures_and_a_huge_one_keep_their_own_pixels(world):
     mosaic = np.random.default_rng(2).integers(0, 256, (SIZE, SIZE, 3), np.uint8)
     world.spawn(Transform(), Sprite(Image.new("RGB", (2048, 1100), "red")))

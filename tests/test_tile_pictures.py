@@ -221,7 +221,7 @@ def test_a_bad_file_is_named(tmp_path):
         (lambda: TileImage(GRASS.replace("Mid", "mid")), "Did you mean 'grassMid.png'"),
         (lambda: TileImage(GRASS.replace("tiles", "tile")), "Did you mean 'tiles'"),
         (lambda: TileImage("a\0b"), "no picture file"),
-        (lambda: TileImage(3), "PIL image, not 3"),
+        (lambda: TileImage(3), "arcade Texture, not 3"),
         (lambda: TileImage(GRASS, size=(0, 1)), "size.x"),
         (lambda: TileImage(GRASS, frames=[GRASS]), "pairs"),
         (lambda: TileImage(GRASS, frames=[(GRASS, -1)]), "seconds"),

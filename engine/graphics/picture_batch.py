@@ -18,14 +18,17 @@ if TYPE_CHECKING:
     from arcade import ArcadeContext
 
 _HALVINGS = 16  # more than the largest picture can take
-_UPRIGHT = 1e-9  # the sine of an angle that counts as none
+_UPRIGHT = 1e-6  # the sine of an angle that counts as none: a float32's error
+
+_MOVING = np.dtype([each for each in INSTANCE.descr if each[0] in ("origin", "rotation")])
+_STEADY = np.dtype([each for each in INSTANCE.descr if each not in _MOVING.descr])
 
 
 class PictureBatch:
     """`dress` says what the quads show. `place`, once a frame, says where they are."""
 
     def __init__(self, context: ArcadeContext) -> None:
-        self._quads = Quads(context, "picture", INSTANCE)
+        self._quads = Quads(context, "picture", _MOVING, _STEADY)
         self._atlas = PictureAtlas(context)
 
     def dress(
@@ -33,23 +36,22 @@ class PictureBatch:
     ) -> None:
         """A row for each quad. `shown` indexes `pictures`, and `anchors` are fractions."""
         self._pictures, self._shown = pictures, shown
-        self._instances = instances = np.zeros(len(shown), INSTANCE)
+        self._steady = steady = np.zeros(len(shown), _STEADY)
+        self._moving = np.zeros(len(shown), _MOVING)
+        self._held: tuple[int, int] | None = None  # the rows whose steady fields GL has
         for axis in (0, 1):
-            instances["cells"][:, axis] = -anchors[:, axis]
-            instances["cells"][:, axis + 2] = 1 - anchors[:, axis]
-        instances["color"], instances["crisp"] = colors, crisp
+            steady["cells"][:, axis] = -anchors[:, axis]
+            steady["cells"][:, axis + 2] = 1 - anchors[:, axis]
+        steady["color"], steady["crisp"] = colors, crisp
         self._sizes: Rows | None = None
+        self._rotations: Rows | None = None
         self._turned: Rows = np.zeros(len(shown), bool)
 
     def place(self, origins: Rows, rotations: Rows, sizes: Rows) -> None:
         """In pixels. A negative size mirrors."""
-        _set_pairs(self._instances["origin"], origins)
-        _set_pairs(self._instances["rotation"], rotations)
-        # Upright edges stay hard, so that pictures laid side by side show no seam.
-        turned = np.abs(rotations[:, 0] * rotations[:, 1]) > _UPRIGHT
-        if (changed := np.flatnonzero(turned != self._turned)).size:
-            self._instances["soft"][changed] = turned[changed, None]
-            self._turned = turned
+        _set_pairs(self._moving["origin"], origins)
+        if self._rotations is None or not np.array_equal(rotations, self._rotations):
+            self._turn(rotations)
         if self._sizes is None or not np.array_equal(sizes, self._sizes):
             self._resize(sizes)
         self._atlas.begin_frame()
@@ -62,12 +64,24 @@ class PictureBatch:
         cuts = [items.start, *self._breaks[first:last].tolist(), items.stop]
         for start, end in itertools.pairwise(cuts):
             texture = self._regions[self._wanted_by[start]].texture
-            self._quads.draw(self._instances[start:end], view, texture)
+            if self._held != (start, end):
+                self._quads.hold(self._steady[start:end])
+                self._held = start, end
+            self._quads.draw(self._moving[start:end], view, texture)
+
+    def _turn(self, rotations: Rows) -> None:
+        self._rotations = rotations
+        _set_pairs(self._moving["rotation"], rotations)
+        # Upright edges stay hard, so that pictures laid side by side show no seam.
+        turned = np.abs(rotations[:, 0] * rotations[:, 1]) > _UPRIGHT
+        if (changed := np.flatnonzero(turned != self._turned)).size:
+            self._steady["soft"][changed] = turned[changed, None]
+            self._turned, self._held = turned, None
 
     def _resize(self, sizes: Rows) -> None:
         """Group the quads by picture and by how often it is halved, to ask the atlas once each."""
         self._sizes = sizes
-        _set_pairs(self._instances["cell_size"], sizes)
+        _set_pairs(self._steady["cell_size"], sizes)
         texels = np.array([picture.size for picture in self._pictures]).take(self._shown, axis=0)
         room = np.abs(sizes) * MOST_TEXELS_A_PIXEL
         halvings = np.ceil(np.log2(texels / room)).clip(0, _HALVINGS - 1).astype(np.int64)
@@ -80,9 +94,9 @@ class PictureBatch:
         self._regions: list[Region] = []
 
     def _point_at(self, regions: list[Region]) -> None:
-        self._regions = regions
+        self._regions, self._held = regions, None
         bounds = np.array([region.bounds for region in regions], np.float32)
-        self._instances["source"] = bounds.take(self._wanted_by, axis=0)
+        self._steady["source"] = bounds.take(self._wanted_by, axis=0)
         textures = np.array([id(region.texture) for region in regions])[self._wanted_by]
         self._breaks = np.flatnonzero(np.diff(textures)) + 1  # where a new call must start
 

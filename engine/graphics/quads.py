@@ -14,7 +14,7 @@ from .view import View
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Program, Texture2D
+    from arcade.gl import Buffer, BufferDescription, Program, Texture2D
 
 # The types of an instance's fields, by the names that shaders know them under.
 FLOAT, VEC2, VEC4 = (np.dtype((np.float32, shape)) for shape in ((), (2,), (4,)))
@@ -23,30 +23,47 @@ _FORMATS = {FLOAT: "1f", VEC2: "2f", VEC4: "4f", RGBA: "4f1"}
 
 
 class Quads:
-    """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`."""
+    """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`.
 
-    def __init__(self, context: ArcadeContext, name: str, layout: np.dtype[Any]) -> None:
-        from arcade.gl import BufferDescription
+    Fields that seldom change can go in a second layout, `steady`, and be sent only when they do.
+    """
 
-        fields = layout.names or ()
-        self._context = context
+    def __init__(
+        self,
+        context: ArcadeContext,
+        name: str,
+        layout: np.dtype[Any],
+        steady: np.dtype[Any] | None = None,
+    ) -> None:
         self._program = _program(context, name)
-        self._buffer = context.buffer(reserve=layout.itemsize, usage="stream")
-        formats = " ".join(_FORMATS[layout[field]] for field in fields)
-        inputs = [f"in_{field}" for field in fields]
-        self._geometry = context.geometry(
-            [BufferDescription(self._buffer, formats, inputs, instanced=True)],
-            mode=context.TRIANGLE_STRIP,
-        )
+        self._inputs = [_input(context, each) for each in (layout, steady) if each is not None]
+        self._geometry = context.geometry(self._inputs, mode=context.TRIANGLE_STRIP)
+
+    def hold(self, steady: Rows) -> None:
+        """Send the steady fields of the rows that later calls draw."""
+        _send(self._inputs[1].buffer, steady)
 
     def draw(self, instances: Rows, view: View, texture: Texture2D | None = None) -> None:
-        self._buffer.orphan(instances.nbytes)  # fresh memory: an earlier call may still be drawing
-        self._buffer.write(raw_bytes(instances).data)
+        _send(self._inputs[0].buffer, instances)
         self._program["view_size"] = view.size
         self._program.set_uniform_safe("density", view.density)
         if texture is not None:
             texture.use(0)
         self._geometry.render(self._program, vertices=4, instances=len(instances))
+
+
+def _input(context: ArcadeContext, layout: np.dtype[Any]) -> BufferDescription:
+    from arcade.gl import BufferDescription
+
+    fields = layout.names or ()
+    buffer = context.buffer(reserve=layout.itemsize, usage="stream")
+    formats = " ".join(_FORMATS[layout[field]] for field in fields)
+    return BufferDescription(buffer, formats, [f"in_{field}" for field in fields], instanced=True)
+
+
+def _send(buffer: Buffer, rows: Rows) -> None:
+    buffer.orphan(rows.nbytes)  # fresh memory: an earlier call may still be drawing
+    buffer.write(raw_bytes(rows).data)
 
 
 @lru_cache(maxsize=16)

@@ -16,4 +16,7 @@ class View(NamedTuple):
 
     def to_pixels(self, points: Rows) -> Rows:
         """Done in float64, so that the float32 which GL gets is precise far from the origin."""
-        return (points - self.center) * self.zoom + (self.size[0] / 2, self.size[1] / 2)
+        pixels: Rows = points - self.center
+        pixels *= self.zoom
+        pixels += (self.size[0] / 2, self.size[1] / 2)
+        return pixels

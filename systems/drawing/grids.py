@@ -76,6 +76,8 @@ class GridPainter(Painter):
         self._known = {id(grid): self._refreshed(grid) for grid in grids}
         self._atlas.begin_frame()
         self._items, layers = [], []
+        if not grids:
+            return np.zeros(0, np.int64)
         poses = (each.tolist() for each in moment.poses(slots))
         for grid, position, rotation, scale in zip(grids, *poses, strict=True):
             margin = max(self._known[id(grid)].overhang)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -43,14 +44,22 @@ class Painter(ABC):
 def paint_in_order(painters: Sequence[Painter], view: View, moment: Between) -> None:
     """Lower layers first, then earlier painters. Items that follow one another share a call."""
     layers = [painter.prepare(view, moment) for painter in painters]
-    turns = np.repeat(np.arange(len(painters)), [len(each) for each in layers])
-    turns = turns[np.concatenate(layers).argsort(kind="stable")]
-    starts = np.flatnonzero(np.diff(turns, prepend=-1))
     done = [0] * len(painters)
     with blending(painters[0].context):
-        for index, count in zip(turns[starts], np.diff(starts, append=len(turns)), strict=True):
+        for index, count in _runs(layers):
             painters[index].paint(view, slice(done[index], done[index] + count))
             done[index] += count
+
+
+def _runs(layers: Sequence[Rows]) -> Iterable[tuple[int, int]]:
+    """In drawing order: a painter's index, and how many of its items come next."""
+    busy = [index for index, each in enumerate(layers) if len(each)]
+    if all(layers[a][-1] <= layers[b][0] for a, b in pairwise(busy)):  # none interleave
+        return [(index, len(layers[index])) for index in busy]
+    turns = np.repeat(np.arange(len(layers)), [len(each) for each in layers])
+    turns = turns[np.concatenate(layers).argsort(kind="stable")]
+    starts = np.flatnonzero(np.diff(turns, prepend=-1))
+    return zip(turns[starts], np.diff(starts, append=len(turns)), strict=True)
 
 
 @contextmanager

@@ -9,22 +9,23 @@ from ...components.transform import Transform
 from ...engine.camera import Camera
 from ...engine.ecs.storage import Storage
 from ...engine.jit import Rows
-from ...engine.jit.buffer import grown
 from ...engine.vector import Vec2
+
+_IDENTITY = np.array([[0.0], [0.0], [0.0], [1.0], [1.0]])
 
 
 class Moment(NamedTuple):
     """A copy of every Transform, by slot, and of the camera."""
 
     owners: Rows  # entity ids; 0 where there is no Transform
-    poses: Rows
+    poses: Rows  # five long rows, which numpy is fastest with: x, y, angle and the two scales
     center: Vec2
     zoom: float
 
     @classmethod
     def of(cls, storage: Storage, camera: Camera) -> "Moment":
         table = storage.table(Transform)
-        poses = grown(table.rows, storage.capacity)
+        poses = table.rows.view(np.float64).reshape(-1, 5).T.copy()
         return cls(storage.entities * table.present, poses, camera._shown_center, camera.zoom)
 
 
@@ -65,20 +66,47 @@ class Between(NamedTuple):
         local = self._replace(blend=1).poses(slots).to_local(points)
         return self.poses(slots).to_world(local)
 
-    def poses(self, slots: Rows) -> Poses:
-        """The poses of the entities in `slots`: the identity for one with no Transform."""
-        owners, end = self.end.owners[slots], self.end.poses.take(slots)
-        position, angle, scale = end["position"], end["angle"], end["scale"]
-        if self.blend < 1:
-            # An entity that was not there at the start has nowhere to come from.
-            was_there = self.start.owners.take(slots, mode="clip") == owners
-            start = self.start.poses.take(slots, mode="clip")
-            back = was_there * (1 - self.blend)
-            position += (start["position"] - position) * back[:, None]
-            turn = start["angle"] - angle
-            angle += (turn - np.rint(turn / math.tau) * math.tau) * back  # the short way round
-            # A change of sign flips at once; blended, it would pass through zero.
-            scale += (np.copysign(start["scale"], scale) - scale) * back[:, None]
+    def poses(self, slots: Rows | slice, *, rough: bool = False) -> Poses:
+        """The poses of the entities in `slots`: the identity for one with no Transform.
+
+        With `rough` the rotations are float32, which is all that GL keeps, and many times faster.
+        """
+        owners, poses = self.end.owners[slots], _pick(self.end.poses, slots)
+        if self.blend < 1 and self.start is not self.end and len(owners):
+            poses = self._blended(slots, owners, poses)
         if not owners.all():
-            position[owners == 0], angle[owners == 0], scale[owners == 0] = 0, 0, 1
-        return Poses(position, np.column_stack((np.cos(angle), np.sin(angle))), scale)
+            poses = np.where(owners == 0, _IDENTITY, poses)
+        rotation = np.empty((2, len(owners)), np.float32 if rough else np.float64)
+        if poses[2].any():
+            angle = _short_way(poses[2]).astype(np.float32) if rough else poses[2]
+            np.cos(angle, out=rotation[0])
+            np.sin(angle, out=rotation[1])
+        else:
+            rotation[0], rotation[1] = 1, 0
+        return Poses(poses[:2].T, rotation.T, poses[3:].T)
+
+    def _blended(self, slots: Rows | slice, owners: Rows, end: Rows) -> Rows:
+        earlier, start = self.start.owners, self.start.poses
+        if len(earlier) != len(self.end.owners):  # the world has grown since
+            slots = np.arange(len(self.end.owners))[slots].clip(max=len(earlier) - 1)
+        start = _pick(start, slots)
+        change: Rows = start - end
+        if change[2].any():
+            change[2] = _short_way(change[2])
+        if change[3:].any():  # a change of sign flips at once; blended, it would pass through zero
+            change[3:] = np.copysign(start[3:], end[3:]) - end[3:]
+        # An entity that was not there at the start has nowhere to come from.
+        was_there = earlier[slots] == owners
+        change *= 1 - self.blend if was_there.all() else was_there * (1 - self.blend)
+        change += end
+        return change
+
+
+def _pick(poses: Rows, slots: Rows | slice) -> Rows:
+    return poses[:, slots] if isinstance(slots, slice) else poses.take(slots, axis=1)
+
+
+def _short_way(angles: Rows) -> Rows:
+    """The same turns, from -pi to pi."""
+    turned: Rows = angles - np.rint(angles * (1 / math.tau)) * math.tau
+    return turned

@@ -43,6 +43,8 @@ class ShapePainter(Painter):
                 self._start_atlas()
             self._spans[reshaped[reshaped < len(self._spans)]] = 0
             self._list_items()
+        if not len(self._slots):
+            return self._layers
         poses = moment.poses(self._slots)
         self._instances["center"] = view.to_pixels(poses.to_world(self._centers))
         self._instances["rotation"] = poses.rotation

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...components.appearance import fractions
 from ...components.sprite import Sprite
+from ...components.transform import Transform
 from ...engine.colors import packed
 from ...engine.ecs.storage import Storage
 from ...engine.graphics.picture import Picture
@@ -57,8 +58,10 @@ class SpritePainter(Painter):
             self._list_items()
         if not len(self._slots):
             return self._layers
-        require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
-        poses, pinned = moment.poses(self._slots), self._pinned
+        if self._checked != (version := self.storage.table(Transform).version):
+            require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
+            self._checked = version
+        poses, pinned = moment.poses(self._index, rough=True), self._pinned
         origins = view.to_pixels(poses.position)
         sizes = poses.scale * self._extents
         if len(pinned):
@@ -66,7 +69,8 @@ class SpritePainter(Painter):
                 np.round(self._pins * view.size) + poses.position[pinned] * view.density
             )
             sizes[pinned] *= view.density / view.zoom
-        self._batch.place(origins, poses.rotation, sizes * view.zoom)
+        sizes *= view.zoom
+        self._batch.place(origins, poses.rotation, sizes)
         return self._layers
 
     def paint(self, view: View, items: slice) -> None:
@@ -107,8 +111,11 @@ class SpritePainter(Painter):
         slots = self.storage.select((Sprite,)) if len(self._looks) else np.zeros(0, np.int64)
         order = np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))
         self._slots = slots[order]
+        in_a_run = len(slots) and (np.diff(self._slots) == 1).all()
+        self._index = slice(self._slots[0], self._slots[-1] + 1) if in_a_run else self._slots
+        self._checked = -1
         looks = self._looks.take(self._slots)
-        self._layers, self._extents = looks["layer"].copy(), looks["extent"].copy()
+        self._layers, self._extents = looks["layer"].copy(), looks["extent"].copy("F")
         self._placed, self._pinned = self._slots[~looks["pinned"]], np.flatnonzero(looks["pinned"])
         self._pins = looks["pin"][self._pinned]
         self._batch.dress(

@@ -41,6 +41,8 @@ class TextPainter(Painter):
         if state != self._listed:
             self._list_items(view.density)
             self._listed = state
+        if not len(self._slots):
+            return self._layers
         margin = MARGIN * view.density
         anchors = margin + self._pins * (np.array(view.size) - 2 * margin)
         if len(placed := self._slots[self._in_world]):
