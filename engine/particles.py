@@ -1,6 +1,7 @@
 """Particles as rows: how they are born and how they move. Arithmetic alone, so replays agree."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ MAX_PARTICLES = 1_000_000
 MAX_LIFETIME = 3600  # seconds
 
 # The settings that a particle takes from its emitter as they are.
-_INHERITED = [
+_INHERITED: list[Any] = [
     ("gravity", float, 2),
     ("drag", float),
     ("end_scale", np.float32),
@@ -77,4 +78,5 @@ def _uniform(seed: int, first: int, count: int) -> Rows:
     bits += np.uint64(seed % 2**64)
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
-    return (((bits ^ (bits >> 31)) >> 12) + 0.5) * 2.0**-52
+    fractions: Rows = (((bits ^ (bits >> 31)) >> 12) + 0.5) * 2.0**-52
+    return fractions

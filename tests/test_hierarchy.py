@@ -12,6 +12,7 @@ import pytest
 from carom import (
     CaromError,
     Character,
+    CharacterSystem,
     ChildOf,
     CollisionFilter,
     ConvexShape,
@@ -221,6 +222,20 @@ def test_a_childs_sensor_reports_in_the_step_that_its_parent_brings_it_there(phy
     assert world.events(OverlapBegan) == []
     world.step()
     assert [(each.a, each.b) for each in world.events(OverlapBegan)] == [(child, wall)]
+
+
+def test_a_characters_child_sensor_does_not_lag_either():
+    world = World(CharacterSystem())
+    world.spawn(Transform((0, -1)), ConvexShape.box(40, 1), RigidBody("static"))
+    hero = world.spawn(Transform(), BOX, character := Character())
+    sword = world.spawn(ChildOf(hero, (0, 5)), BOX, Sensor())
+    world.spawn(Transform((3, 5)), BOX, RigidBody("static"))
+    character.run = 6
+    for _ in range(60):
+        world.step()
+        if world.get(hero, Transform).x > 1.999:
+            break
+    assert [each.a for each in world.events(OverlapBegan)] == [sword]
 
 
 def test_queries_and_pictures_see_a_child_without_a_step():

@@ -56,12 +56,12 @@ class SpritePainter(Painter):
         if self._replaced.pending or self._edited:
             self._read_changes()
             self._list_items()
-        if not len(self._slots):
+        if not len(self._layers):
             return self._layers
         if self._checked != (version := self.storage.table(Transform).version):
             require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
             self._checked = version
-        poses, pinned = moment.poses(self._index, rough=True), self._pinned
+        poses, pinned = moment.poses(self._slots, rough=True), self._pinned
         origins = view.to_pixels(poses.position)
         sizes = poses.scale * self._extents
         if len(pinned):
@@ -109,15 +109,16 @@ class SpritePainter(Painter):
 
     def _list_items(self) -> None:
         slots = self.storage.select((Sprite,)) if len(self._looks) else np.zeros(0, np.int64)
-        order = np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))
-        self._slots = slots[order]
-        in_a_run = len(slots) and (np.diff(self._slots) == 1).all()
-        self._index = slice(self._slots[0], self._slots[-1] + 1) if in_a_run else self._slots
-        self._checked = -1
-        looks = self._looks.take(self._slots)
-        self._layers, self._extents = looks["layer"].copy(), looks["extent"].copy("F")
-        self._placed, self._pinned = self._slots[~looks["pinned"]], np.flatnonzero(looks["pinned"])
-        self._pins = looks["pin"][self._pinned]
+        slots = slots[np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))]
+        in_a_run = len(slots) and (np.diff(slots) == 1).all()
+        self._slots: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots
+        looks = self._looks.take(slots)
+        self._layers: Rows = looks["layer"].copy()
+        self._extents: Rows = looks["extent"].copy("F")  # laid out as the poses are
+        self._placed: Rows = slots[~looks["pinned"]]
+        self._pinned: Rows = np.flatnonzero(looks["pinned"])
+        self._pins: Rows = looks["pin"][self._pinned]
+        self._checked: int = -1  # the version of the Transforms at which each had one
         self._batch.dress(
             list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
         )
