@@ -32,7 +32,7 @@ def _frames(label: str, value: Any) -> tuple[Picture, ...]:
 
 
 @lru_cache(maxsize=64)
-def _as_first_read(folder: str, names: tuple[PictureLike, ...]) -> tuple[Picture, ...]:
+def _as_first_read(folder: str, names: Any) -> tuple[Picture, ...]:
     """Spares a `play` in every step from looking for each file again."""
     return _frames("Animation.frames", names)
 
@@ -70,7 +70,8 @@ class Animation:
     def play(self, frames: Iterable[PictureLike], *, loop: bool = True) -> None:
         """Start on other frames. The same ones carry on, so it can be called every step."""
         named = isinstance(frames, list | tuple) and all(isinstance(n, str | Path) for n in frames)
-        if named and _as_first_read(os.getcwd(), tuple(frames)) == self.frames:
+        names: Any = tuple(frames) if named else ()
+        if names and _as_first_read(os.getcwd(), names) == self.frames:
             pictures = self.frames
         else:
             pictures = _frames("Animation.frames", frames)

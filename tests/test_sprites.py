@@ -304,6 +304,11 @@ def test_noise_gives_a_shape_that_holds_every_pixel():
         assert all(world.at_point((x + 0.5, -y - 0.5)) for y, x in np.argwhere(solid))
 
 
+def test_dither_counts_as_solid():
+    shape = Sprite(stencil(["#." * 64, ".#" * 64] * 64)).concave_shape()
+    assert (len(shape.parts), shape.area) == (1, 128 * 128)
+
+
 def test_a_ball_lands_inside_a_concave_sprite_and_on_top_of_a_convex_one():
     world, cup = World(PhysicsSystem()), Sprite(stencil(CUP), anchor="bottom")
     balls = []

@@ -50,6 +50,7 @@ class SpritePainter(Painter):
         self._edited = Sprite._edited[self] = set()
         self._looks: Rows = np.zeros(0, LOOK)  # by slot
         self._pictures: dict[Picture, int] = {}  # numbered in order
+        self._checked = -1  # the version of the Transforms at which every sprite had one
         self._list_items()
 
     def prepare(self, view: View, moment: Between) -> Rows:
@@ -118,7 +119,7 @@ class SpritePainter(Painter):
         self._placed: Rows = slots[~looks["pinned"]]
         self._pinned: Rows = np.flatnonzero(looks["pinned"])
         self._pins: Rows = looks["pin"][self._pinned]
-        self._checked: int = -1  # the version of the Transforms at which each had one
+        self._checked = -1
         self._batch.dress(
             list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
         )
