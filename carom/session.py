@@ -31,6 +31,7 @@ class Session:
         self.quicksave = _output_path("quicksave", quicksave)
         self._record = _output_path("record", record)
         self._played = False
+        self._history: History | None = None
         self.scenes = Scenes(game)
         try:
             self._begin()

@@ -86,8 +86,8 @@ def whole_target(context: ArcadeContext) -> Iterator[None]:
     """Draw on all of the active framebuffer, though an arcade camera has narrowed it."""
     target = context.active_framebuffer
     viewport, scissor = target.viewport, target.scissor
-    target.viewport = (0, 0, *(context.window.get_size() if target.is_default else target.size))
-    target.scissor = None
+    width, height = context.window.get_size() if target.is_default else target.size
+    target.viewport, target.scissor = (0, 0, width, height), None
     try:
         yield
     finally:
