@@ -63,7 +63,8 @@ def layout_of(value: Any) -> Any:
         return {name: layout_of(each) for name, each in value.items()}
     if isinstance(value, np.ndarray):
         return layout_of(leaves(value)) or (value.dtype.str, value.shape[1:])
-    return type(value)
+    plain = value.item() if isinstance(value, np.generic) else value
+    return list if isinstance(plain, tuple) else type(plain)  # as `write` leaves them
 
 
 def _values(node: Node, decoder: Decoder) -> Any:
