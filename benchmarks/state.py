@@ -64,7 +64,7 @@ class Churn:
         self._step()
 
     def growth(self) -> str:
-        grown = (self.pages[-1] - self.peaks[0]) * resource.getpagesize()
+        grown = (self.pages[-1] - self.pages[0]) * resource.getpagesize()
         return f"resident memory grew by {grown / 1e6:.1f} MB after the first 10,000"
 
     def _step(self) -> None:

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from ..geometry.plane import cross, left_of, stretch, unit, unrotate
 from ..geometry.separation import Core
 from ..geometry.tree import EMPTY, Box, around, union
-from ..jit import Array, Int32, Record, kernel
-from ..jit.records import numba_type
+from ..jit import Array, Int32, Record, array_at, kernel
 from ..vector import Vec2
-from .view import Cell, GridView, array_at, contains, tile_at
+from .view import Cell, GridView, contains, tile_at
 
 MAX_PIECES = 64  # of one tile
 
@@ -48,9 +47,9 @@ class Cells(NamedTuple):
     top: int
 
 
-_kinds_at = array_at(numba_type(Kind))
-_spans_at = array_at(numba_type(Span))
-_corners_at = array_at(numba_type(Vec2))
+_kinds_at = array_at(Kind)
+_spans_at = array_at(Span)
+_corners_at = array_at(Vec2)
 
 
 @kernel

@@ -3,11 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from ..geometry.plane import rotate, stretch, unrotate
-from ..jit import Array, Record, kernel
+from ..jit import Array, Int32, Record, array_at, kernel
 from ..vector import Vec2
 
 ROUNDING = 2.0**-48  # relative; several times the error of a trip from cells to the world and back
@@ -47,25 +45,8 @@ class GridView(Record):
     group: int
 
 
-def array_at(element: Any) -> Any:
-    """`numba.carray`, from a plain address and for kernels that count no references."""
-    kind = types.Array(element, 1, "C")
-
-    def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        address, count = arguments
-        array = context.make_array(kind)(context, builder)
-        size = context.get_constant(types.intp, context.get_abi_sizeof(array.data.type.pointee))
-        data = builder.inttoptr(address, array.data.type)
-        context.populate_array(
-            array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
-        )
-        return array._getvalue()
-
-    return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), lower))
-
-
-_ids_at = array_at(types.int32)
-_flags_at = array_at(types.uint8)
+_ids_at = array_at(Int32)
+_flags_at = array_at(bool)
 
 
 @kernel
@@ -83,7 +64,7 @@ def cell_of(grid: GridView, index: int) -> Cell:
 @kernel
 def read_tile(grid: GridView, index: int) -> int:
     tiles = _ids_at(grid.tiles_address, grid.width * grid.height)
-    tile: int = tiles[np.uint64(index)]  # unsigned, to spare the test for a negative index
+    tile: int = tiles[index]
     return tile
 
 
@@ -107,9 +88,9 @@ def is_solid(grid: GridView, cell: Cell, seen_from_inside: bool) -> bool:
     """The border is a wall only from within, so that it traps nothing that is outside."""
     if not contains(grid, cell):
         return grid.solid_border and seen_from_inside
-    passable: Array[int] = _flags_at(grid.passable_address, grid.passable_count)
+    passable: Array[bool] = _flags_at(grid.passable_address, grid.passable_count)
     tile = read_tile(grid, flat_index(grid, cell))
-    return tile >= len(passable) or passable[tile] == 0
+    return tile >= len(passable) or not passable[tile]
 
 
 @kernel

@@ -2,11 +2,10 @@
 
 from .buffer import Buffer
 from .kernel import Entry, entry, inlined_kernel, kernel, prepare
-from .records import Array, Array2D, Float32, Int32, Record, Rows, UInt16, Vec32, dtype_of
+from .records import Array, Float32, Int32, Record, Rows, UInt16, Vec32, array_at, dtype_of
 
 __all__ = [
     "Array",
-    "Array2D",
     "Buffer",
     "Entry",
     "Float32",
@@ -15,6 +14,7 @@ __all__ = [
     "Rows",
     "UInt16",
     "Vec32",
+    "array_at",
     "dtype_of",
     "entry",
     "inlined_kernel",

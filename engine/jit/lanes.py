@@ -15,11 +15,12 @@ from numba.extending import intrinsic
 from .arithmetic import LANES_IR, WIDTH, lanes, mask
 from .kernel import kernel
 from .records import Array, widened
+from .spans import pointer_at
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
-_INT32 = ir.IntType(32)
+_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _QUAD = ir.VectorType(ir.FloatType(), 4)
 
 
@@ -44,16 +45,13 @@ def _transpose(builder: Any, four: list[Any]) -> list[Any]:
     return [_shuffle(builder, *pair, picks) for pair in woven for picks in (first, second)]
 
 
-def _row_pointers(context: Any, builder: Any, kinds: Any, arguments: Any) -> list[Any]:
+def _row_pointers(context: Any, builder: Any, rows: Any, indices: Any) -> list[Any]:
     """Where each of the eight rows starts, as pointers to groups of four floats."""
-    rows, indices = (context.make_array(kinds[i])(context, builder, arguments[i]) for i in (0, 1))
     pointers = []
     for lane in range(WIDTH):
-        index = builder.load(builder.gep(indices.data, [_INT32(lane)]))
-        index = builder.zext(index, ir.IntType(64))
-        if context.enable_boundscheck:
-            cgutils.do_boundscheck(context, builder, index, rows.nitems)
-        pointers.append(builder.bitcast(builder.gep(rows.data, [index]), _QUAD.as_pointer()))
+        index = builder.load(pointer_at(context, builder, indices, _INT64(lane)))
+        row = pointer_at(context, builder, rows, builder.zext(index, _INT64))
+        pointers.append(builder.bitcast(row, _QUAD.as_pointer()))
     return pointers
 
 
@@ -64,23 +62,23 @@ def _quads(record: Any) -> range:
 
 def _gather(typing: Any, rows: Any, indices: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        pointers = _row_pointers(context, builder, call.args, arguments)
-        wide = cgutils.alloca_once(builder, ir.ArrayType(LANES_IR, rows.dtype.size // 4))
-        for quad in _quads(rows.dtype):
+        pointers = _row_pointers(context, builder, *arguments[:2])
+        wide = cgutils.alloca_once(builder, ir.ArrayType(LANES_IR, rows.element.size // 4))
+        for quad in _quads(rows.element):
             loaded = [builder.load(builder.gep(at, [_INT32(quad)]), align=4) for at in pointers]
             paired = [_shuffle(builder, loaded[i], loaded[i + 4], list(range(8))) for i in range(4)]
             for i, field in enumerate(_transpose(builder, paired)):
                 builder.store(field, cgutils.gep(builder, wide, 0, 4 * quad + i))
         return builder.bitcast(wide, context.get_value_type(call.return_type))
 
-    return widened(rows.dtype)(rows, indices), emit
+    return widened(rows.element)(rows, indices), emit
 
 
 def _scatter(typing: Any, rows: Any, indices: Any, wide: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
-        pointers = _row_pointers(context, builder, call.args, arguments)
+        pointers = _row_pointers(context, builder, *arguments[:2])
         fields = builder.bitcast(arguments[2], LANES_IR.as_pointer())
-        for quad in _quads(rows.dtype):
+        for quad in _quads(rows.element):
             places = [builder.gep(fields, [_INT32(4 * quad + i)]) for i in range(4)]
             paired = _transpose(builder, [builder.load(at, align=4) for at in places])
             for lane, row in enumerate(pointers):
@@ -106,14 +104,14 @@ def _square_root(typing: Any, value: Any) -> Any:
 
 def _bits(typing: Any, condition: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        return builder.zext(builder.bitcast(arguments[0], ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(arguments[0], ir.IntType(WIDTH)), _INT64)
 
     return types.int64(mask), emit
 
 
 def _load(typing: Any, numbers: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        start = context.make_array(numbers)(context, builder, arguments[0]).data
+        start = builder.extract_value(arguments[0], 0)
         return builder.load(builder.bitcast(start, LANES_IR.as_pointer()), align=4)
 
     return lanes(numbers), emit

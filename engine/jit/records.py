@@ -14,11 +14,13 @@ from typing import Annotated, Any, Protocol, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numba import from_dtype, types
-from numba.extending import models, register_model
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
 from ..vector import Vec2
 from .arithmetic import WIDTH, VectorType, lanes
+from .spans import EightType, SpanType
 
 T = TypeVar("T")
 
@@ -54,15 +56,6 @@ Eight: TypeAlias = Annotated[Array[T], "eight"]
 """A record's field of eight plain numbers side by side, for access by index."""
 
 
-class Array2D(Protocol[T]):
-    """A C-contiguous two-dimensional numpy array, as a kernel sees it."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    def __getitem__(self, index: tuple[int, int], /) -> T: ...
-    def __setitem__(self, index: tuple[int, int], value: T, /) -> None: ...
-
-
 def annotations_of(owner: Any) -> dict[str, Any]:
     return typing.get_type_hints(owner, include_extras=True)
 
@@ -81,11 +74,11 @@ def numba_type(annotation: Any) -> Any:
         if storage == "wide":
             return widened(numba_type(base))
         if storage == "eight":
-            return types.NestedArray(numba_type(typing.get_args(base)[0]), (WIDTH,))
+            return EightType(numba_type(typing.get_args(base)[0]))
         element = from_dtype(np.dtype(storage))
         return VectorType(element) if base is Vec2 else element
-    if origin in (Array, Array2D):
-        return types.Array(numba_type(arguments[0]), 1 if origin is Array else 2, "C")
+    if origin is Array:
+        return SpanType(numba_type(arguments[0]))
     if annotation is Vec2:
         return VectorType(types.float64)
     if annotation in (float, int, bool):
@@ -94,6 +87,18 @@ def numba_type(annotation: Any) -> Any:
     if issubclass(annotation, Record):
         return _record_type(members)
     return types.BaseTuple.from_types(list(members.values()), annotation)  # a NamedTuple
+
+
+def array_at(element: Any) -> Any:
+    """A kernel that makes an `Array[element]` of an address and a length."""
+    kind = SpanType(numba_type(element))
+
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        address, count = arguments
+        start = builder.inttoptr(address, context.get_data_type(kind.element).as_pointer())
+        return cgutils.make_anonymous_struct(builder, [start, count])
+
+    return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), emit))
 
 
 def widened(kind: Any) -> Any:
@@ -130,17 +135,17 @@ def _numpy_type(kind: Any) -> np.dtype[Any]:
     if isinstance(kind, VectorType):
         element = _numpy_type(kind.element)
         return np.dtype((element.base, (2, *element.shape)))
-    if isinstance(kind, types.NestedArray):
-        return np.dtype((_numpy_type(kind.dtype), kind.shape))
+    if isinstance(kind, EightType):
+        return np.dtype((_numpy_type(kind.element), (WIDTH,)))
     return np.dtype((np.float32, (WIDTH,)) if kind == lanes else str(kind))
 
 
 def check_argument(value: Any, kind: Any) -> None:
     """Assert that `value` is laid out as a kernel compiled for `kind` will read it."""
-    if isinstance(kind, types.Array):
-        element = _numpy_type(kind.dtype)
+    if isinstance(kind, SpanType):
+        element = _numpy_type(kind.element)
         assert value.dtype == element.base, f"{value.dtype} given for {element.base}"
-        assert value.shape[kind.ndim :] == element.shape, f"shape {value.shape} given for {kind}"
+        assert value.shape[1:] == element.shape, f"shape {value.shape} given for {kind}"
         assert value.flags.c_contiguous
     elif isinstance(kind, types.BaseTuple):
         for member, member_kind in zip(value, kind, strict=True):

@@ -2,9 +2,7 @@
 
 from ..geometry.reading import Piece
 from ..geometry.separation import Vertex
-from ..grid.view import array_at
-from ..jit import Record, kernel
-from ..jit.records import numba_type
+from ..jit import Record, array_at, kernel
 from ..vector import Vec2
 
 ROUNDING = 2e-5  # m. The least radius of a corner; a box's own is under half this deep in a slope.
@@ -59,8 +57,8 @@ class Figure(Record):
     corners: int  # how many are its own
 
 
-_obstacles_at = array_at(numba_type(Obstacle))
-_vertices_at = array_at(numba_type(Vertex))
+_obstacles_at = array_at(Obstacle)
+_vertices_at = array_at(Vertex)
 
 
 @kernel

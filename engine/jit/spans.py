@@ -1,0 +1,189 @@
+"""Teaches numba the span: a pointer and a length, which is all of an array that a kernel needs.
+
+numba's own array is seven words, copied into every call, and each index is tested for being
+negative. Spans run faster and compile faster. They can be indexed, sliced with no step, measured
+and looped over. An index is never counted from the end.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl, lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import NativeValue, models, register_model, unbox
+
+from .arithmetic import WIDTH
+
+_WORD = ir.IntType(64)
+_DESCRIPTION_WORDS = 5 + 2 * 64  # numba's five, then a size and a stride for each of numpy's axes
+
+
+class SpanType(types.IterableType):
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"{type(self).__name__}({element})")
+
+    @property
+    def key(self) -> Any:
+        return self.element
+
+    @property
+    def mangling_args(self) -> Any:
+        return type(self).__name__, (self.element,)
+
+    @property
+    def iterator_type(self) -> Any:
+        return _CursorType(self)
+
+
+class EightType(SpanType):
+    """A span of eight that lies within a record."""
+
+
+class _CursorType(types.SimpleIteratorType):
+    def __init__(self, span: SpanType) -> None:
+        self.span = span
+        super().__init__(f"Cursor({span})", span.element)
+
+    @property
+    def key(self) -> Any:
+        return self.span
+
+
+@register_model(SpanType)
+class _SpanModel(models.StructModel):
+    def __init__(self, manager: Any, kind: SpanType) -> None:
+        members = [("start", types.CPointer(kind.element)), ("count", types.int64)]
+        super().__init__(manager, kind, members)
+
+
+@register_model(EightType)
+class _EightModel(_SpanModel):
+    def get_data_type(self) -> Any:
+        return ir.ArrayType(self.get_model(0).get_value_type().pointee, WIDTH)
+
+    def load_from_data_pointer(self, builder: Any, pointer: Any, align: Any = None) -> Any:
+        start = builder.bitcast(pointer, self.get_model(0).get_value_type())
+        return cgutils.make_anonymous_struct(builder, [start, _WORD(WIDTH)])
+
+
+@register_model(_CursorType)
+class _CursorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: _CursorType) -> None:
+        members = [("span", kind.span), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, kind, members)
+
+
+def pointer_at(context: Any, builder: Any, span: Any, index: Any) -> Any:
+    """Where one element is. `index` is an int64."""
+    start, count = cgutils.unpack_tuple(builder, span, 2)
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, count)
+    return builder.gep(start, [index], inbounds=True)
+
+
+@unbox(SpanType)
+def _from_numpy(kind: SpanType, array: Any, context: Any) -> Any:
+    builder = context.builder
+    description = cgutils.alloca_once(builder, _WORD, size=_DESCRIPTION_WORDS, zfill=False)
+    failed = context.pyapi.numba_array_adaptor(
+        array, builder.bitcast(description, cgutils.voidptr_t)
+    )
+    numbers, number_size, address, count = (
+        builder.load(builder.gep(description, [_WORD(word)])) for word in range(2, 6)
+    )
+    element = context.context.get_data_type(kind.element)
+    expected = builder.mul(count, _WORD(context.context.get_abi_sizeof(element)))
+    misfit = builder.icmp_unsigned("!=", builder.mul(numbers, number_size), expected)
+    failed = builder.select(cgutils.is_not_null(builder, failed), cgutils.true_bit, misfit)
+    with builder.if_then(failed, likely=False):
+        context.pyapi.err_set_string("PyExc_TypeError", "a kernel was given the wrong array")
+    start = builder.inttoptr(address, element.as_pointer())
+    return NativeValue(cgutils.make_anonymous_struct(builder, [start, count]), failed)
+
+
+@infer_global(len)
+class _Measuring(AbstractTemplate):
+    def generic(self, kinds: Any, keywords: Any) -> Any:
+        return signature(types.int64, *kinds) if isinstance(kinds[0], SpanType) else None
+
+
+@infer_global(operator.getitem)
+class _Reading(AbstractTemplate):
+    def generic(self, kinds: Any, keywords: Any) -> Any:
+        span, index = kinds
+        if isinstance(span, SpanType) and isinstance(index, types.Integer):
+            return signature(span.element, span, types.int64)
+        if isinstance(span, SpanType) and isinstance(index, types.SliceType) and not index.has_step:
+            return signature(SpanType(span.element), span, types.slice2_type)
+        return None
+
+
+@infer_global(operator.setitem)
+class _Writing(AbstractTemplate):
+    def generic(self, kinds: Any, keywords: Any) -> Any:
+        span, index, _ = kinds
+        if isinstance(span, SpanType) and isinstance(index, types.Integer):
+            return signature(types.none, span, types.int64, span.element)
+        return None
+
+
+@lower_builtin(len, SpanType)
+def _measure(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    return builder.extract_value(arguments[0], 1)
+
+
+@lower_builtin(operator.getitem, SpanType, types.Integer)
+def _read(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    return context.unpack_value(builder, call.return_type, pointer_at(context, builder, *arguments))
+
+
+@lower_builtin(operator.getitem, SpanType, types.SliceType)
+def _slice(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    """Cut short to what there is, as in Python."""
+
+    def lesser(a: Any, b: Any) -> Any:
+        return builder.select(builder.icmp_unsigned("<", a, b), a, b)
+
+    start, count = cgutils.unpack_tuple(builder, arguments[0], 2)
+    first, end = cgutils.unpack_tuple(builder, arguments[1], 2)
+    if context.enable_boundscheck:
+        for bound in (first, end):
+            cgutils.do_boundscheck(context, builder, builder.lshr(bound, _WORD(63)), _WORD(1))
+    end = lesser(end, count)
+    first = lesser(first, end)
+    parts = [builder.gep(start, [first], inbounds=True), builder.sub(end, first)]
+    return cgutils.make_anonymous_struct(builder, parts)
+
+
+@lower_builtin(operator.setitem, SpanType, types.Integer, types.Any)
+def _write(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    element, (span, index, value) = call.args[2], arguments
+    target = pointer_at(context, builder, span, index)
+    if isinstance(element, types.Record):  # numba would copy it a byte at a time
+        cgutils.raw_memmove(builder, target, value, _WORD(1), element.size)
+    else:
+        context.pack_value(builder, element, value, target)
+    return context.get_dummy_value()
+
+
+@lower_builtin("getiter", SpanType)
+def _begin_loop(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    index = cgutils.alloca_once_value(builder, _WORD(0))
+    return cgutils.make_anonymous_struct(builder, [arguments[0], index])
+
+
+@lower_builtin("iternext", _CursorType)
+@iternext_impl(RefType.UNTRACKED)
+def _next_element(context: Any, builder: Any, call: Any, arguments: Any, result: Any) -> None:
+    span, cursor = cgutils.unpack_tuple(builder, arguments[0], 2)
+    index = builder.load(cursor)
+    more = builder.icmp_signed("<", index, builder.extract_value(span, 1))
+    result.set_valid(more)
+    with builder.if_then(more):
+        pointer = pointer_at(context, builder, span, index)
+        result.yield_(context.unpack_value(builder, call.args[0].yield_type, pointer))
+        builder.store(cgutils.increment_index(builder, index), cursor)
