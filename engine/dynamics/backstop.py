@@ -31,7 +31,11 @@ def _deep_impact(
     """When a part gets `depth` further into an obstacle, or its middle gets close to it."""
     core, radii = own.core, wall.radius + own.radius
     placed, middle = scratch[1 : len(core) + 1], scratch[:1]
-    start = gap_at(wall.core, their_path, core, path, 0.0, math.inf, 0.0, placed).distance
+    swing = abs(path.turn) * path.reach + abs(their_path.turn) * their_path.reach
+    out_of_reach = radii + max(length(path.shift - their_path.shift) + swing - depth / 2, 0.0)
+    start = gap_at(wall.core, their_path, core, path, 0.0, out_of_reach, 0.0, placed).distance
+    if start > out_of_reach:
+        return Impact(math.inf, ZERO, ZERO)
     distance = min(start, radii) - depth
     impact = first_impact(wall.core, their_path, core, path, distance, depth / 8, placed)
     if start >= radii:

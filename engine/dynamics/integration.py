@@ -13,6 +13,8 @@ from .bodies import DYNAMIC, Body, Columns
 from .pairs import spread
 from .tuning import SLEEP_TIME, Tuning
 
+_SMALL_TURN = 0.1  # radians; up to here, two terms of each series are exact to float32
+
 
 class Speed(Record):
     linear: Vec32
@@ -84,28 +86,27 @@ def begin(
         settings.force, settings.torque = ZERO, 0.0
 
 
-@entry
-def accelerate(awake: Awake) -> None:
-    for row in range(1, len(awake.speeds)):
+@kernel
+def accelerate(awake: Awake, first: int, end: int) -> None:
+    for row in range(first, end):
         speed, progress = awake.speeds[row], awake.progress[row]
         speed.linear = speed.linear * progress.linear_drag + awake.inertias[row].kick
         speed.angular = speed.angular * progress.angular_drag + progress.spin_kick
 
 
-@entry
-def advance(awake: Awake, h: float) -> None:
-    for row in range(1, len(awake.speeds)):
+@kernel
+def advance(awake: Awake, first: int, end: int, h: float) -> None:
+    spinning = False
+    for row in range(first, end):
         speed, drift, progress = awake.speeds[row], awake.drifts[row], awake.progress[row]
-        progress.shift += speed.linear * h
-        progress.turn += speed.angular * h
-        drift.shift = progress.shift
-        square = progress.turn * progress.turn
-        if square < 0.01:  # two terms of each series are exact to float32
-            drift.rotation = Vec2(
-                1 - square * (0.5 - square / 24), progress.turn * (1 - square / 6)
-            )
-        else:
-            drift.rotation = rotation_of(progress.turn)
+        shift, turn = progress.shift + speed.linear * h, progress.turn + speed.angular * h
+        square = turn * turn
+        progress.shift, progress.turn, drift.shift = shift, turn, shift
+        drift.rotation = Vec2(1 - square * (0.5 - square * (1 / 24)), turn * (1 - square * (1 / 6)))
+        spinning |= abs(turn) > _SMALL_TURN
+    for row in range(first, end if spinning else first):
+        if abs(awake.progress[row].turn) > _SMALL_TURN:
+            awake.drifts[row].rotation = rotation_of(awake.progress[row].turn)
 
 
 @entry

@@ -2,7 +2,7 @@
 
 import math
 
-from ..geometry.plane import ZERO, left_of, length, rotate, stretch, unit
+from ..geometry.plane import UNTURNED, ZERO, left_of, length, rotate, stretch, unit
 from ..jit import Array, entry, kernel
 from ..vector import Vec2
 from .bodies import DYNAMIC, Body
@@ -10,8 +10,9 @@ from .constraints import (
     PUSH,
     RELAX,
     Grip,
+    Tie,
     Way,
-    grip_now,
+    follow,
     hold,
     limit,
     pin,
@@ -43,46 +44,39 @@ def _takes_part(bodies: Array[Body], slot: int, entity: int) -> bool:
     return bodies[slot].entity == entity and (bodies[slot].awake or bodies[slot].kind != DYNAMIC)
 
 
+@kernel
+def _begin(tie: Tie, joint: Joint, bodies: Array[Body]) -> None:
+    binding, impulses, start = joint.binding, joint.impulses, tie.start
+    slot_a, slot_b = binding.slot_a, binding.slot_b
+    a = _end(bodies, slot_a, binding.local_anchor_a)
+    b = _end(bodies, slot_b, joint.target if binding.kind == MOUSE else binding.local_anchor_b)
+    tie.row_a, center_a, start.arm_a, angle_a, tie.inverse_mass_a, tie.inverse_inertia_a = a
+    tie.row_b, center_b, start.arm_b, angle_b, tie.inverse_mass_b, tie.inverse_inertia_b = b
+    start.apart, start.angle = center_b - center_a, angle_b - angle_a - binding.angle
+    start.axis = rotate(UNTURNED if slot_a < 0 else bodies[slot_a].rotation, binding.local_axis)
+    tie.restrained, tie.pin = _is_restrained(joint), impulses.pin
+    tie.plain = binding.kind == REVOLUTE and not tie.restrained
+    if not tie.restrained:  # it may have been in the last step
+        impulses.spring = impulses.motor = impulses.lower = impulses.upper = 0.0
+    if joint.motor_speed != 0 and joint.motor_strength > 0:  # however slow, it must not sleep
+        bodies[slot_b if tie.inverse_mass_b > 0 else max(slot_a, 0)].still_time = 0.0
+
+
 @entry
-def begin_joints(joints: Array[Joint], slots: Array[int], bodies: Array[Body]) -> None:
+def begin_joints(
+    joints: Array[Joint], slots: Array[int], bodies: Array[Body], awake: Awake, ties: Array[Tie]
+) -> int:
+    """Make a tie for each joint that is awake, and say how many there are."""
+    count = 0
     for slot in slots:
-        joint = joints[slot]
-        start, binding = joint.start, joint.binding
-        slot_a, slot_b = binding.slot_a, binding.slot_b
-        start.active = _takes_part(bodies, slot_a, binding.a) and _takes_part(
-            bodies, slot_b, binding.b
-        )
-        if not start.active:
-            continue
-        anchor_b = joint.target if binding.kind == MOUSE else binding.local_anchor_b
-        (
-            start.row_a,
-            center_a,
-            start.arm_a,
-            angle_a,
-            start.inverse_mass_a,
-            start.inverse_inertia_a,
-        ) = _end(bodies, slot_a, binding.local_anchor_a)
-        (
-            start.row_b,
-            center_b,
-            start.arm_b,
-            angle_b,
-            start.inverse_mass_b,
-            start.inverse_inertia_b,
-        ) = _end(bodies, slot_b, anchor_b)
-        start.active = start.inverse_mass_a + start.inverse_mass_b > 0
-        start.offset, start.angle = center_b - center_a, angle_b - angle_a - binding.angle
-        start.axis = (
-            binding.local_axis
-            if slot_a < 0
-            else rotate(bodies[slot_a].rotation, binding.local_axis)
-        )
-        if not _is_restrained(joint):  # it may have been in the last step
-            impulses = joint.impulses
-            impulses.spring = impulses.motor = impulses.lower = impulses.upper = 0.0
-        if joint.motor_speed != 0 and joint.motor_strength > 0:  # however slow, it must not sleep
-            bodies[slot_b if start.inverse_mass_b > 0 else max(slot_a, 0)].still_time = 0.0
+        binding, tie = joints[slot].binding, ties[count]
+        a, b = binding.slot_a, binding.slot_b
+        if _takes_part(bodies, a, binding.a) and _takes_part(bodies, b, binding.b):
+            tie.slot, tie.now.axis = slot, ZERO
+            _begin(tie, joints[slot], bodies)
+            follow(tie, awake)
+            count += tie.inverse_mass_a + tie.inverse_mass_b > 0
+    return count
 
 
 @kernel
@@ -104,71 +98,77 @@ def _is_restrained(joint: Joint) -> bool:
 
 @kernel
 def _solve_freedom(
-    joint: Joint, a: Speed, b: Speed, grip: Grip, stage: int, firm: Softness, h: float
+    joint: Joint, tie: Tie, a: Speed, b: Speed, stage: int, firm: Softness, h: float
 ) -> None:
     """The spring, the motor, and last the limits, which must win."""
-    start, impulses, kind = joint.start, joint.impulses, joint.binding.kind
+    grip, impulses, kind = tie.now, joint.impulses, joint.binding.kind
     way, rest, upper = _free_way(kind, grip), joint.rest, joint.upper
     if kind == DISTANCE:
         rest, upper = joint.length, min(upper, joint.length) if joint.rope else upper
     if joint.hertz > 0:
         if stage != RELAX:  # a spring's push is real, and is not taken back
             spring = softness(joint.hertz, joint.damping_ratio, h)
-            impulses.spring = hold(start, a, b, way, stage, impulses.spring, rest, spring)
+            impulses.spring = hold(tie, a, b, way, stage, impulses.spring, rest, spring)
     elif kind == DISTANCE and not joint.rope:
-        impulses.spring = hold(start, a, b, way, stage, impulses.spring, rest, firm)
+        impulses.spring = hold(tie, a, b, way, stage, impulses.spring, rest, firm)
     else:
         impulses.spring = 0.0
     most, driven = joint.motor_strength * h, turning(grip) if kind == WHEEL else way
     impulses.motor = (
-        solve_way(start, a, b, driven, stage, impulses.motor, joint.motor_speed, RIGID, -most, most)
+        solve_way(tie, a, b, driven, stage, impulses.motor, joint.motor_speed, RIGID, -most, most)
         if most > 0
         else 0.0
     )
-    impulses.lower = limit(start, a, b, way, stage, impulses.lower, joint.lower, 1.0, firm, h)
-    impulses.upper = limit(start, a, b, way, stage, impulses.upper, upper, -1.0, firm, h)
+    impulses.lower = limit(tie, a, b, way, stage, impulses.lower, joint.lower, 1.0, firm, h)
+    impulses.upper = limit(tie, a, b, way, stage, impulses.upper, upper, -1.0, firm, h)
+
+
+@kernel
+def _solve(
+    joint: Joint, tie: Tie, a: Speed, b: Speed, stage: int, firm: Softness, tuning: Tuning
+) -> None:
+    grip, impulses, kind, h = tie.now, joint.impulses, joint.binding.kind, tuning.h
+    if tie.restrained:
+        _solve_freedom(joint, tie, a, b, stage, firm, h)
+    soft, most = firm, math.inf
+    if (kind in (WELD, MOUSE)) and joint.hertz > 0:
+        if stage == RELAX:
+            return
+        soft = softness(joint.hertz, joint.damping_ratio, h)
+    if kind == MOUSE:
+        most = joint.strength * 10 * tuning.metre / tie.inverse_mass_a * h
+    if kind in (WELD, PRISMATIC):
+        impulses.turn = hold(tie, a, b, turning(grip), stage, impulses.turn, 0.0, soft)
+    if kind in (PRISMATIC, WHEEL):
+        across = sliding(grip, left_of(grip.axis))
+        impulses.line = hold(tie, a, b, across, stage, impulses.line, 0.0, firm)
+    elif kind != DISTANCE:
+        pin(tie, a, b, stage, soft, most)
 
 
 @entry
 def solve_joints(
-    joints: Array[Joint], slots: Array[int], awake: Awake, stage: int, tuning: Tuning
+    joints: Array[Joint], ties: Array[Tie], awake: Awake, stage: int, tuning: Tuning
 ) -> None:
-    h = tuning.h
-    firm = softness(tuning.joint_hertz, JOINT_DAMPING, h) if stage == PUSH else RIGID
-    for slot in slots:
-        joint = joints[slot]
-        start, impulses, kind = joint.start, joint.impulses, joint.binding.kind
-        if not start.active:
-            continue
-        a, b, grip = awake.speeds[start.row_a], awake.speeds[start.row_b], grip_now(start, awake)
-        if _is_restrained(joint):
-            _solve_freedom(joint, a, b, grip, stage, firm, h)
-        soft, most = firm, math.inf
-        if (kind in (WELD, MOUSE)) and joint.hertz > 0:
-            if stage == RELAX:
-                continue
-            soft = softness(joint.hertz, joint.damping_ratio, h)
-        if kind == MOUSE:
-            most = joint.strength * 10 * tuning.metre / start.inverse_mass_a * h
-        if kind in (WELD, PRISMATIC):
-            impulses.turn = hold(start, a, b, turning(grip), stage, impulses.turn, 0.0, soft)
-        if kind in (PRISMATIC, WHEEL):
-            across = sliding(grip, left_of(grip.axis))
-            impulses.line = hold(start, a, b, across, stage, impulses.line, 0.0, firm)
-        elif kind != DISTANCE:
-            impulses.pin = pin(start, a, b, grip, stage, impulses.pin, soft, most)
+    firm = softness(tuning.joint_hertz, JOINT_DAMPING, tuning.h) if stage == PUSH else RIGID
+    for tie in ties:
+        if stage == RELAX:  # the bodies have just moved
+            follow(tie, awake)
+        a, b = awake.speeds[tie.row_a], awake.speeds[tie.row_b]
+        if tie.plain:
+            pin(tie, a, b, stage, firm, math.inf)
+        else:
+            _solve(joints[tie.slot], tie, a, b, stage, firm, tuning)
 
 
 @entry
-def finish_joints(joints: Array[Joint], slots: Array[int], awake: Awake, h: float) -> bool:
+def finish_joints(joints: Array[Joint], ties: Array[Tie], h: float) -> bool:
     """Work out the reactions. True if any is past its joint's `break_force`."""
     broke = False
-    for slot in slots:
-        joint = joints[slot]
+    for tie in ties:
+        joint, grip = joints[tie.slot], tie.now
         impulses, kind = joint.impulses, joint.binding.kind
-        if not joint.start.active:
-            continue
-        grip = grip_now(joint.start, awake)
+        impulses.pin = tie.pin
         free = impulses.spring + impulses.lower + impulses.upper + impulses.motor * (kind != WHEEL)
         linear = (
             impulses.pin

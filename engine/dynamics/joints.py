@@ -11,7 +11,7 @@
 What is left free can have limits, a spring and a motor. A wheel's motor drives its angle.
 """
 
-from ..jit import Int32, Record
+from ..jit import Record
 from ..vector import Vec2
 
 REVOLUTE, WELD, MOUSE, PRISMATIC, WHEEL, DISTANCE = range(6)
@@ -48,27 +48,9 @@ class Impulses(Record):
     upper: float
 
 
-class Start(Record):
-    """The bodies as the step began."""
-
-    active: bool
-    row_a: Int32
-    row_b: Int32
-    offset: Vec2  # from a's centre to b's
-    arm_a: Vec2  # from each centre to its anchor
-    arm_b: Vec2
-    axis: Vec2
-    angle: float
-    inverse_mass_a: float
-    inverse_mass_b: float
-    inverse_inertia_a: float
-    inverse_inertia_b: float
-
-
 class Joint(Record):
     """The layout that all the joint components share. Each shows the settings that apply to it."""
 
-    start: Start
     impulses: Impulses
     reaction_force: Vec2  # on b
     reaction_torque: float

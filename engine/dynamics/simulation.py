@@ -17,9 +17,7 @@ from ..jit.buffer import byte_rows
 from ..vector import Vec2
 from . import (
     backstop,
-    blocks,
     bodies,
-    constraints,
     contacts,
     integration,
     islands,
@@ -28,12 +26,12 @@ from . import (
     memory,
     pairs,
     recycling,
-    solver,
+    solving,
     tiles,
+    touches,
 )
 from .bodies import Columns
 from .contacts import Contacts
-from .integration import Awake
 from .tuning import Tuning
 
 KERNELS = (
@@ -48,32 +46,24 @@ KERNELS = (
     pairs.add_contacts,
     recycling.collide,
     integration.begin,
-    integration.accelerate,
-    integration.advance,
     integration.finish,
-    blocks.colour,
-    blocks.pack,
-    blocks.unpack,
-    blocks.next_touch,
+    *solving.KERNELS,
+    touches.next_touch,
     memory.shift_parts,
-    solver.warm_start,
-    solver.push_out,
-    solver.relax,
-    solver.bounce,
     backstop.hold_back,
 )
 
 JOINT_KERNELS = (*joint_solver.KERNELS, islands.wake_linked)
 
 _NONE: Rows = np.zeros(0, np.int64)
-_AWAKE_ROWS = (integration.Speed, integration.Drift, integration.Inertia, integration.Progress)
 
 
 class Simulation:
     """The state of one world's physics, beyond what its components hold."""
 
-    def __init__(self, tuning: Tuning, substeps: int, sleep: bool) -> None:
-        self.tuning, self.substeps, self.sleep = tuning, substeps, sleep
+    def __init__(self, tuning: Tuning, substeps: int, sleep: bool, threads: int = 1) -> None:
+        self.tuning, self.sleep = tuning, sleep
+        self._solver = solving.Solver(substeps, threads)
         self.bodies = Buffer(bodies.Body)
         self.broad = BroadPhase()
         self.members = _NONE  # the slots with a body, in id order
@@ -88,12 +78,9 @@ class Simulation:
         ]
         self._tally = np.array([(1, 1, 0)], dtype_of(contacts.Tally))
         self._counts = self._tally.view(np.int64).data  # the same, quick to read
-        self._awake_rows = [Buffer(kind) for kind in _AWAKE_ROWS]
         self._slot_lists = [Buffer(int), Buffer(int)]
         self._candidates = Buffer(pairs.Candidate, 256)
-        self._seats, self._blocks = Buffer(blocks.Seat), Buffer(blocks.Block, 1)
-        self._taken, self._forest = Buffer(int), Buffer(islands.Member)
-        self._colour_starts = np.zeros(blocks.COLOURS, np.int64)
+        self._forest = Buffer(islands.Member)
         self._scratch = np.zeros(2 * manifolds.SCRATCH, dtype_of(Vertex))
         self._unfitted = _NONE
         self._room = 0
@@ -153,10 +140,10 @@ class Simulation:
     def touches(self, entity: int) -> Iterator[tuple[int, int, int, Vec2, Vec2, Vec2]]:
         """The pair, feature, point, normal and impulse on b of each contact that is touching."""
         self._reserve_contacts(0)
-        index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, 0)
+        index, touch = touches.next_touch(self.contacts, self.bodies.rows, entity, 0)
         while index:
             yield touch
-            index, touch = blocks.next_touch(self.contacts, self.bodies.rows, entity, index)
+            index, touch = touches.next_touch(self.contacts, self.bodies.rows, entity, index)
 
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
@@ -217,9 +204,14 @@ class Simulation:
         if not len(self.awake_slots) and not len(self._unfitted):
             return _NONE, -1
         self._find_contacts(columns, shapes)
-        rows, tuning, slots, awake = self.bodies.rows, self.tuning, self.awake_slots, self._awake
+        rows, tuning, slots, awake = (
+            self.bodies.rows,
+            self.tuning,
+            self.awake_slots,
+            self._solver.awake,
+        )
         integration.begin(awake, rows, columns, slots, tuning)
-        self._solve(awake)
+        self.overloaded |= self._solver.solve(self.contacts, rows, self.joints, tuning)
         backstop.hold_back(
             awake.progress,
             rows,
@@ -302,35 +294,6 @@ class Simulation:
             count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, fitted, room, count)
         return count
 
-    def _solve(self, awake: Awake) -> None:
-        rows, tuning, speeds, drifts = self.bodies.rows, self.tuning, awake.speeds, awake.drifts
-        seats = self._seats.rows
-        active, needed = blocks.colour(
-            self.contacts, rows, seats, self._taken_now, self._colour_starts
-        )
-        packed = self._blocks.reserve(needed)[:needed]
-        bouncy = blocks.pack(packed, seats[:active], self.contacts.manifolds, awake, tuning)
-        for group in self.joints:
-            joint_solver.begin_joints(*group, rows)
-        for _ in range(self.substeps):
-            integration.accelerate(awake)
-            self._solve_joints(constraints.WARM_START)
-            solver.warm_start(packed, speeds)
-            self._solve_joints(constraints.PUSH)
-            solver.push_out(packed, speeds, drifts, tuning)
-            integration.advance(awake, tuning.h)
-            self._solve_joints(constraints.RELAX)
-            solver.relax(packed, speeds, drifts, tuning)
-            if bouncy:
-                solver.bounce(packed, awake, tuning)
-        blocks.unpack(packed, self.contacts, rows, tuning.slop)
-        for group in self.joints:
-            self.overloaded |= joint_solver.finish_joints(*group, awake, tuning.h)
-
-    def _solve_joints(self, stage: int) -> None:
-        for rows, slots in self.joints:
-            joint_solver.solve_joints(rows, slots, self._awake, stage, self.tuning)
-
     def _regroup(self, columns: Columns) -> None:
         self._reserve_contacts(0)
         listed = self._slot_lists[0].reserve(len(self.members))
@@ -339,10 +302,9 @@ class Simulation:
         self._seat_bodies(listed[:count])
 
     def _seat_bodies(self, slots: Rows) -> None:
-        self.awake_slots, count = slots, len(slots)
-        self._awake = Awake(*(each.reserve(count + 1)[: count + 1] for each in self._awake_rows))
-        self._taken_now = self._taken.reserve(count + 1)[: count + 1]
-        self._forest.reserve(count + 1)
+        self.awake_slots = slots
+        self._solver.reserve_bodies(len(slots))
+        self._forest.reserve(len(slots) + 1)
 
     def _reserve_contacts(self, more: int) -> None:
         needed = self._counts[1] + more + 1
@@ -351,7 +313,7 @@ class Simulation:
         check_pair_count(needed)
         self._room = room = max(needed, self._room * 3 // 2, 64)
         rows, manifolds_, reports = self._contact_rows
-        self._seats.reserve(room)
+        self._solver.reserve_contacts(room)
         self._keys = keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(contacts.Key))
         # In one step a row can report the end of one contact, and the start and end of the next.
         self.contacts = Contacts(

@@ -5,7 +5,7 @@ with no push, which takes away the speed that the push added. Restitution comes 
 """
 
 from ..geometry.plane import cross, dot, left_of, rotate
-from ..jit import Array, entry, kernel
+from ..jit import Array, kernel
 from ..jit.lanes import bits, gather, scatter, select, square_root
 from .blocks import Block, Terms, is_bouncy, normal_speed
 from .contacts import Point
@@ -56,7 +56,7 @@ def _add_push(block: Block, point: Point, terms: Terms, a: Speed, b: Speed, impu
     point.normal_impulse = total
 
 
-@entry
+@kernel
 def warm_start(blocks: Array[Block], speeds: Array[Speed]) -> None:
     """Apply the last sub-step's impulses: for a body at rest they are nearly the answer."""
     for block in blocks:
@@ -71,10 +71,8 @@ def warm_start(blocks: Array[Block], speeds: Array[Speed]) -> None:
 
 
 @kernel
-def _push_out(
-    block: Block, point: Point, terms: Terms, a: Speed, b: Speed, opened: float, tuning: Tuning
-) -> None:
-    separation = point.separation + opened
+def _push_out(block: Block, point: Point, terms: Terms, a: Speed, b: Speed, tuning: Tuning) -> None:
+    separation = point.separation + terms.opened
     apart = separation > 0  # then it may close the gap in this sub-step, and no more
     strain = separation + (STIFFENING - 1) * min(separation + tuning.sag, 0.0)
     soft_bias = max(block.bias_rate * strain, -tuning.push_speed)
@@ -87,18 +85,13 @@ def _push_out(
     _add_push(block, point, terms, a, b, -mass * excess - select(apart, 0.0, leak))
 
 
-@entry
-def push_out(
-    blocks: Array[Block], speeds: Array[Speed], drifts: Array[Drift], tuning: Tuning
-) -> None:
+@kernel
+def push_out(blocks: Array[Block], speeds: Array[Speed], tuning: Tuning) -> None:
     for block in blocks:
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
-        drift_a, drift_b = gather(drifts, block.rows_a), gather(drifts, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
-        _push_out(block, first, block.first, a, b, _opened(block, first, drift_a, drift_b), tuning)
-        _push_out(
-            block, second, block.second, a, b, _opened(block, second, drift_a, drift_b), tuning
-        )
+        _push_out(block, first, block.first, a, b, tuning)
+        _push_out(block, second, block.second, a, b, tuning)
         _rub(block, first, block.first, a, b)
         _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
@@ -106,16 +99,13 @@ def push_out(
 
 
 @kernel
-def _relax(
-    block: Block, point: Point, terms: Terms, a: Speed, b: Speed, opened: float, tuning: Tuning
-) -> None:
-    separation = point.separation + opened
+def _relax(block: Block, point: Point, terms: Terms, a: Speed, b: Speed, tuning: Tuning) -> None:
+    separation = point.separation + terms.opened
     # An impact keeps its speed until it arrives.
     early = (terms.approach > 0) & (separation > tuning.slop)
     allowed = select(early, _UNBOUNDED, max(separation, 0.0) * (1 / tuning.h))
-    _add_push(
-        block, point, terms, a, b, -terms.normal_mass * (normal_speed(block, terms, a, b) + allowed)
-    )
+    excess = normal_speed(block, terms, a, b) + allowed
+    _add_push(block, point, terms, a, b, -terms.normal_mass * excess)
     point.total_impulse += point.normal_impulse
 
 
@@ -145,14 +135,16 @@ def _resist_rolling(block: Block, a: Speed, b: Speed) -> None:
     manifold.rolling_impulse = total
 
 
-@entry
+@kernel
 def relax(blocks: Array[Block], speeds: Array[Speed], drifts: Array[Drift], tuning: Tuning) -> None:
     for block in blocks:
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
         drift_a, drift_b = gather(drifts, block.rows_a), gather(drifts, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
-        _relax(block, first, block.first, a, b, _opened(block, first, drift_a, drift_b), tuning)
-        _relax(block, second, block.second, a, b, _opened(block, second, drift_a, drift_b), tuning)
+        block.first.opened = _opened(block, first, drift_a, drift_b)
+        block.second.opened = _opened(block, second, drift_a, drift_b)
+        _relax(block, first, block.first, a, b, tuning)
+        _relax(block, second, block.second, a, b, tuning)
         if bits(block.manifold.rolling_resistance > 0):
             _resist_rolling(block, a, b)
         _rub(block, first, block.first, a, b)
@@ -162,20 +154,18 @@ def relax(blocks: Array[Block], speeds: Array[Speed], drifts: Array[Drift], tuni
 
 
 @kernel
-def _rebound(
-    block: Block, point: Point, terms: Terms, opened: float, kick: float, tuning: Tuning
-) -> float:
+def _rebound(block: Block, point: Point, terms: Terms, kick: float, tuning: Tuning) -> float:
     """The speed at which a point that has just arrived must leave; very negative for the rest.
 
     It is the closing speed at the step's start, plus what the fall since then has added, so a
     restitution of 1 keeps the energy. Semi-implicit Euler's velocity is half a kick out of date.
     """
     closing = terms.approach - kick / 2
-    impact = square_root(max(closing * closing + 2 * kick * opened / tuning.h, 0.0))
+    impact = square_root(max(closing * closing + 2 * kick * terms.opened / tuning.h, 0.0))
     arrived = (
         (terms.approach > 0)
         & (point.normal_impulse > 0)
-        & (point.separation + opened <= tuning.slop)
+        & (point.separation + terms.opened <= tuning.slop)
     )
     return select(arrived, block.manifold.restitution * impact - kick / 2, -_UNBOUNDED)
 
@@ -197,27 +187,19 @@ def _release(point: Point, terms: Terms, rebound: float) -> None:
     terms.approach = select(bounced, 0.0, terms.approach)
 
 
-@entry
+@kernel
 def bounce(blocks: Array[Block], awake: Awake, tuning: Tuning) -> None:
     """Finish the impacts that arrived in this sub-step, with restitution or without."""
-    speeds, drifts, inertias = awake.speeds, awake.drifts, awake.inertias
+    speeds, inertias = awake.speeds, awake.inertias
     for block in blocks:
         if not is_bouncy(block):
             continue
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
-        drift_a, drift_b = gather(drifts, block.rows_a), gather(drifts, block.rows_b)
         kicks = gather(inertias, block.rows_b).kick - gather(inertias, block.rows_a).kick
-        kick, first, second = (
-            dot(kicks, block.manifold.normal),
-            block.manifold.first,
-            block.manifold.second,
-        )
-        rebound_1 = _rebound(
-            block, first, block.first, _opened(block, first, drift_a, drift_b), kick, tuning
-        )
-        rebound_2 = _rebound(
-            block, second, block.second, _opened(block, second, drift_a, drift_b), kick, tuning
-        )
+        kick = dot(kicks, block.manifold.normal)
+        first, second = block.manifold.first, block.manifold.second
+        rebound_1 = _rebound(block, first, block.first, kick, tuning)
+        rebound_2 = _rebound(block, second, block.second, kick, tuning)
         for _ in range(_BOUNCE_ROUNDS):
             _bounce(block, first, block.first, a, b, rebound_1)
             _bounce(block, second, block.second, a, b, rebound_2)

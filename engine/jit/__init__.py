@@ -1,7 +1,7 @@
 """What kernels are written with: the two decorators, typed records, vectors and 8-wide lanes."""
 
 from .buffer import Buffer
-from .kernel import Entry, entry, inlined_kernel, kernel, prepare
+from .kernel import Entry, entry, inlined_kernel, kernel, prepare, shared_entry
 from .records import Array, Float32, Int32, Record, Rows, UInt16, Vec32, array_at, dtype_of
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "inlined_kernel",
     "kernel",
     "prepare",
+    "shared_entry",
 ]

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 import numba
 from numba.extending import register_jitable
@@ -42,13 +42,18 @@ class Entry(Generic[P, R]):
     type. With NUMBA_BOUNDSCHECK=1 both the arguments and every index are checked.
     """
 
-    def __init__(self, function: Callable[P, R]) -> None:
-        self.function = function
-        self.loaded = False
-        self._call: Callable[..., R] = self._load_and_call
+    __slots__ = ("__call__", "__dict__")  # so that a call runs no Python on its way in
 
-    def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R:
-        return self._call(*arguments, **keywords)
+    def __init__(self, function: Callable[P, R], *, shared: bool = False) -> None:
+        self.function, self.loaded, self._shared = function, False, shared
+        self._become(self._load_and_call)
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R: ...
+
+    def _become(self, call: Callable[..., R]) -> None:
+        self.__call__ = call  # type: ignore[method-assign]
 
     @property
     def folder(self) -> Path:
@@ -73,23 +78,28 @@ class Entry(Generic[P, R]):
                 check_argument(argument, kind)
             return compiled(*arguments)
 
-        self._call = checked if numba.config.BOUNDSCHECK else compiled
+        self._become(checked if numba.config.BOUNDSCHECK else compiled)
         self.loaded = True
 
     def _compile(self, kinds: tuple[Any, ...], folder: Path) -> Callable[..., R]:
         with cache.located_in(folder):
-            self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
+            self._dispatcher = numba.njit(cache=True, nogil=self._shared, **_OPTIONS)(self.function)
         compiled: Callable[..., R] = self._dispatcher.compile(kinds)
         return compiled
 
-    def _load_and_call(self, *arguments: Any) -> R:
+    def _load_and_call(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         prepare([self])
-        return self._call(*arguments)
+        return self(*arguments, **keywords)
 
 
 def entry(function: Callable[P, R]) -> Entry[P, R]:
     """Make `function` callable from Python as machine code. Arguments go by position."""
     return Entry(function)
+
+
+def shared_entry(function: Callable[P, R]) -> Entry[P, R]:
+    """An `@entry` that lets go of the interpreter's lock, for a `threads.Team` to run."""
+    return Entry(function, shared=True)
 
 
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:

@@ -24,7 +24,7 @@ _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _QUAD = ir.VectorType(ir.FloatType(), 4)
 
 
-def _lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
+def lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
     """Replace a declaration, which is there for its types, with a numba intrinsic."""
     replacement = intrinsic(definition)
     return lambda declaration: replacement
@@ -117,35 +117,35 @@ def _load(typing: Any, numbers: Any) -> Any:
     return lanes(numbers), emit
 
 
-@_lowered_by(_gather)
+@lowered_by(_gather)
 def gather(rows: Array[T], indices: Array[int]) -> T:
     """A wide copy of eight float32 records. It lives on the caller's stack: never return it."""
     raise NotImplementedError
 
 
-@_lowered_by(_scatter)
+@lowered_by(_scatter)
 def scatter(rows: Array[T], indices: Array[int], wide: T) -> None:
     """Write a wide record back to eight rows."""
 
 
-@_lowered_by(_select)
+@lowered_by(_select)
 def select(condition: bool, then: float, otherwise: float) -> float:
     """Lane by lane, `then if condition else otherwise`."""
     raise NotImplementedError
 
 
-@_lowered_by(_square_root)
+@lowered_by(_square_root)
 def square_root(value: float) -> float:
     raise NotImplementedError
 
 
-@_lowered_by(_bits)
+@lowered_by(_bits)
 def bits(condition: bool) -> int:
     """A mask as an integer, lane 0 in the lowest bit."""
     raise NotImplementedError
 
 
-@_lowered_by(_load)
+@lowered_by(_load)
 def load(numbers: Array[float]) -> float:
     """An `Eight[Float32]` field as lanes."""
     raise NotImplementedError

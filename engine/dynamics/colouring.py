@@ -1,0 +1,99 @@
+"""Seats the active contacts in blocks of eight that share no dynamic body.
+
+The contact graph is coloured greedily, and each colour fills its own blocks. So the eight lanes
+of a block can be solved at once with the result of solving them in turn.
+"""
+
+from typing import NamedTuple
+
+from ..jit import Array, Int32, Record, entry, kernel
+from ..jit.lanes import lowest_bit
+from .blocks import Block
+from .bodies import DYNAMIC, Body
+from .contacts import Contacts
+
+COLOURS = 62  # the bits of an integer
+_SUPPORT_COLOURS = 24  # contacts with what cannot give way start here: last solved, best kept
+
+
+class Seat(Record):
+    """An active contact on its way into a block."""
+
+    contact: Int32
+    row_a: Int32
+    row_b: Int32
+    colour: Int32  # -1 until it has one
+    a_gives: bool
+    touching: bool
+
+
+class Palette(NamedTuple):
+    seats: Array[Seat]
+    taken: Array[int]  # by row: a bit for each colour that the body has
+    lanes: Array[int]  # by colour: how many contacts have it, and then its next free lane
+    ends: Array[int]  # the block after each colour's last
+
+
+@kernel
+def _list_seats(contacts: Contacts, bodies: Array[Body], seats: Array[Seat]) -> Array[Seat]:
+    count = 0
+    for index in range(contacts.tally[0].asleep_end, contacts.tally[0].end):
+        seats[count].contact = index
+        count += contacts.rows[index].active  # no branch: in a heap it could not be predicted
+    for seat in seats[:count]:
+        contact = contacts.rows[seat.contact]
+        a = bodies[contact.slot_a]
+        seat.row_a, seat.row_b = a.row, bodies[contact.slot_b].row
+        seat.a_gives, seat.touching, seat.colour = a.kind == DYNAMIC, contact.touching, -1
+    return seats[:count]
+
+
+@kernel
+def _paint(seats: Array[Seat], taken: Array[int], counts: Array[int]) -> None:
+    """Give each waiting seat the first colour that neither body has, if there is one."""
+    for row in range(len(taken)):
+        taken[row] = 0
+    for shade in range(COLOURS):
+        counts[shade] = 0
+    for seat in seats:
+        if seat.colour == -1:
+            busy = taken[seat.row_a] if seat.a_gives else (1 << _SUPPORT_COLOURS) - 1
+            shade = lowest_bit(~(busy | taken[seat.row_b]))
+            if shade < COLOURS:
+                taken[seat.row_a] |= 1 << shade
+                taken[seat.row_b] |= 1 << shade
+                counts[shade] += 1
+                seat.colour = shade
+
+
+@kernel
+def _fill_lane(blocks: Array[Block], lane: int, contact: int, row_a: int, row_b: int) -> None:
+    if lane >> 3 < len(blocks):
+        block, lane = blocks[lane >> 3], lane & 7
+        block.contacts[lane], block.rows_a[lane], block.rows_b[lane] = contact, row_a, row_b
+
+
+@entry
+def seat_contacts(
+    contacts: Contacts, bodies: Array[Body], palette: Palette, blocks: Array[Block]
+) -> tuple[int, int, int]:
+    """Returns the seats, colours and blocks used. If there are too few blocks, call again."""
+    seats, lanes = _list_seats(contacts, bodies, palette.seats), palette.lanes
+    seated = colours = used = 0
+    while seated < len(seats):  # a body with more contacts than there are colours: more rounds
+        _paint(seats, palette.taken, lanes)
+        for shade in range(COLOURS):
+            count, lanes[shade] = lanes[shade], 8 * used
+            if count:
+                used += (count + 7) >> 3
+                for spare in range(lanes[shade] + count, 8 * used):
+                    _fill_lane(blocks, spare, 0, 0, 0)
+                palette.ends[colours] = used
+                colours += 1
+        for seat in seats:
+            if 0 <= seat.colour < COLOURS:
+                _fill_lane(blocks, lanes[seat.colour], seat.contact, seat.row_a, seat.row_b)
+                lanes[seat.colour] += 1
+                seat.colour = COLOURS
+                seated += 1
+    return len(seats), colours, used
