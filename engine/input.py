@@ -167,9 +167,9 @@ class Input:
             self._now, self._dictated, self._view = self._dictated, None, None
             self._waiting.clear()
             return
-        pixel, now = self._pointer or self._camera._middle, self._now
+        camera, now = self._camera, self._now
         if not (self._waiting or now.pressed or now.released or now.scroll):
-            view = (pixel, self._camera.center, self._camera.zoom, self._camera.size)
+            view = (self._pointer, camera._center, camera._zoom, camera._size)
             if view == self._view:
                 return
             self._view = view

@@ -86,7 +86,7 @@ def test_joints_are_loaded_up_front_and_queries_only_for_play(setup):
     script = f"""
 from carom import *
 from carom.demos import machines
-from carom.engine.dynamics.joints import solve_joints
+from carom.engine.dynamics.joint_solver import solve_joints
 from carom.engine.geometry.probe import ask
 from carom.headless import simulate
 {setup}

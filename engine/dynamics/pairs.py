@@ -97,23 +97,28 @@ def find_candidates(
     tree: Tree,
     keys: Array[Key],
     fitted: Array[int],
+    searched: Array[bool],
     candidates: Array[Candidate],
 ) -> int:
-    """List the pairs that the `fitted` bodies make and that have no contact. -1: no more room."""
+    """List the pairs that the `fitted` bodies make and that have no contact. -1: no more room.
+
+    `searched` is by part, and starts all false.
+    """
     count = 0
     for slot in fitted:
         body, collider = bodies[slot], shapes.colliders[slot]
         for index in range(collider.first_part, collider.first_part + collider.part_count):
             box = box_of(tree.nodes, int(tree.leaves[index]))
-            for found in tree.found[: search(tree, path_box(body, box))]:
+            path, searched[index] = path_box(body, box), True
+            for found in tree.found[: search(tree, path)]:
+                beside = path == box or meet(box, box_of(tree.nodes, int(tree.leaves[found])))
+                if beside and searched[found]:
+                    continue  # seen from the other side
                 other_slot = shapes.parts[found].slot
                 other, other_collider = bodies[other_slot], shapes.colliders[other_slot]
                 if other_slot == slot or (body.kind != DYNAMIC and other.kind != DYNAMIC):
                     continue
-                if not (
-                    continuous(body, other)
-                    or meet(box, box_of(tree.nodes, int(tree.leaves[found])))
-                ):
+                if not (beside or continuous(body, other)):
                     continue
                 own = (body.entity << 24 | index - collider.first_part, index)
                 theirs = (other.entity << 24 | found - other_collider.first_part, int(found))

@@ -283,13 +283,9 @@ class Simulation:
             pairs.add_contacts(self.contacts, rows, shapes.parts, found, order)
 
     def _list_candidates(self, shapes: Shapes, fitted: Rows) -> int:
-        rows, broad, keys, room = (
-            self.bodies.rows,
-            self.broad.tree,
-            self.contacts.keys,
-            self._candidates.rows,
-        )
-        count = pairs.find_candidates(rows, shapes, broad, keys, fitted, room)
+        rows, broad, keys = self.bodies.rows, self.broad.tree, self.contacts.keys
+        searched, room = np.zeros(len(broad.leaves), bool), self._candidates.rows
+        count = pairs.find_candidates(rows, shapes, broad, keys, fitted, searched, room)
         if count >= 0 and len(self.grids):
             count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, fitted, room, count)
         return count

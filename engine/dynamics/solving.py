@@ -23,7 +23,7 @@ class Solver:
     def __init__(self, substep_count: int, threads: int) -> None:
         self._runs = substeps.plan(substep_count)
         self._whole_step = np.concatenate(self._runs)
-        self._threads, self._team = threads, Team()
+        self._most_threads, self._team = threads, Team()
         self._awake_rows = [Buffer(kind) for kind in (Speed, Drift, Inertia, Progress)]
         self._seats, self._blocks, self._ties = (
             Buffer(colouring.Seat),
@@ -45,30 +45,36 @@ class Solver:
         self._contact_room, taken = count, self._taken.rows[: len(self.awake.speeds)]
         seats, ends = self._seats.reserve(count), self._ends.reserve(count)
         self._palette = colouring.Palette(seats, taken, self._lanes, ends)
+        self._counts: tuple[int, int, int] | None = None  # that the work was laid out for
 
     def solve(
         self, contacts: Contacts, bodies: Rows, joints: list[tuple[Rows, Rows]], tuning: Tuning
     ) -> bool:
         """`joints` has each kind's rows and slots. True if one is past its break force."""
-        seats, colours, used = colouring.seat_contacts(
-            contacts, bodies, self._palette, self._blocks.rows
-        )
-        if used > len(self._blocks.rows):
-            colouring.seat_contacts(contacts, bodies, self._palette, self._blocks.reserve(used))
-        threads = min(self._threads, used // _BLOCKS_A_THREAD) or 1
-        ends, size = self._ends.rows[:colours], substeps.BLOCKS_A_JOB
-        if threads == 1:
-            ends, size = ends[-1:], _ALL_AT_ONCE
+        counts = colouring.seat_contacts(contacts, bodies, self._palette, self._blocks.rows)
+        if counts != self._counts:
+            self._lay_out(counts, contacts, bodies)
         self._impacts[0] = overloaded = False
-        blocks = self._blocks.rows[:used]
-        work = substeps.Work(blocks, ends, size, contacts.manifolds, self.awake, self._impacts)
         tied = self._tie(joints, bodies) if joints else None
         if tied:
-            overloaded = self._solve_with_joints(threads, work, tied, tuning)
+            overloaded = self._solve_with_joints(tied, tuning)
         else:
-            self._team.run(threads, substeps.run_stages, self._whole_step, work, tuning)
-        touches.report_new(self._seats.rows[:seats], contacts, bodies, tuning.slop)
+            self._team.run(self._threads, substeps.run_stages, self._whole_step, self._work, tuning)
+        touches.report_new(self._seated, contacts, bodies, tuning.slop)
         return overloaded
+
+    def _lay_out(self, counts: tuple[int, int, int], contacts: Contacts, bodies: Rows) -> None:
+        self._counts = seats, colours, used = counts
+        if used > len(self._blocks.rows):
+            colouring.seat_contacts(contacts, bodies, self._palette, self._blocks.reserve(used))
+        self._threads = min(self._most_threads, used // _BLOCKS_A_THREAD) or 1
+        ends, size = self._ends.rows[:colours], substeps.BLOCKS_A_JOB
+        if self._threads == 1:
+            ends, size = ends[-1:], _ALL_AT_ONCE
+        blocks, self._seated = self._blocks.rows[:used], self._seats.rows[:seats]
+        self._work = substeps.Work(
+            blocks, ends, size, contacts.manifolds, self.awake, self._impacts
+        )
 
     def _tie(self, joints: list[tuple[Rows, Rows]], bodies: Rows) -> list[tuple[Rows, Rows]]:
         """Each kind's rows, and the ties of those that are awake."""
@@ -79,15 +85,13 @@ class Solver:
                 room = room[count:]
         return tied
 
-    def _solve_with_joints(
-        self, threads: int, work: substeps.Work, tied: list[tuple[Rows, Rows]], tuning: Tuning
-    ) -> bool:
+    def _solve_with_joints(self, tied: list[tuple[Rows, Rows]], tuning: Tuning) -> bool:
         """Joints have kernels of their own, so that a game without any never compiles them."""
         for turn, stages in enumerate(self._runs):
             for stage in () if turn == 0 else (WARM_START, PUSH) if turn % 2 else (RELAX,):
                 for rows, ties in tied:
                     joint_solver.solve_joints(rows, ties, self.awake, stage, tuning)
-            self._team.run(threads, substeps.run_stages, stages, work, tuning)
+            self._team.run(self._threads, substeps.run_stages, stages, self._work, tuning)
         overloaded = False
         for rows, ties in tied:
             overloaded |= joint_solver.finish_joints(rows, ties, tuning.h)

@@ -22,23 +22,33 @@ class Columns:
     entities: Rows
     _table: Table
     _chosen: Selection
-    _taken: dict[str, tuple[Rows, Rows]]  # by field: the array as given out, and as it was then
+    _taken: dict[str, tuple[bytearray, bytes]]  # by field: the array's memory, and what it held
     _open: bool
 
     def __init__(self, table: Table, chosen: Selection) -> None:
-        vars(self).update(
-            entities=chosen.entities, _table=table, _chosen=chosen, _taken={}, _open=True
-        )
+        own = self.__dict__
+        own["entities"], own["_table"], own["_chosen"] = chosen.entities, table, chosen
+        own["_taken"], own["_open"] = {}, True
 
     def __len__(self) -> int:
         return len(self.entities)
 
     def __getattr__(self, name: str) -> Rows:
+        table = self.__dict__.get("_table")
+        if table is None or name not in table.columns:
+            return self._other(name)
+        source = table.columns[name][self._chosen.index]
+        memory = bytearray(source.nbytes)
+        np.frombuffer(memory, source.dtype)[:] = source
+        self._taken[name] = (memory, bytes(memory))
+        given = self.__dict__[name] = np.frombuffer(memory, table.kind._dtype[name])
+        return given
+
+    def _other(self, name: str) -> Rows:
+        """What is not a field of a column component."""
         if name.startswith("_"):
             raise AttributeError(name)
         kind: Any = self._table.kind
-        if name in self._taken:
-            return self._taken[name][0]
         if name == "objects" and not self._table.columnar:
             held = map(self._table.objects.__getitem__, self._chosen.slots.tolist())
             objects = np.fromiter(held, object, len(self))
@@ -46,18 +56,13 @@ class Columns:
             return objects
         if name in getattr(kind, "_aliases", ()):
             whole, part = kind._aliases[name]
-            return self.__getattr__(whole)[:, part]
+            column: Rows = getattr(self, whole)[:, part]
+            return column
         fields = kind._fields if self._table.columnar else ["objects"]
-        if name not in fields:
-            raise AttributeError(f"{kind.__name__} has no column {name!r}. {suggest(name, fields)}")
-        column = self._table.rows[name]
-        before = np.require(_by_row(column)[self._chosen.index], requirements="O")
-        given = before.copy().view(column.dtype).reshape(len(self), *column.shape[1:])
-        self._taken[name] = (given, before)
-        return given
+        raise AttributeError(f"{kind.__name__} has no column {name!r}. {suggest(name, fields)}")
 
     def __setattr__(self, name: str, value: Any) -> None:
-        column = self.__getattr__(name)
+        column = self.__dict__[name] if name in self._taken else self.__getattr__(name)
         if not self._open:
             raise SetupError(f"This batch has ended. Set {name} inside its `with` block.")
         field = getattr(self._table.kind, name, None)
@@ -75,16 +80,19 @@ class Columns:
     def _edits(self, restructured: bool) -> list[tuple[Table, str, Rows | slice, Rows]]:
         """The checked changes: the table, a field's name, the slots, and their values."""
         table, slots, edits = self._table, self._chosen.slots, []
-        for name, (given, before) in self._taken.items():
-            changed = _by_row(given) != before
+        for name, (memory, before) in self._taken.items():
+            if memory == before:
+                continue
+            given = np.frombuffer(memory, table.columns[name].dtype)
+            changed = given != np.frombuffer(before, given.dtype)
             if restructured:
                 changed &= (table.storage.entities[slots] == self.entities) & table.present[slots]
             count = np.count_nonzero(changed)
             if count:
                 every = count == len(changed)
                 rows = slice(None) if every else changed.nonzero()[0]
-                values = _by_row(given)[rows]
-                numbers = values.view(given.dtype).reshape(-1, *given.shape[1:])
+                values = given[rows]
+                numbers = np.frombuffer(values, table.rows.dtype[name])
                 getattr(table.kind, name).check_column(numbers, self.entities[rows])
                 edits.append((table, name, self._chosen.index if every else slots[rows], values))
         return edits
@@ -119,20 +127,16 @@ class Batch:
 
     def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
         for columns in self._all:
-            vars(columns)["_open"] = False
+            columns.__dict__["_open"] = False
         if error_type is None:
-            restructured = self._storage.version != self._version
-            edits = [edit for columns in self._all for edit in columns._edits(restructured)]
+            restructured, edits = self._storage.version != self._version, []
+            for columns in self._all:
+                edits += columns._edits(restructured)
             for table, name, slots, values in edits:
-                _by_row(table.rows[name])[slots] = values
+                table.columns[name][slots] = values
                 table.mark(slots)
 
     if not TYPE_CHECKING:
 
         def __iter__(self):
             raise BadTypeError("Open a batch with `with world.batch(A, B) as (a, b):`.")
-
-
-def _by_row(column: Rows) -> Rows:
-    """A view with one element a row. numpy moves and compares pairs much faster as complex."""
-    return column.view(np.complex128)[:, 0] if column.ndim == 2 else column

@@ -65,6 +65,9 @@ class Field(Generic[Read, Written]):
         return (column >= self.low) & (column <= self.high)
 
     def check_column(self, column: Rows, entities: Rows) -> None:
+        only_range = type(self).acceptable is Field.acceptable and len(column)
+        if only_range and self.low <= column.min() and column.max() <= self.high:
+            return
         good = self.acceptable(column)
         if not good.all():
             row = int(np.argmin(good.reshape(len(column), -1).all(axis=1)))
@@ -123,6 +126,10 @@ class Vector(Field[Vec2, VectorLike]):
     stored_as, code = Vec2, "dd"
 
     def encode(self, value: Any) -> Sequence[Any]:
+        if type(value) is tuple and len(value) == 2:  # by far the most usual: spare it a call
+            (x, y), low, high = value, self.low, self.high
+            if type(x) is type(y) is float and low <= x <= high and low <= y <= high:
+                return value
         return checks.vector(self.label, value, self.low, self.high)
 
     def decode(self, stored: tuple[Any, ...]) -> Any:

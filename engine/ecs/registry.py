@@ -92,7 +92,8 @@ class Registry:
         storage = self.storage
         if not storage.free:
             storage.reserve(1)
-        self.enter()
+        if esper.current_world != self.name:
+            self.enter()
         entity = self.last_id = esper.create_entity(*components)
         slot = storage.admit(entity)
         for component in components:

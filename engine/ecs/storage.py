@@ -63,6 +63,7 @@ class Table:
         self.present: Rows = np.zeros(0, bool)
         self.rows: Rows = np.zeros(0, kind._dtype if issubclass(kind, Component) else bool)
         self.row_size = self.rows.itemsize
+        self.columns: dict[str, Rows] = {}  # each field of `rows`, with one element a slot
         self.count = 0
         self.version = 0  # rises whenever a component is added or removed
         self.watches: list[Watch] = []
@@ -73,6 +74,7 @@ class Table:
         if self.columnar:
             self.rows = grown(self.rows, capacity)
             self.memory = memory = raw_bytes(self.rows).data
+            self.columns = {name: _by_row(self.rows[name]) for name in self.kind._fields}  # type: ignore[attr-defined]
             for handle in self.objects:
                 if handle is not None:
                     handle._memory = memory
@@ -286,6 +288,11 @@ class Storage:
 
     def _versions(self, kinds: Iterable[type]) -> list[int]:
         return [self.table(kind).version for kind in kinds]
+
+
+def _by_row(column: Rows) -> Rows:
+    """numpy moves and compares pairs much faster as complex numbers."""
+    return column.view(np.complex128)[:, 0] if column.ndim == 2 else column
 
 
 def _keep_freed_memory(capacity: int) -> None:
