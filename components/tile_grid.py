@@ -242,6 +242,12 @@ class TileGrid:
         return self._edit_count + self._types._changes
 
     @property
+    def _layout(self) -> tuple[object, ...]:
+        """Changes with all that kernels are told of it, which leaves out the ids themselves."""
+        types = self._types
+        return self, id(self._tiles), types._changes, self.tile_size, self.solid_border
+
+    @property
     def _collides(self) -> bool:
         """False for a grid that is only a picture."""
         if self._colliding[0] != self._revision:

@@ -67,8 +67,8 @@ def points(name: str, value: Any) -> Rows:
         return array.reshape(0, 2)
     if array is None or array.ndim != 2 or array.shape[1] != 2:
         raise BadTypeError(f"{name} must be a list of (x, y) pairs, not {value!r:.80}.")
-    good = np.abs(array) <= MAX_COORDINATE
-    if not good.all():
+    if len(array) and not (array.min() >= -MAX_COORDINATE and array.max() <= MAX_COORDINATE):
+        good = np.abs(array) <= MAX_COORDINATE
         first = int(np.argmin(good.all(axis=1)))
         vector(f"{name}[{first}]", array[first].tolist())
     return array

@@ -28,7 +28,7 @@ from ..engine.walking.survey import Roll, survey
 from .colliders import Colliders
 from .overlap_events import OverlapTracker
 from .physics import PhysicsSystem
-from .placed_grids import PlacedGrids
+from .placed_grids import placed_grids
 from .sensors import report_sensors, sensor_kernels
 
 MAX_OBSTACLES = 1 << 16  # convex pieces within one character's reach in one step
@@ -78,7 +78,7 @@ class CharacterSystem(System):
     def _walk(self, slots: Rows, dt: float) -> None:
         storage, store = self.world._storage, self._colliders.place()
         transforms, velocities, bodies, characters = self._tables
-        grids = PlacedGrids(storage)
+        grids = placed_grids(storage)
         columns = Columns(transforms.rows, velocities.rows, bodies.rows)
         level = Level(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
         roll = Roll(slots, characters.rows, storage.entities, storage.select((Transform,)))

@@ -38,7 +38,7 @@ from ..engine.vector import Vec2, VectorLike
 from ..engine.world import World
 from .grid_events import AXES, ShapeHit, TileCrossing, TileHit, shape_hits, tile_hits
 from .obstacles import ShapeTargets, any_hits_shapes, terrain_of
-from .placed_grids import PlacedGrids
+from .placed_grids import placed_grids
 from .rays import RayHits, ray_ends
 
 __all__ = ["GridRaySystem", "RayHits", "ShapeHit", "TileCrossing", "TileHit"]
@@ -90,7 +90,7 @@ class GridRaySystem(System):
             raise SetupError("This GridRaySystem is in no world. Pass it to World or add_system.")
         first, last = ray_ends(starts, ends)
         self.world.activate()
-        placed = PlacedGrids(self.world._storage)
+        placed = placed_grids(self.world._storage)
         found = np.empty(len(first), dtype_of(Sighting))
         terrain = terrain_of(placed, self._scratch)
         cast_rays(terrain.square, first, last, found)
@@ -115,7 +115,7 @@ class GridRaySystem(System):
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         storage = self.world._storage
         yield from (fly, cast_rays, *((aim, look_ahead, land) if self.is_solid else ()))
-        if len(terrain_of(PlacedGrids(storage), self._scratch).shaped):
+        if len(terrain_of(placed_grids(storage), self._scratch).shaped):
             yield from (fly_over_terrain, cast_at_faces)
         if any_hits_shapes(storage):
             yield from PLACING_KERNELS
@@ -167,7 +167,7 @@ class _Step:
                 self.world._log.post(ShapeHit, lambda: shape_hits(hits))
 
     def _survey(self) -> None:
-        self.placed = PlacedGrids(self.storage)
+        self.placed = placed_grids(self.storage)
         self.terrain = terrain_of(self.placed, self.scratch, judged=self.is_solid is not None)
         if self.shapes is None and any_hits_shapes(self.storage):
             self.shapes = ShapeTargets(self.world)

@@ -4,7 +4,6 @@ import numpy as np
 
 from ..components.projectile import Projectile
 from ..components.rigid_body import RigidBody
-from ..components.tile_grid import TileGrid
 from ..components.transform import Velocity
 from ..engine.ecs.storage import Storage
 from ..engine.geometry.descent import STACK_SIZE, Branch
@@ -21,14 +20,8 @@ from .placed_grids import PlacedGrids
 
 def terrain_of(placed: PlacedGrids, scratch: Core, *, judged: bool = False) -> Terrain:
     """To a hook that judges them, all tiles are square. Valid while `placed` lives."""
-    shaped = np.array([not judged and _is_shaped(grid) for grid in placed.grids], bool)
-    return Terrain(placed.views[~shaped], placed.views[shaped], scratch)
-
-
-def _is_shaped(grid: TileGrid) -> bool:
-    kinds = grid.types._kind_tables().kinds
-    blocks = (kinds["piece_count"] > 0) & ~kinds["sensor"]
-    return bool((blocks & (kinds["one_way"] | ~kinds["full"])).any())
+    square, shaped = (placed.views, placed.views[:0]) if judged else placed.square_and_shaped
+    return Terrain(square, shaped, scratch)
 
 
 def any_hits_shapes(storage: Storage) -> bool:

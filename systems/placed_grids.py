@@ -1,5 +1,7 @@
 """A world's tile grids, where they stand now, ready for kernels."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..components.filters import CollisionFilter, Disabled
@@ -8,21 +10,38 @@ from ..components.transform import Transform
 from ..engine.ecs.storage import Storage
 from ..engine.geometry.plane import stretch
 from ..engine.grid.view import ROUNDING, GridView
-from ..engine.jit import dtype_of
+from ..engine.jit import Rows, dtype_of
 from ..engine.vector import cos_sin
 
 _UNFILTERED = CollisionFilter()
 
 
+def placed_grids(storage: Storage) -> "PlacedGrids":
+    """The same object as last time, unless something other than tile ids has changed."""
+    storage.check(TileGrid)  # type: ignore[arg-type]
+    chosen = storage.selection((TileGrid,), (Disabled,))
+    slots, grids = chosen.slots.tolist(), storage.table(TileGrid).objects
+    filters = storage.table(CollisionFilter).objects
+    stamp = (
+        chosen.entities.tobytes(),
+        storage.table(Transform).rows.take(chosen.slots).tobytes(),
+        [(slot, grids[slot]._layout, filters[slot]) for slot in slots],
+    )
+    known = storage.derived.get(PlacedGrids)
+    if known is None or known[0] != stamp:
+        known = storage.derived[PlacedGrids] = (stamp, PlacedGrids(storage, slots))
+    placed: PlacedGrids = known[1]
+    return placed
+
+
 class PlacedGrids:
     """`views` has a row for each of `grids`, in id order. It is valid while this object lives."""
 
-    def __init__(self, storage: Storage) -> None:
-        storage.check(TileGrid)  # type: ignore[arg-type]
-        slots = storage.select((TileGrid,), (Disabled,)).tolist()
+    def __init__(self, storage: Storage, slots: list[int]) -> None:
         self.entities: list[int] = storage.entities[slots].tolist()
         self.grids: list[TileGrid] = [storage.tables[TileGrid].objects[slot] for slot in slots]
         poses: list[Transform] = [storage.tables[Transform].objects[slot] for slot in slots]
+        self._tiles = [grid._tiles for grid in self.grids]
         self._passable = [grid.types._passable_table() for grid in self.grids]
         self._kinds = [grid.types._kind_tables() for grid in self.grids]
         filters = storage.table(CollisionFilter).objects
@@ -57,6 +76,19 @@ class PlacedGrids:
                 )
             )
         self.views = np.array(rows, dtype_of(GridView))
+
+    @property
+    def revisions(self) -> list[int]:
+        return [grid._revision for grid in self.grids]
+
+    @cached_property
+    def square_and_shaped(self) -> tuple[Rows, Rows]:
+        """The views in two lots: to a ray, a slope or a one-way tile is not a plain square."""
+        shaped = np.zeros(len(self.grids), bool)
+        for index, (kinds, _, _) in enumerate(self._kinds):
+            blocks = (kinds["piece_count"] > 0) & ~kinds["sensor"]
+            shaped[index] = (blocks & (kinds["one_way"] | ~kinds["full"])).any()
+        return self.views[~shaped], self.views[shaped]
 
 
 def _reach(grid: TileGrid, pose: Transform) -> float:

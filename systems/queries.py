@@ -22,7 +22,7 @@ from ..engine.jit import Buffer, Entry, Rows, dtype_of
 from ..engine.vector import Vec2
 from ..engine.world import World
 from .colliders import Colliders
-from .placed_grids import PlacedGrids
+from .placed_grids import placed_grids
 from .rays import RayHits
 
 Ignored: TypeAlias = int | Iterable[int] | None
@@ -135,7 +135,7 @@ class Queries:
         return found.take(found["entity"].nonzero()[0])
 
     def _ask_grids(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> None:
-        placed = PlacedGrids(self._storage)
+        placed = placed_grids(self._storage)
         ask_grids(placed.views, question, starts, ends, self._scratch, found)
 
     def _ask(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> int:

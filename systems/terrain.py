@@ -15,7 +15,7 @@ from ..engine.geometry.plane import stretch
 from ..engine.geometry.store import Shapes
 from ..engine.geometry.tree import Box
 from ..engine.vector import Vec2
-from .placed_grids import PlacedGrids
+from .placed_grids import PlacedGrids, placed_grids
 
 
 class Known(NamedTuple):
@@ -48,11 +48,16 @@ class Terrain:
         self.known: dict[int, Known] = {}  # by slot
         self._overdue: list[Box] = []  # edits made before a restored snapshot was taken
         self._now: dict[int, Known] = {}
+        self._seen: object = None  # what `_now` was surveyed from
         self._placed: PlacedGrids | None = None  # keeps the arrays that the views point to
 
     def take_away(self) -> None:
         """Remove the grids that have gone, before a body can take one's slot."""
-        self._now = self.survey()
+        placed = placed_grids(self._storage)
+        seen = (placed, placed.revisions, self._storage.table(RigidBody).version)
+        if seen == self._seen and self._placed is not None:
+            return
+        self._now, self._seen = self.survey(), seen
         for slot, was in list(self.known.items()):
             if not _continues(was, self._now.get(slot)):
                 self._simulation.remove_grid(slot)
@@ -71,7 +76,7 @@ class Terrain:
                 if was and was.placing == now.placing
                 else [each.whole() for each in (was, now) if each]
             )
-        self.known, self._placed = self._now, PlacedGrids(self._storage)
+        self.known, self._placed = self._now, placed_grids(self._storage)
         views = self._placed.views
         views = views[[slot in self.known for slot in views["slot"].tolist()]]
         self._simulation.set_grids(

@@ -9,7 +9,7 @@ from ..engine.geometry.store import ShapeStore
 from ..engine.grid.overlaps import find_tile_pairs
 from ..engine.grid.search import scratch_space
 from ..engine.jit import Buffer, Rows
-from .placed_grids import PlacedGrids
+from .placed_grids import PlacedGrids, placed_grids
 
 
 class TileOverlaps:
@@ -19,7 +19,7 @@ class TileOverlaps:
         self.pairs = NO_PAIRS
         self._storage, self._table = storage, storage.table(TileGrid)
         self._found, self._scratch = Buffer(Pair), scratch_space()
-        self._placed: PlacedGrids | None = None  # held, so that no new grid takes an old address
+        self._placed: PlacedGrids | None = None
         self._seen: object = None
 
     @property
@@ -27,15 +27,16 @@ class TileOverlaps:
         """Whether a grid has been edited, moved, added or removed since the last update."""
         if not self._table.count:
             return len(self.pairs) > 0
-        return _fingerprint(PlacedGrids(self._storage)) != self._seen
+        placed = placed_grids(self._storage)
+        return (placed, placed.revisions) != self._seen
 
     def update(self, store: ShapeStore, changed: Rows, *, sensing: bool) -> None:
         """With `sensing`, `changed` is the sensors, and only what involves a sensor is wanted."""
         if not self._table.count:
             self.pairs, self._placed, self._seen = NO_PAIRS, None, None
             return
-        placed = PlacedGrids(self._storage)
-        seen, kept = _fingerprint(placed), NO_PAIRS
+        placed = placed_grids(self._storage)
+        seen, kept = (placed, placed.revisions), NO_PAIRS
         if has_sensor_tiles(self._storage) if sensing else seen != self._seen:
             changed = store.colliders["part_count"].nonzero()[0]
         elif not sensing:
@@ -70,8 +71,3 @@ def has_sensor_tiles(storage: Storage) -> bool:
         table.objects[slot].types._kind_tables()[0]["sensor"].any()
         for slot in storage.select((TileGrid,)).tolist()
     )
-
-
-def _fingerprint(placed: PlacedGrids) -> object:
-    fields = [placed.views[name].tobytes() for name in placed.views.dtype.names or ()]  # no padding
-    return fields, [grid._revision for grid in placed.grids]

@@ -150,6 +150,7 @@ class Storage:
         self.tables: dict[type, Table] = {}
         self.owned: list[Table] = []  # of components that go when an entity that they name does
         self.watches: list[Watch] = []
+        self.derived: dict[type, Any] = {}  # what systems work out from the tables, and share
         self._selections: dict[Any, Selection] = {}
         self._checked: dict[type, list[int]] = {}
         self.reserve(1)

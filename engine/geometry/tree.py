@@ -125,21 +125,45 @@ def lanes_meeting(node: Node, box: Box) -> int:
 
 
 @kernel
-def search(tree: Tree, box: Box) -> int:
-    """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
-    nodes, queue = tree.nodes, tree.found
+def first_twig(tree: Tree) -> int:
+    """Twigs are the nodes whose children are leaves. They come last."""
+    return (len(tree.nodes) - 1) >> 3
+
+
+@kernel
+def find_twigs(tree: Tree, box: Box) -> Array[Int32]:
+    """The twigs that meet `box`. They are kept past the items in `tree.found`."""
+    nodes, queue, end = tree.nodes, tree.found[len(tree.items) :], first_twig(tree)
     queue[0] = 0
     head, tail = 0, 1
-    while head < tail and queue[head] < len(nodes):  # breadth first, so the leaves come last
-        lanes = lanes_meeting(nodes[queue[head]], box)
+    while head < tail and queue[head] < end:  # breadth first, so the twigs come last
+        node = queue[head]
+        lanes = lanes_meeting(nodes[node], box)
         while lanes:
-            queue[tail] = 8 * queue[head] + 1 + lowest_bit(lanes)
+            queue[tail] = 8 * node + 1 + lowest_bit(lanes)
             tail += 1
             lanes &= lanes - 1
         head += 1
-    for at in range(head, tail):
-        queue[at - head] = tree.items[queue[at] - len(nodes)]
-    return tail - head
+    return queue[head:tail]
+
+
+@kernel
+def search_twigs(tree: Tree, twigs: Array[Int32], box: Box) -> int:
+    """`search`, given the twigs that meet a larger box. Neighbours can share those."""
+    count = 0
+    for twig in twigs:
+        lanes, items = lanes_meeting(tree.nodes[twig], box), 8 * twig + 1 - len(tree.nodes)
+        while lanes:
+            tree.found[count] = tree.items[items + lowest_bit(lanes)]
+            count += 1
+            lanes &= lanes - 1
+    return count
+
+
+@kernel
+def search(tree: Tree, box: Box) -> int:
+    """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
+    return search_twigs(tree, find_twigs(tree, box), box)
 
 
 @entry
@@ -262,17 +286,17 @@ class BroadPhase:
     def __init__(self) -> None:
         self._leaves = Buffer(Int32)
         self.tree = _empty_tree(0, self._leaves.rows)
-        self._used = self._count = 0
+        self.used = self._count = 0
         self._wear = 0
         self._cost = 0.0
 
     def add(self, first_item: int, count: int) -> None:
         if first_item + count > len(self._leaves.rows):
             self.tree = self.tree._replace(leaves=self._leaves.reserve(first_item + count))
-        if self._used + count > len(self.tree.items):
+        if self.used + count > len(self.tree.items):
             self._rebuild(self._count + count)
-        _assign(self.tree, first_item, count, self._used)
-        self._used += count
+        _assign(self.tree, first_item, count, self.used)
+        self.used += count
         self._count += count
         self._wear += 8 * count  # an unsorted leaf does far more harm than a moved one
 
@@ -286,7 +310,7 @@ class BroadPhase:
         self._wear += moved
         if self._wear > self._count // 2 + 64:
             self._wear = 0
-            if _refit(self.tree.nodes, self._used) > _WORN_OUT * self._cost:
+            if _refit(self.tree.nodes, self.used) > _WORN_OUT * self._cost:
                 self._rebuild(self._count)
 
     def boxes(self, items: Rows) -> Rows:
@@ -298,14 +322,14 @@ class BroadPhase:
         """Hold exactly these items."""
         self.tree = _empty_tree(len(items), self._leaves.reserve(items.max(initial=0) + 1))
         _exchange(self.tree, items, boxes, True)
-        self._used = self._count = len(items)
+        self.used = self._count = len(items)
         self._rebuild(self._count)
 
     def _rebuild(self, room: int) -> None:
         old, self.tree = self.tree, _empty_tree(room + room // 4, self._leaves.rows)
-        _sort(old, self._used, self.tree, np.empty(self._count + 1, dtype_of(Leaf)))
-        self._used = self._count
-        self._cost = _refit(self.tree.nodes, self._used)
+        _sort(old, self.used, self.tree, np.empty(self._count + 1, dtype_of(Leaf)))
+        self.used = self._count
+        self._cost = _refit(self.tree.nodes, self.used)
 
 
 def _empty_tree(room: int, leaves: Rows) -> Tree:
