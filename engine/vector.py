@@ -101,21 +101,25 @@ _QUARTER_TURN_HIGH = 1.5707963267341256
 _QUARTER_TURN_LOW = 6.077100506506192e-11
 
 
-def cos_sin(angle: float) -> tuple[float, float]:
-    """Cosine and sine from arithmetic alone: the C library's last bit depends on the CPU.
-
-    Multiples of `math.pi / 2` give exact zeros and ones, so quarter turns keep edges flush.
-    """
-    quarters = math.floor(angle * (2 / math.pi) + 0.5)
+def cos_sin_past(angle: Any, quarters: Any) -> tuple[Any, Any]:
+    """Of what is left of `angle` after the nearest whole `quarters`. It takes arrays too."""
     x = (angle - quarters * _QUARTER_TURN_HIGH) - quarters * _QUARTER_TURN_LOW
-    if angle == quarters * (math.pi / 2):
-        x = 0.0
     # Taylor series; on [-pi/4, pi/4] the first term left out is below the last bit.
     z = x * x
     sin_tail = 1 / 362880 - z * (1 / 39916800 - z * (1 / 6227020800 - z * (1 / 1307674368000)))
     cos_tail = 1 / 3628800 - z * (1 / 479001600 - z * (1 / 87178291200 - z * (1 / 20922789888000)))
     sin = x - x * z * (1 / 6 - z * (1 / 120 - z * (1 / 5040 - z * sin_tail)))
     cos = 1 - z * (1 / 2 - z * (1 / 24 - z * (1 / 720 - z * (1 / 40320 - z * cos_tail))))
+    return cos, sin
+
+
+def cos_sin(angle: float) -> tuple[float, float]:
+    """Cosine and sine from arithmetic alone: the C library's last bit depends on the CPU.
+
+    Multiples of `math.pi / 2` give exact zeros and ones, so quarter turns keep edges flush.
+    """
+    quarters = math.floor(angle * (2 / math.pi) + 0.5)
+    cos, sin = (1.0, 0.0) if angle == quarters * (math.pi / 2) else cos_sin_past(angle, quarters)
     if quarters & 1:
         cos, sin = 0.0 - sin, cos
     if quarters & 2:

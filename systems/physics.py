@@ -93,8 +93,12 @@ class PhysicsSystem(System):
     def contacts(self, entity: int) -> list[Contact]:
         """What the body was touching after the last step, with the impulses."""
         self.world._slot(entity)
+        return contacts_of(self._touches(int(entity)), int(entity))
+
+    def _touches(self, entity: int = 0) -> Rows:
+        """Those of one entity, or of all."""
         self._take_incoming()
-        return contacts_of(self._simulation, int(entity))
+        return self._simulation.book.touches(self._simulation.bodies.rows, entity)
 
     def process(self, dt: float) -> None:
         self._take_incoming()
@@ -111,7 +115,7 @@ class PhysicsSystem(System):
         if len(moved):
             transforms.mark(moved, by=self._edits)
             velocities.mark(moved, by=self._edits)
-        reports = self._simulation.take_reports()
+        reports = self._simulation.book.take_reports()
         if self._events.inherited:
             self._events.post_changes(reports)
         elif reports is not None:

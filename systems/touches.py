@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..engine.dynamics.simulation import Simulation
+from ..engine.jit import Rows
 from ..engine.vector import Vec2
 from .contact_events import cell_in
 
@@ -20,9 +20,12 @@ class Contact:
     """If `other` is a TileGrid, the cell."""
 
 
-def contacts_of(simulation: Simulation, entity: int) -> list[Contact]:
+def contacts_of(touches: Rows, entity: int) -> list[Contact]:
     found = []
-    for a, b, feature, point, normal, impulse in simulation.touches(entity):
+    columns = (
+        touches[name].tolist() for name in ("a", "b", "feature", "point", "normal", "impulse")
+    )
+    for a, b, feature, point, normal, impulse in zip(*columns, strict=True):
         other, side = (a, 1) if b == entity else (b, -1)
         found.append(
             Contact(

@@ -1,23 +1,22 @@
 """The physics step, as a list of its stages, and the arrays that they share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..errors import LimitError
 from ..geometry import tree
-from ..geometry.overlaps import check_pair_count, make_room
+from ..geometry.overlaps import make_room
 from ..geometry.separation import Vertex
 from ..geometry.store import Shapes
 from ..geometry.tree import Box, BroadPhase
 from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
 from ..jit.buffer import byte_rows
-from ..vector import Vec2
 from . import (
     backstop,
     bodies,
+    contact_book,
     contacts,
     integration,
     islands,
@@ -28,16 +27,14 @@ from . import (
     recycling,
     solving,
     tiles,
-    touches,
 )
 from .bodies import Columns
-from .contacts import Contacts
 from .tuning import Tuning
 
 KERNELS = (
     *tree.KERNELS,
     bodies.adopt,
-    contacts.index_keys,
+    *contact_book.KERNELS,
     contacts.revise,
     islands.regroup,
     islands.fall_asleep,
@@ -48,8 +45,6 @@ KERNELS = (
     integration.begin,
     integration.finish,
     *solving.KERNELS,
-    touches.next_touch,
-    memory.shift_parts,
     backstop.hold_back,
 )
 
@@ -73,25 +68,19 @@ class Simulation:
         self.links = np.zeros(0, dtype_of(islands.Link))
         self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
         self.overloaded = False  # some joint is past its break force
-        self._contact_rows = [
-            Buffer(kind) for kind in (contacts.Contact, contacts.Manifold, contacts.Report)
-        ]
-        self._tally = np.array([(1, 1, 0)], dtype_of(contacts.Tally))
-        self._counts = self._tally.view(np.int64).data  # the same, quick to read
+        self.book = contact_book.ContactBook()
         self._slot_lists = [Buffer(int), Buffer(int)]
         self._candidates = Buffer(pairs.Candidate, 256)
         self._forest = Buffer(islands.Member)
         self._scratch = np.zeros(2 * manifolds.SCRATCH, dtype_of(Vertex))
         self._unfitted = _NONE
-        self._room = 0
         self._regroup_due = True
 
     def adopt(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
         """Take in the edits to `slots`."""
-        self._reserve_contacts(0)
         rows = self.bodies.rows
         regroup, revise = bodies.adopt(rows, columns, shapes, slots, exists, self.tuning)
-        woke = revise and contacts.revise(self.contacts, rows)
+        woke = revise and contacts.revise(self.book.reserve(), rows)
         if self.joints:
             woke |= islands.wake_linked(rows, self.links)
         self._regroup_due |= regroup or woke
@@ -124,47 +113,28 @@ class Simulation:
         rows["kind"][slots], rows["several"][slots] = bodies.STATIC, True
 
     def remove_grid(self, slot: int) -> None:
-        self._reserve_contacts(0)
         self.bodies.rows["edit"][slot] = bodies.REPLACED
-        self._regroup_due |= contacts.revise(self.contacts, self.bodies.rows)
+        self._regroup_due |= contacts.revise(self.book.reserve(), self.bodies.rows)
         self.bodies.rows[slot] = 0
 
     def disturb(self, shapes: Shapes, boxes: list[Box]) -> None:
         """Have the bodies in `boxes` look at the tiles afresh."""
         rows = self.bodies.rows
         if sum(tiles.disturb(rows, shapes, self.broad.tree, box) for box in boxes):
-            self._reserve_contacts(0)
-            contacts.revise(self.contacts, rows)
+            contacts.revise(self.book.reserve(), rows)
             self._regroup_due = True
-
-    def touches(self, entity: int) -> Iterator[tuple[int, int, int, Vec2, Vec2, Vec2]]:
-        """The pair, feature, point, normal and impulse on b of each contact that is touching."""
-        self._reserve_contacts(0)
-        index, touch = touches.next_touch(self.contacts, self.bodies.rows, entity, 0)
-        while index:
-            yield touch
-            index, touch = touches.next_touch(self.contacts, self.bodies.rows, entity, index)
 
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
-        self._reserve_contacts(0)
-        held, end = self.bodies.rows.take(slots), self._counts[1]
+        held = self.bodies.rows.take(slots)
         boxes = self.broad.boxes(memory.leaf_items(held))
         held["first_leaf"] = 0
-        rows, manifold_rows = (
-            byte_rows(each.rows[:end]).copy().view(each.rows.dtype)
-            for each in self._contact_rows[:2]
-        )
-        memory.shift_parts(rows[1:], self.bodies.rows, -1)
         return {
             "slots": slots,
             "bodies": held,
             "boxes": boxes,
             "members": self.members,
-            "contacts": rows,
-            "manifolds": manifold_rows,
-            "asleep_end": self._counts[0],
-            "reports": self._contact_rows[2].rows[: self._counts[2]].copy(),
+            **self.book.capture(self.bodies.rows),
             "links": self.links,
             "unfitted": self._unfitted,
             "regroup_due": bool(self._regroup_due),
@@ -177,17 +147,7 @@ class Simulation:
         byte_rows(rows)[slots] = byte_rows(state["bodies"])
         rows["first_leaf"][slots] = first_parts
         self.broad.fill(memory.leaf_items(rows.take(slots)), state["boxes"])
-        end, reports = len(state["contacts"]), state["reports"]
-        self._tally[0] = (1, 1, 0)
-        self._reserve_contacts(end + len(reports))
-        for buffer, saved in zip(
-            self._contact_rows, (state["contacts"], state["manifolds"], reports), strict=True
-        ):
-            byte_rows(buffer.rows)[: len(saved)] = byte_rows(saved)
-        self._tally[0] = (state["asleep_end"], end, len(reports))
-        memory.shift_parts(self._contact_rows[0].rows[1:end], rows, 1)
-        self._keys.view(np.int64)[:] = 0
-        contacts.index_keys(self.contacts)
+        self.book.restore(state, rows)
         self.members, self._unfitted = state["members"], state["unfitted"]
         self._regroup_due = state["regroup_due"]
         self._set_links(state["links"])
@@ -211,7 +171,7 @@ class Simulation:
             self._solver.awake,
         )
         integration.begin(awake, rows, columns, slots, tuning)
-        self.overloaded |= self._solver.solve(self.contacts, rows, self.joints, tuning)
+        self.overloaded |= self._solver.solve(self.book.contacts, rows, self.joints, tuning)
         backstop.hold_back(
             awake.progress,
             rows,
@@ -227,16 +187,9 @@ class Simulation:
         if sleepy and self.sleep:
             forest = self._forest.rows
             self._regroup_due = islands.fall_asleep(
-                rows, columns, self.contacts, self.links, slots, forest
+                rows, columns, self.book.contacts, self.links, slots, forest
             )
         return slots, runaway
-
-    def take_reports(self) -> Rows | None:
-        count = self._counts[2]
-        if not count:
-            return None
-        self._counts[2] = 0
-        return self._contact_rows[2].rows.take(np.arange(count))
 
     def _set_links(self, links: Rows) -> None:
         apart = links[links["collide"] == 0]
@@ -250,7 +203,7 @@ class Simulation:
             self._unfitted = _NONE
         self._find_pairs(columns, shapes, self.awake_slots)
         while recycling.collide(
-            self.contacts,
+            self.book.contacts,
             rows,
             shapes,
             self.broad.tree,
@@ -273,17 +226,17 @@ class Simulation:
         try:
             while (count := self._list_candidates(shapes, fitted)) < 0:
                 make_room(candidates)
-            self._reserve_contacts(count)
+            self.book.reserve(count)
         except LimitError:
             rows["leeway"][fitted] = -1  # so that the next step looks again
             raise
         if count:
             found = candidates.rows[:count]
             order = np.lexsort((found["feature"], found["order_b"], found["order_a"]))
-            pairs.add_contacts(self.contacts, rows, shapes.parts, found, order)
+            pairs.add_contacts(self.book.contacts, rows, shapes.parts, found, order)
 
     def _list_candidates(self, shapes: Shapes, fitted: Rows) -> int:
-        rows, broad, keys = self.bodies.rows, self.broad.tree, self.contacts.keys
+        rows, broad, keys = self.bodies.rows, self.broad.tree, self.book.contacts.keys
         searched, room = np.zeros(len(broad.leaves), bool), self._candidates.rows
         count = pairs.find_candidates(rows, shapes, broad, keys, fitted, searched, room)
         if count >= 0 and len(self.grids):
@@ -291,9 +244,10 @@ class Simulation:
         return count
 
     def _regroup(self, columns: Columns) -> None:
-        self._reserve_contacts(0)
         listed = self._slot_lists[0].reserve(len(self.members))
-        count = islands.regroup(self.bodies.rows, columns, self.contacts, self.members, listed)
+        count = islands.regroup(
+            self.bodies.rows, columns, self.book.reserve(), self.members, listed
+        )
         self._regroup_due = False
         self._seat_bodies(listed[:count])
 
@@ -301,22 +255,3 @@ class Simulation:
         self.awake_slots = slots
         self._solver.reserve_bodies(len(slots))
         self._forest.reserve(len(slots) + 1)
-
-    def _reserve_contacts(self, more: int) -> None:
-        needed = self._counts[1] + more + 1
-        if needed <= self._room:
-            return
-        check_pair_count(needed)
-        self._room = room = max(needed, self._room * 3 // 2, 64)
-        rows, manifolds_, reports = self._contact_rows
-        self._solver.reserve_contacts(room)
-        self._keys = keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(contacts.Key))
-        # In one step a row can report the end of one contact, and the start and end of the next.
-        self.contacts = Contacts(
-            rows.reserve(room),
-            manifolds_.reserve(room),
-            keys,
-            reports.reserve(3 * room),
-            self._tally,
-        )
-        contacts.index_keys(self.contacts)

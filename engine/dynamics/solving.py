@@ -32,18 +32,20 @@ class Solver:
         )
         self._taken, self._ends = Buffer(int), Buffer(int)
         self._lanes, self._impacts = np.zeros(colouring.COLOURS, np.int64), np.zeros(1, bool)
-        self._contact_room = 0
         self.reserve_bodies(0)
 
     def reserve_bodies(self, count: int) -> None:
         """Make `awake` hold exactly `count` bodies."""
         self.awake = Awake(*(each.reserve(count + 1)[: count + 1] for each in self._awake_rows))
         self._taken.reserve(count + 1)
-        self.reserve_contacts(self._contact_room)
+        self._contacts: Contacts | None = None  # that there is a palette for
 
-    def reserve_contacts(self, count: int) -> None:
-        self._contact_room, taken = count, self._taken.rows[: len(self.awake.speeds)]
-        seats, ends = self._seats.reserve(count), self._ends.reserve(count)
+    def _make_palette(self, contacts: Contacts) -> None:
+        self._contacts, taken = contacts, self._taken.rows[: len(self.awake.speeds)]
+        seats, ends = (
+            self._seats.reserve(len(contacts.rows)),
+            self._ends.reserve(len(contacts.rows)),
+        )
         self._palette = colouring.Palette(seats, taken, self._lanes, ends)
         self._counts: tuple[int, int, int] | None = None  # that the work was laid out for
 
@@ -51,6 +53,8 @@ class Solver:
         self, contacts: Contacts, bodies: Rows, joints: list[tuple[Rows, Rows]], tuning: Tuning
     ) -> bool:
         """`joints` has each kind's rows and slots. True if one is past its break force."""
+        if contacts is not self._contacts:
+            self._make_palette(contacts)
         counts = colouring.seat_contacts(contacts, bodies, self._palette, self._blocks.rows)
         if counts != self._counts:
             self._lay_out(counts, contacts, bodies)

@@ -1,11 +1,21 @@
 """What the solver's results say about who touches whom, where and how hard."""
 
 from ..geometry.plane import ZERO, left_of
-from ..jit import Array, entry, kernel
+from ..jit import Array, Record, entry, kernel
 from ..vector import Vec2
 from .bodies import Body
 from .colouring import Seat
 from .contacts import Contacts, Manifold, report
+
+
+class Touch(Record):
+    a: int
+    b: int
+    feature: int
+    point: Vec2
+    normal: Vec2  # from a to b
+    impulse: Vec2  # on b
+    slot_b: int
 
 
 @entry
@@ -38,17 +48,17 @@ def pressed_at(manifold: Manifold) -> Vec2:
 
 
 @entry
-def next_touch(
-    contacts: Contacts, bodies: Array[Body], entity: int, after: int
-) -> tuple[int, tuple[int, int, int, Vec2, Vec2, Vec2]]:
-    """The index of an entity's next touching contact, or 0; its pair, point, normal and impulse."""
-    for index in range(after + 1, contacts.tally[0].end):
+def list_touches(contacts: Contacts, bodies: Array[Body], entity: int, found: Array[Touch]) -> int:
+    """The touching contacts of one entity, or with 0 of all. Returns how many there are."""
+    count = 0
+    for index in range(1, contacts.tally[0].end):
         contact, manifold = contacts.rows[index], contacts.manifolds[index]
-        if contact.touching and (contact.entity_a == entity or contact.entity_b == entity):
-            point = bodies[contact.slot_b].center + pressed_at(manifold)
-            normal = manifold.normal + ZERO
+        if contact.touching and entity in (0, contact.entity_a, contact.entity_b):
+            touch, normal = found[count], manifold.normal + ZERO
+            touch.a, touch.b, touch.feature = contact.entity_a, contact.entity_b, contact.feature
+            touch.point = bodies[contact.slot_b].center + pressed_at(manifold)
             pushed = manifold.first.total_impulse + manifold.second.total_impulse
-            impulse = normal * pushed + left_of(normal) * manifold.total_friction
-            a, b = contact.entity_a, contact.entity_b
-            return index, (a, b, contact.feature, point, normal, impulse)
-    return 0, (0, 0, 0, ZERO, ZERO, ZERO)
+            touch.impulse = normal * pushed + left_of(normal) * manifold.total_friction
+            touch.slot_b, touch.normal = contact.slot_b, normal
+            count += 1
+    return count

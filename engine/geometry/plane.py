@@ -3,11 +3,12 @@
 import math
 
 from ..jit import Record, kernel
-from ..vector import Vec2, cos_sin
+from ..vector import Vec2, cos_sin, cos_sin_past
 
 ZERO = Vec2(0.0, 0.0)
 UNTURNED = Vec2(1.0, 0.0)
 
+kernel(cos_sin_past)
 kernel(cos_sin)
 
 

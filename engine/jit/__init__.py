@@ -2,7 +2,18 @@
 
 from .buffer import Buffer
 from .kernel import Entry, entry, inlined_kernel, kernel, prepare, shared_entry
-from .records import Array, Float32, Int32, Record, Rows, UInt16, Vec32, array_at, dtype_of
+from .records import (
+    Array,
+    Float32,
+    Int32,
+    Record,
+    Rows,
+    UInt16,
+    Vec32,
+    address_of,
+    array_at,
+    dtype_of,
+)
 
 __all__ = [
     "Array",
@@ -14,6 +25,7 @@ __all__ = [
     "Rows",
     "UInt16",
     "Vec32",
+    "address_of",
     "array_at",
     "dtype_of",
     "entry",

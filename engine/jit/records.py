@@ -10,6 +10,7 @@ def first_point(vertices: Array[Vertex]) -> Vec2:
 
 import functools
 import typing
+from collections.abc import Callable
 from typing import Annotated, Any, Protocol, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -99,6 +100,17 @@ def array_at(element: Any) -> Any:
         return cgutils.make_anonymous_struct(builder, [start, count])
 
     return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), emit))
+
+
+def _address_of(typing: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        return builder.ptrtoint(builder.extract_value(arguments[0], 0), cgutils.intp_t)
+
+    return types.int64(array), emit
+
+
+address_of: Callable[[Array[Any]], int] = intrinsic(_address_of)
+"""In a kernel, what `array_at` takes."""
 
 
 def widened(kind: Any) -> Any:

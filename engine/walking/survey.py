@@ -1,11 +1,11 @@
 """The first stage of a step: make each character's Figure. It moves nothing."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..geometry.plane import UNTURNED, ZERO, Pose, dot, left_of, length, rotate, rotation_of
 from ..geometry.separation import Core, bounds, furthest, place
 from ..geometry.tree import Box, around
-from ..jit import Array, entry, kernel
+from ..jit import Array, address_of, entry, kernel
 from ..limits import MAX_POINTS
 from ..vector import Vec2
 from .figure import ROUNDING, SLACK, Figure, Obstacle
@@ -98,9 +98,8 @@ def survey(
     for done in range(len(figures)):
         figure, slot = figures[done], roll.slots[done]
         walker, own, pose = roll.walkers[slot], shapes.colliders[slot], columns.poses[slot]
-        arrays: Any = obstacles, vertices
-        figure.obstacles_address = arrays[0].ctypes.data
-        figure.vertices_address = arrays[1].ctypes.data
+        figure.obstacles_address = address_of(obstacles)
+        figure.vertices_address = address_of(vertices)
         figure.slot, figure.obstacle_count = slot, 0
         if len(vertices) < 2 * MAX_POINTS:
             return done

@@ -16,10 +16,10 @@ from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.sketch import Strokes, links, outline
 from ...engine.world import World
+from ..physics import PhysicsSystem
 from ..sat_collision import SATCollisionSystem
 from .colliders import are_of_kind, grid_border, placed
 from .poses import Between
-from .touches import Touches
 
 CONTACT, JOINT, RAY = Color(255, 240, 200), Color(80, 240, 215), Color(255, 200, 90)
 CHOSEN, _SHADOW = Color(255, 255, 255), Color(10, 12, 18, 200)
@@ -42,9 +42,9 @@ def _slots_of(world: World, entities: list[int]) -> Rows:
     return np.array([world._storage.slots[entity] for entity in entities], np.int64)
 
 
-def contacts(world: World, touches: Touches, view: View, moment: Between) -> Iterator[Strokes]:
+def contacts(world: World, view: View, moment: Between) -> Iterator[Strokes]:
     """A dot at each point and a tick along its normal; for an overlap, an arrow to the way out."""
-    found = zip(touches.now(view), *_footholds(world), strict=True)
+    found = zip(*_touches(world), *_footholds(world), strict=True)
     slots, points, normals = map(np.concatenate, found)
     points = moment.carry(slots, points)
     ticks = normals * _NORMAL * view.density / view.zoom
@@ -57,6 +57,17 @@ def contacts(world: World, touches: Touches, view: View, moment: Between) -> Ite
             at = moment.poses(_slots_of(world, system.pairs[alive, 1].tolist())).position
             way_out = (system.normals * system.depths[:, None])[alive]
             yield _lines(at, at + way_out, CONTACT, 1.5, arrows=True)
+
+
+def _touches(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:
+    """For each contact: the slot of one of its bodies, its point, and its normal, turned up."""
+    yield np.zeros(0, np.int64), np.zeros((0, 2)), np.zeros((0, 2))
+    for system in world.systems:
+        if isinstance(system, PhysicsSystem):
+            touches = system._touches()
+            touches = touches[world._storage.entities[touches["slot_b"]] == touches["b"]]
+            upwards = np.where(touches["normal"][:, 1:] < -0.005, -1, 1)
+            yield touches["slot_b"], touches["point"], touches["normal"] * upwards
 
 
 def _footholds(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:

@@ -16,7 +16,6 @@ from .painter import Painter, blending, paint_in_order
 from .poses import Between
 from .sketches import SketchPainter
 from .tile_colliders import TileColliders, tile_edges
-from .touches import Touches
 from .veil import Veil
 
 if TYPE_CHECKING:
@@ -29,7 +28,6 @@ class Overlays:
     def __init__(self, world: World, context: ArcadeContext) -> None:
         self._world, self._context = world, context
         self._sketches = SketchPainter(context)
-        self._touches = Touches(world)
         self._veil = Veil(context)
         self._colliders: list[Painter] = []
 
@@ -54,7 +52,7 @@ class Overlays:
         if debug._draws("joints"):
             marks += findings.joints(world, view, moment)
         if debug._draws("contacts"):
-            marks += findings.contacts(world, self._touches, view, moment)
+            marks += findings.contacts(world, view, moment)
         if guest and guest.selected is not None and world.alive(guest.selected):
             marks += findings.chosen(world, guest.selected, moment)
         self._paint([*marks, *(mark for mark, _ in debug._marks)], view)

@@ -1,0 +1,86 @@
+"""Owns the arrays that `contacts` works on."""
+
+from typing import Any
+
+import numpy as np
+
+from ..geometry.overlaps import check_pair_count
+from ..jit import Buffer, Rows, dtype_of
+from ..jit.buffer import byte_rows
+from .contacts import Contact, Contacts, Key, Manifold, Report, Tally, index_keys
+from .memory import shift_parts
+from .touches import Touch, list_touches
+
+KERNELS = (index_keys, shift_parts, list_touches)
+
+_ASLEEP_END, _END, _REPORTS = range(3)
+
+
+class ContactBook:
+    """`reserve` it before using `contacts`, and read that afresh afterwards."""
+
+    contacts: Contacts
+
+    def __init__(self) -> None:
+        self._buffers = [Buffer(kind) for kind in (Contact, Manifold, Report)]
+        self._tally = np.array([(1, 1, 0)], dtype_of(Tally))
+        self._counts = self._tally.view(np.int64).data  # the same, quick to read
+        self.room = 0
+
+    def reserve(self, more: int = 0) -> Contacts:
+        needed = self._counts[_END] + more + 1
+        if needed > self.room:
+            check_pair_count(needed)
+            self.room = room = max(needed, self.room * 3 // 2, 64)
+            rows, manifolds, reports = self._buffers
+            self._keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(Key))
+            # In one step a row can report the end of a contact, and the start and end of the next.
+            arrays = (
+                rows.reserve(room),
+                manifolds.reserve(room),
+                self._keys,
+                reports.reserve(3 * room),
+            )
+            self.contacts = Contacts(*arrays, self._tally)
+            index_keys(self.contacts)
+        return self.contacts
+
+    def take_reports(self) -> Rows | None:
+        count = self._counts[_REPORTS]
+        if not count:
+            return None
+        self._counts[_REPORTS] = 0
+        return _copied(self._buffers[2], count)
+
+    def touches(self, bodies: Rows, entity: int) -> Rows:
+        """The `Touch` rows of one entity, or with 0 of all."""
+        found = np.empty(self._counts[_END], dtype_of(Touch))
+        return found[: list_touches(self.reserve(), bodies, entity, found)]
+
+    def capture(self, bodies: Rows) -> dict[str, Any]:
+        asleep_end, end, reported = self._counts
+        rows, manifolds, reports = map(_copied, self._buffers, (end, end, reported))
+        if end > 1:
+            shift_parts(rows[1:], bodies, -1)
+        return {
+            "contacts": rows,
+            "manifolds": manifolds,
+            "asleep_end": asleep_end,
+            "reports": reports,
+        }
+
+    def restore(self, state: dict[str, Any], bodies: Rows) -> None:
+        saved = state["contacts"], state["manifolds"], state["reports"]
+        end, reported = len(saved[0]), len(saved[2])
+        self._tally[0] = (1, 1, 0)
+        self.reserve(end + reported)
+        for buffer, rows in zip(self._buffers, saved, strict=True):
+            byte_rows(buffer.rows)[: len(rows)] = byte_rows(rows)
+        self._tally[0] = (state["asleep_end"], end, reported)
+        shift_parts(self._buffers[0].rows[1:end], bodies, 1)
+        self._keys.view(np.int64)[:] = 0
+        index_keys(self.contacts)
+
+
+def _copied(buffer: Buffer, count: int) -> Rows:
+    return byte_rows(buffer.rows[:count]).copy().view(buffer.rows.dtype)
