@@ -18,7 +18,6 @@ from ..engine.ecs.system import System
 from ..engine.errors import LimitError, SetupError
 from ..engine.geometry.store import LOADING_KERNELS
 from ..engine.jit import Buffer, Entry, Rows
-from ..engine.jit.threads import MAX_THREADS
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
 from ..engine.state.snapshot import Snapshot
 from ..engine.vector import Vec2, VectorLike
@@ -37,24 +36,17 @@ class PhysicsSystem(System):
 
     `gravity` is in units a second squared; the default is 10 m/s^2 down. More `substeps` make
     stacks and joints stiffer. With `sleep`, bodies at rest cost nothing until disturbed.
-    More `threads` speed up scenes of a thousand bodies or more, and change no result.
     """
 
     _trips_sensors = True
     _kept_services = (OverlapTracker,)
 
     def __init__(
-        self,
-        *,
-        gravity: VectorLike | None = None,
-        substeps: int = 4,
-        sleep: bool = True,
-        threads: int = 1,
+        self, *, gravity: VectorLike | None = None, substeps: int = 4, sleep: bool = True
     ) -> None:
         self._gravity = None if gravity is None else checks.vector("gravity", gravity)
         self._substeps = checks.integer("substeps", substeps, 1, 1000)
         self._sleep = checks.flag("sleep", sleep)
-        self._threads = checks.integer("threads", threads, 1, MAX_THREADS)
 
     @property
     def gravity(self) -> Vec2:
@@ -74,7 +66,7 @@ class PhysicsSystem(System):
     def start(self) -> None:
         world, storage = self.world, self.world._storage
         tuning = tuning_for(world.dt, self._substeps, self.gravity, world.units_per_metre)
-        self._simulation = simulation.Simulation(tuning, self._substeps, self._sleep, self._threads)
+        self._simulation = simulation.Simulation(tuning, self._substeps, self._sleep)
         self._colliders = world._service(Colliders)
         self._events = ContactEvents(world._log)
         self._terrain = Terrain(storage, self._simulation)

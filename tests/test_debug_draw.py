@@ -253,14 +253,14 @@ def test_contacts_stand_on_the_ground_and_point_up():
         assert extent(world) == near(2, 0, 2, 13 / 40)
 
 
-def test_the_contacts_of_a_crowd_fill_in_while_it_is_still_and_go_as_it_leaves():
+def test_the_contacts_of_a_crowd_are_all_drawn_and_go_as_it_leaves():
     world = scene(PhysicsSystem(), show=["contacts"])
     ground = world.spawn(Transform((0, -0.5)), ConvexShape.box(99, 1), RigidBody("static"))
     for x in np.arange(-49.5, 50) / 2:
         world.spawn(Transform((x, 0.2)), ConvexShape.circle(0.2), RigidBody())
     world.camera.zoom = 7
     world.step(3)
-    assert [extent(world)[2] for _ in range(3)] == approx([15.75, 24.75, 24.75], abs=0.4)
+    assert extent(world)[2] == approx(24.75, abs=0.4)
     world.despawn(ground)
     world.step()
     assert not extent(world)

@@ -31,7 +31,6 @@ class Palette(NamedTuple):
     seats: Array[Seat]
     taken: Array[int]  # by row: a bit for each colour that the body has
     lanes: Array[int]  # by colour: how many contacts have it, and then its next free lane
-    ends: Array[int]  # the block after each colour's last
 
 
 @kernel
@@ -76,24 +75,21 @@ def _fill_lane(blocks: Array[Block], lane: int, contact: int, row_a: int, row_b:
 @entry
 def seat_contacts(
     contacts: Contacts, bodies: Array[Body], palette: Palette, blocks: Array[Block]
-) -> tuple[int, int, int]:
-    """Returns the seats, colours and blocks used. If there are too few blocks, call again."""
+) -> tuple[int, int]:
+    """Returns the seats and blocks used. If there are too few blocks, call again."""
     seats, lanes = _list_seats(contacts, bodies, palette.seats), palette.lanes
-    seated = colours = used = 0
+    seated = used = 0
     while seated < len(seats):  # a body with more contacts than there are colours: more rounds
         _paint(seats, palette.taken, lanes)
         for shade in range(COLOURS):
             count, lanes[shade] = lanes[shade], 8 * used
-            if count:
-                used += (count + 7) >> 3
-                for spare in range(lanes[shade] + count, 8 * used):
-                    _fill_lane(blocks, spare, 0, 0, 0)
-                palette.ends[colours] = used
-                colours += 1
+            used += (count + 7) >> 3
+            for spare in range(lanes[shade] + count, 8 * used):
+                _fill_lane(blocks, spare, 0, 0, 0)
         for seat in seats:
             if 0 <= seat.colour < COLOURS:
                 _fill_lane(blocks, lanes[seat.colour], seat.contact, seat.row_a, seat.row_b)
                 lanes[seat.colour] += 1
                 seat.colour = COLOURS
                 seated += 1
-    return len(seats), colours, used
+    return len(seats), used

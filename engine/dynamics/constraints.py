@@ -3,13 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import ZERO, clamp, cross, dot, left_of, rotate, unit
-from ..jit import Int32, Record, inlined_kernel, kernel
+from ..geometry.plane import ZERO, clamp, cross, dot, left_of, rotate
+from ..jit import Record, inlined_kernel, kernel
 from ..vector import Vec2
-from .integration import Awake, Speed
+from .integration import Drift, Speed
+from .stages import WARM_START
 from .tuning import RIGID, Softness
-
-WARM_START, PUSH, RELAX = range(3)  # the passes of a sub-step
 
 
 class Way(NamedTuple):
@@ -27,51 +26,46 @@ class Grip(Record):
     arm_a: Vec2  # from each centre to its anchor
     arm_b: Vec2
     apart: Vec2
-    axis: Vec2
-    angle: float
 
 
-class Tie(Record):
-    """A joint for the length of a step. A plain hinge needs nothing else."""
+class Pair(Record):
+    """A joint's two bodies, and the pin that may hold their anchors together."""
 
-    slot: Int32
-    row_a: Int32
-    row_b: Int32
-    plain: bool
-    restrained: bool
     inverse_mass_a: float
     inverse_mass_b: float
     inverse_inertia_a: float
     inverse_inertia_b: float
-    pin: Vec2  # the impulse
-    pin_mass_x: Vec2  # the columns of the inverse of K
-    pin_mass_y: Vec2
+    impulse: Vec2  # the pin's
+    mass_x: Vec2  # the columns of the inverse of the pin's K
+    mass_y: Vec2
     now: Grip
     start: Grip  # but `apart` is from centre to centre
 
 
 @inlined_kernel
-def follow(tie: Tie, awake: Awake) -> None:
+def follow(pair: Pair, a: Drift, b: Drift) -> None:
     """Bring the grip up to date with the motion so far this step."""
-    a, b, start, now = awake.drifts[tie.row_a], awake.drifts[tie.row_b], tie.start, tie.now
+    start, now = pair.start, pair.now
     arm_a, arm_b = rotate(a.rotation, start.arm_a), rotate(b.rotation, start.arm_b)
     now.arm_a, now.arm_b = arm_a, arm_b
     now.apart = start.apart + (b.shift - a.shift) + (arm_b - arm_a)
-    if not tie.plain:
-        now.axis = rotate(a.rotation, start.axis)
-        now.angle = start.angle + awake.progress[tie.row_b].turn - awake.progress[tie.row_a].turn
-    give_a, give_b = arm_a * tie.inverse_inertia_a, arm_b * tie.inverse_inertia_b
-    linear = tie.inverse_mass_a + tie.inverse_mass_b
-    xx = linear + give_a.y * arm_a.y + give_b.y * arm_b.y
+    # K is scaled by the linear term, or in float32 its determinant could overflow.
+    mass = 1 / (pair.inverse_mass_a + pair.inverse_mass_b)
+    give_a, give_b = (
+        arm_a * (pair.inverse_inertia_a * mass),
+        arm_b * (pair.inverse_inertia_b * mass),
+    )
+    xx = 1 + give_a.y * arm_a.y + give_b.y * arm_b.y
     xy = give_a.x * arm_a.y + give_b.x * arm_b.y
-    yy = linear + give_a.x * arm_a.x + give_b.x * arm_b.x
-    scale = 1 / (xx * yy - xy * xy)
-    tie.pin_mass_x, tie.pin_mass_y = Vec2(yy, xy) * scale, Vec2(xy, xx) * scale
+    yy = 1 + give_a.x * arm_a.x + give_b.x * arm_b.x
+    # The determinant, xx * yy - xy * xy, as a sum that cannot cancel.
+    scale = mass / (xx + yy - 1 + cross(give_a, arm_b) * cross(arm_a, give_b))
+    pair.mass_x, pair.mass_y = Vec2(yy, xy) * scale, Vec2(xy, xx) * scale
 
 
 @kernel
-def turning(grip: Grip) -> Way:
-    return Way(ZERO, 1.0, 1.0, grip.angle)
+def turning(angle: float) -> Way:
+    return Way(ZERO, 1.0, 1.0, angle)
 
 
 @kernel
@@ -82,16 +76,18 @@ def sliding(grip: Grip, direction: Vec2) -> Way:
 
 
 @inlined_kernel
-def _apply(tie: Tie, a: Speed, b: Speed, linear: Vec2, angular_a: float, angular_b: float) -> None:
-    a.linear -= linear * tie.inverse_mass_a
-    b.linear += linear * tie.inverse_mass_b
-    a.angular -= angular_a * tie.inverse_inertia_a
-    b.angular += angular_b * tie.inverse_inertia_b
+def _apply(
+    pair: Pair, a: Speed, b: Speed, linear: Vec2, angular_a: float, angular_b: float
+) -> None:
+    a.linear -= linear * pair.inverse_mass_a
+    b.linear += linear * pair.inverse_mass_b
+    a.angular -= angular_a * pair.inverse_inertia_a
+    b.angular += angular_b * pair.inverse_inertia_b
 
 
 @kernel
 def solve_way(
-    tie: Tie,
+    pair: Pair,
     a: Speed,
     b: Speed,
     way: Way,
@@ -105,9 +101,9 @@ def solve_way(
     """Bring the speed along `way` towards `wanted`. Returns the sub-step's impulse so far."""
     total = change = so_far
     if stage != WARM_START:
-        inverse = (tie.inverse_mass_a + tie.inverse_mass_b) * dot(way.direction, way.direction)
-        inverse += tie.inverse_inertia_a * way.lever_a * way.lever_a
-        inverse += tie.inverse_inertia_b * way.lever_b * way.lever_b
+        inverse = (pair.inverse_mass_a + pair.inverse_mass_b) * dot(way.direction, way.direction)
+        inverse += pair.inverse_inertia_a * way.lever_a * way.lever_a
+        inverse += pair.inverse_inertia_b * way.lever_b * way.lever_b
         speed = (
             dot(b.linear - a.linear, way.direction)
             + b.angular * way.lever_b
@@ -116,21 +112,21 @@ def solve_way(
         needed = (wanted - speed) / inverse if inverse > 0 else -so_far
         total = clamp(so_far + soft.mass_scale * needed - soft.impulse_scale * so_far, least, most)
         change = total - so_far
-    _apply(tie, a, b, way.direction * change, way.lever_a * change, way.lever_b * change)
+    _apply(pair, a, b, way.direction * change, way.lever_a * change, way.lever_b * change)
     return total
 
 
 @kernel
 def hold(
-    tie: Tie, a: Speed, b: Speed, way: Way, stage: int, so_far: float, at: float, soft: Softness
+    pair: Pair, a: Speed, b: Speed, way: Way, stage: int, so_far: float, at: float, soft: Softness
 ) -> float:
     wanted = soft.bias_rate * (at - way.position)
-    return solve_way(tie, a, b, way, stage, so_far, wanted, soft, -math.inf, math.inf)
+    return solve_way(pair, a, b, way, stage, so_far, wanted, soft, -math.inf, math.inf)
 
 
 @kernel
 def limit(
-    tie: Tie,
+    pair: Pair,
     a: Speed,
     b: Speed,
     way: Way,
@@ -147,21 +143,20 @@ def limit(
     inside = (way.position - at) * side > 0
     wanted = (at - way.position) * (1 / h if inside else soft.bias_rate)
     least, most = (0.0, math.inf) if side > 0 else (-math.inf, 0.0)
-    return solve_way(tie, a, b, way, stage, so_far, wanted, RIGID if inside else soft, least, most)
+    return solve_way(pair, a, b, way, stage, so_far, wanted, RIGID if inside else soft, least, most)
 
 
 @inlined_kernel
-def pin(tie: Tie, a: Speed, b: Speed, stage: int, soft: Softness, most: float) -> None:
-    """Hold the anchors together, both directions at once: solves `K impulse = -speed`."""
-    change, grip = tie.pin, tie.now
-    if stage != WARM_START:
-        swing = left_of(grip.arm_b) * b.angular - left_of(grip.arm_a) * a.angular
-        excess = b.linear - a.linear + grip.apart * soft.bias_rate + swing
-        needed = tie.pin_mass_x * excess.x + tie.pin_mass_y * excess.y
-        change = needed * -soft.mass_scale - tie.pin * soft.impulse_scale
-        total = tie.pin + change
-        if most < math.inf and dot(total, total) > most * most:
-            total = unit(total) * most
-            change = total - tie.pin
-        tie.pin = total
-    _apply(tie, a, b, change, cross(grip.arm_a, change), cross(grip.arm_b, change))
+def pin_change(pair: Pair, a: Speed, b: Speed, soft: Softness) -> Vec2:
+    """To hold the anchors together, both directions at once: solves `K impulse = -speed`."""
+    grip = pair.now
+    swing = left_of(grip.arm_b) * b.angular - left_of(grip.arm_a) * a.angular
+    excess = b.linear - a.linear + grip.apart * soft.bias_rate + swing
+    needed = pair.mass_x * excess.x + pair.mass_y * excess.y
+    return needed * -soft.mass_scale - pair.impulse * soft.impulse_scale
+
+
+@inlined_kernel
+def pull(pair: Pair, a: Speed, b: Speed, impulse: Vec2) -> None:
+    """Apply an impulse at the anchors."""
+    _apply(pair, a, b, impulse, cross(pair.now.arm_a, impulse), cross(pair.now.arm_b, impulse))

@@ -87,24 +87,24 @@ def begin(
 
 
 @kernel
-def accelerate(awake: Awake, first: int, end: int) -> None:
-    for row in range(first, end):
+def accelerate(awake: Awake) -> None:
+    for row in range(1, len(awake.speeds)):
         speed, progress = awake.speeds[row], awake.progress[row]
         speed.linear = speed.linear * progress.linear_drag + awake.inertias[row].kick
         speed.angular = speed.angular * progress.angular_drag + progress.spin_kick
 
 
 @kernel
-def advance(awake: Awake, first: int, end: int, h: float) -> None:
+def advance(awake: Awake, h: float) -> None:
     spinning = False
-    for row in range(first, end):
+    for row in range(1, len(awake.speeds)):
         speed, drift, progress = awake.speeds[row], awake.drifts[row], awake.progress[row]
         shift, turn = progress.shift + speed.linear * h, progress.turn + speed.angular * h
         square = turn * turn
         progress.shift, progress.turn, drift.shift = shift, turn, shift
         drift.rotation = Vec2(1 - square * (0.5 - square * (1 / 24)), turn * (1 - square * (1 / 6)))
         spinning |= abs(turn) > _SMALL_TURN
-    for row in range(first, end if spinning else first):
+    for row in range(1, len(awake.speeds) if spinning else 1):
         if abs(awake.progress[row].turn) > _SMALL_TURN:
             awake.drifts[row].rotation = rotation_of(awake.progress[row].turn)
 

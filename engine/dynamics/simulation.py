@@ -56,9 +56,9 @@ _NONE: Rows = np.zeros(0, np.int64)
 class Simulation:
     """The state of one world's physics, beyond what its components hold."""
 
-    def __init__(self, tuning: Tuning, substeps: int, sleep: bool, threads: int = 1) -> None:
+    def __init__(self, tuning: Tuning, substeps: int, sleep: bool) -> None:
         self.tuning, self.sleep = tuning, sleep
-        self._solver = solving.Solver(substeps, threads)
+        self._solver = solving.Solver(substeps)
         self.bodies = Buffer(bodies.Body)
         self.broad = BroadPhase()
         self.members = _NONE  # the slots with a body, in id order

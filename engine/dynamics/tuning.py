@@ -20,7 +20,7 @@ PUSH_SPEED = 3.0  # m/s. Overlap is undone no faster, so that nothing is flung.
 BOUNCE_SPEED = 1.0  # m/s. Slower impacts do not bounce, or nothing bouncy would ever rest.
 SLEEP_SPEED = 0.05  # m/s
 SLEEP_TIME = 0.5  # s
-CONTACT_HERTZ = 30.0  # Stiffer contacts sink less and jitter more.
+CONTACT_HERTZ = 31.0  # Stiffer contacts sink less and jitter more.
 CONTACT_DAMPING = 10.0
 JOINT_HERTZ = 60.0
 JOINT_DAMPING = 2.0
@@ -80,6 +80,6 @@ def tuning_for(dt: float, substeps: int, gravity: Vec2, metre: float) -> Tuning:
         push_speed=PUSH_SPEED * metre,
         bounce_speed=BOUNCE_SPEED * metre,
         sleep_speed=SLEEP_SPEED * metre,
-        contact_hertz=min(CONTACT_HERTZ, 0.125 / h),  # a spring needs several sub-steps a period
+        contact_hertz=min(CONTACT_HERTZ, 0.13 / h),  # a spring needs several sub-steps a period
         joint_hertz=min(JOINT_HERTZ, 0.25 / h),
     )

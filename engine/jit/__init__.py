@@ -1,7 +1,7 @@
 """What kernels are written with: the two decorators, typed records, vectors and 8-wide lanes."""
 
 from .buffer import Buffer
-from .kernel import Entry, entry, inlined_kernel, kernel, prepare, shared_entry
+from .kernel import Entry, entry, inlined_kernel, kernel, prepare
 from .records import (
     Array,
     Float32,
@@ -32,5 +32,4 @@ __all__ = [
     "inlined_kernel",
     "kernel",
     "prepare",
-    "shared_entry",
 ]

@@ -44,8 +44,8 @@ class Entry(Generic[P, R]):
 
     __slots__ = ("__call__", "__dict__")  # so that a call runs no Python on its way in
 
-    def __init__(self, function: Callable[P, R], *, shared: bool = False) -> None:
-        self.function, self.loaded, self._shared = function, False, shared
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function, self.loaded = function, False
         self._become(self._load_and_call)
 
     if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Entry(Generic[P, R]):
 
     def _compile(self, kinds: tuple[Any, ...], folder: Path) -> Callable[..., R]:
         with cache.located_in(folder):
-            self._dispatcher = numba.njit(cache=True, nogil=self._shared, **_OPTIONS)(self.function)
+            self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
         compiled: Callable[..., R] = self._dispatcher.compile(kinds)
         return compiled
 
@@ -95,11 +95,6 @@ class Entry(Generic[P, R]):
 def entry(function: Callable[P, R]) -> Entry[P, R]:
     """Make `function` callable from Python as machine code. Arguments go by position."""
     return Entry(function)
-
-
-def shared_entry(function: Callable[P, R]) -> Entry[P, R]:
-    """An `@entry` that lets go of the interpreter's lock, for a `threads.Team` to run."""
-    return Entry(function, shared=True)
 
 
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:

@@ -24,7 +24,7 @@ _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _QUAD = ir.VectorType(ir.FloatType(), 4)
 
 
-def lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
+def _lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
     """Replace a declaration, which is there for its types, with a numba intrinsic."""
     replacement = intrinsic(definition)
     return lambda declaration: replacement
@@ -89,6 +89,29 @@ def _scatter(typing: Any, rows: Any, indices: Any, wide: Any) -> Any:
     return types.void(rows, indices, wide), emit
 
 
+def _put_lane(typing: Any, wide: Any, lane: Any, record: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
+        assert wide.size == record.size // 8 * 32, "the record holds float64 alone"
+        fields = builder.bitcast(arguments[0], ir.FloatType().as_pointer())
+        values = builder.bitcast(arguments[2], ir.DoubleType().as_pointer())
+        for field in range(record.size // 8):
+            value = builder.fptrunc(
+                builder.load(builder.gep(values, [_INT64(field)])), ir.FloatType()
+            )
+            builder.store(
+                value, builder.gep(fields, [builder.add(arguments[1], _INT64(WIDTH * field))])
+            )
+
+    return types.void(wide, types.int64, record), emit
+
+
+def _in_lane(typing: Any, value: Any, lane: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        return builder.fpext(builder.extract_element(*arguments), ir.DoubleType())
+
+    return types.float64(lanes, types.int64), emit
+
+
 def _select(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
     return lanes(mask, lanes, lanes), lambda _, builder, call, values: builder.select(*values)
 
@@ -117,35 +140,46 @@ def _load(typing: Any, numbers: Any) -> Any:
     return lanes(numbers), emit
 
 
-@lowered_by(_gather)
+@_lowered_by(_gather)
 def gather(rows: Array[T], indices: Array[int]) -> T:
     """A wide copy of eight float32 records. It lives on the caller's stack: never return it."""
     raise NotImplementedError
 
 
-@lowered_by(_scatter)
+@_lowered_by(_scatter)
 def scatter(rows: Array[T], indices: Array[int], wide: T) -> None:
     """Write a wide record back to eight rows."""
 
 
-@lowered_by(_select)
+@_lowered_by(_put_lane)
+def put_lane(wide: T, lane: int, record: T) -> None:
+    """Copy a record of float64 fields into one lane of a wide one."""
+
+
+@_lowered_by(_in_lane)
+def in_lane(value: float, lane: int) -> float:
+    """One of the eight."""
+    raise NotImplementedError
+
+
+@_lowered_by(_select)
 def select(condition: bool, then: float, otherwise: float) -> float:
     """Lane by lane, `then if condition else otherwise`."""
     raise NotImplementedError
 
 
-@lowered_by(_square_root)
+@_lowered_by(_square_root)
 def square_root(value: float) -> float:
     raise NotImplementedError
 
 
-@lowered_by(_bits)
+@_lowered_by(_bits)
 def bits(condition: bool) -> int:
     """A mask as an integer, lane 0 in the lowest bit."""
     raise NotImplementedError
 
 
-@lowered_by(_load)
+@_lowered_by(_load)
 def load(numbers: Array[float]) -> float:
     """An `Eight[Float32]` field as lanes."""
     raise NotImplementedError
