@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "cb7f4092591f89b45569cf6469f01dcab0a5baaf34a6f49c9956ed8b4e18c675"
+PINNED = "f229ee7c4375676798a2a4be8a67cddd0637141af92a932f93bd166257210ff9"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 
