@@ -15,6 +15,7 @@ class Overlap:
     """Moving the second shape by `normal * depth` would leave the two just touching."""
 
     depth: float
+    """In units. 0 if they only touch."""
     normal: Vec2
 
 
@@ -27,6 +28,7 @@ class Separation:
 
     distance: float
     normal: Vec2
+    """A unit vector, from the first shape towards the second."""
     point_a: Vec2
     point_b: Vec2
 

@@ -33,7 +33,9 @@ class Fill(Component):
     """Paints the inside of the entity's shape."""
 
     color: ColorField
+    """A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255."""
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
+    """Higher layers are drawn over lower ones."""
 
     _needs = ((Transform,), SHAPES)
 
@@ -45,8 +47,10 @@ class Outline(Component):
     """
 
     color: ColorField
+    """Given in any of the ways that a Fill's is."""
     width: Number = field(default=1.5, low=0, high=MAX_WIDTH)
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
+    """Higher layers are drawn over lower ones."""
 
     _needs = ((Transform,), SHAPES)
 
@@ -95,9 +99,12 @@ class Lines:
 
     points = Counted[Rows, Iterable[VectorLike]](_points)
     color = Counted[Color, ColorLike](colors.color)
+    """Given in any of the ways that a Fill's is."""
     width = Counted[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
     closed = Counted[bool, bool](checks.flag)
+    """Whether the last point is joined to the first."""
     layer = Counted[int, int](_layer)
+    """Higher layers are drawn over lower ones."""
 
     _writes: ClassVar[int] = 0
 
@@ -125,11 +132,14 @@ class Text:
     """
 
     text = Counted[str, str](_text)
+    """Up to 10,000 characters. Set it at any time."""
     color = Counted[Color, ColorLike](colors.color)
+    """Given in any of the ways that a Fill's is."""
     size = Counted[float, float](lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE))
     anchor = Counted[Anchor | None, Anchor | None](_anchor)
     screen = Counted[Anchor | None, Anchor | None](_anchor)
     layer = Counted[int, int](_layer)
+    """Higher layers are drawn over lower ones."""
 
     _writes: ClassVar[int] = 0
 

@@ -52,19 +52,23 @@ class Character(Mover, record=Walker):
     acceleration: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
     """How fast it reaches the speed wanted, in units a second squared."""
     air_acceleration: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
+    """The same, while it is off the ground."""
     jump_height: Scaled = field(default=None, kw_only=True)
     """Of a full jump, whatever the gravity. The default is 2.25 m."""
     jump_cut: float = field(default=0.5, low=0, high=1, kw_only=True)
     """The part of its upward speed that is left after `release_jump()`."""
     air_jumps: int = field(default=0, low=0, kw_only=True)
+    """How many more jumps it can make before it lands. 1 gives a double jump."""
     coyote_time: float = field(default=0.1, low=0, kw_only=True)
     """Seconds after running off a ledge in which it can still jump."""
     jump_buffer: float = field(default=0.1, low=0, kw_only=True)
     """Seconds for which a `jump()` made too early waits for the ground."""
     gravity_scale: float = field(default=1, low=0, high=1e6, kw_only=True)
+    """Multiplies the gravity that it feels."""
     fall_scale: float = field(default=1, low=0, high=1e6, kw_only=True)
     """Multiplies gravity on the way down."""
     max_fall_speed: float = field(default=math.inf, low=0, high=math.inf, kw_only=True)
+    """Units a second."""
     max_slope: float = field(default=math.radians(50), low=0, high=1.4, kw_only=True)
     """The steepest floor, in radians. It slides down anything steeper."""
     step_height: Scaled = field(default=None, kw_only=True)

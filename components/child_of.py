@@ -31,8 +31,11 @@ class ChildOf(Component):
 
     parent: Parent = field(low=1)
     position: Vector = field(default=(0, 0), low=-MAX_COORDINATE, high=MAX_COORDINATE)
+    """In the parent's frame, so its scale and angle apply."""
     angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE)
+    """Radians anticlockwise from the parent's x axis."""
     scale: Scale = field(default=(1, 1))
+    """Multiplies the parent's."""
 
     _needs = ((Transform,),)
     _companion = Transform

@@ -30,9 +30,11 @@ class Joint(Component, record=joints.Joint):
     """What every joint has. `a` or `b` may be 0, for the fixed world."""
 
     a: Reference
+    """The first body. Where there is a `b`, either may be 0, for the fixed world."""
     break_force: Unlimited = field(default=math.inf, low=0, kw_only=True)
     """Past this reaction force the joint is despawned, with a JointBroke event."""
     collide_connected: bool = field(default=False, kw_only=True)
+    """Whether the two bodies still collide with each other."""
 
     _kind: ClassVar[int]
     _anchor_fields: ClassVar[tuple[str, str]] = ("anchor", "anchor")
@@ -80,6 +82,7 @@ class Joint(Component, record=joints.Joint):
 
 class _Between(Joint):
     b: Reference
+    """The second body. Angles and slides are its own against `a`, from the joint's first step."""
 
     _owners = ("a", "b")
 
@@ -93,13 +96,16 @@ class _Sprung(_Between):
 
 class _Limited(_Sprung):
     lower: Unlimited = field(default=-math.inf, kw_only=True)
+    """The least angle in radians, or slide or length in units. By default there is no limit."""
     upper: Unlimited = field(default=math.inf, kw_only=True)
+    """The greatest, likewise."""
 
 
 class _Driven(_Limited):
     rest: float = field(default=0, low=-MAX_COORDINATE, high=MAX_COORDINATE, kw_only=True)
     """Where the spring pulls to."""
     motor_speed: float = field(default=0, low=-MAX_SPEED, high=MAX_SPEED, kw_only=True)
+    """Radians a second anticlockwise, or for a slide units a second."""
     motor_strength: Unlimited = field(default=0, low=0, kw_only=True)
     """The most torque, or for a slide force, that the motor has. 0: no motor."""
 
@@ -116,6 +122,7 @@ class PrismaticJoint(_Driven):
     """`b` slides along `axis` without turning. The limits, spring and motor act on the slide."""
 
     anchor: Point
+    """A point of the world, fixed to both bodies at the joint's first step."""
     axis: Point
 
     _kind = joints.PRISMATIC
@@ -147,7 +154,9 @@ class DistanceJoint(_Limited):
     """
 
     anchor_a: Point
+    """A point of the world, fixed to `a` at the joint's first step."""
     anchor_b: Point
+    """A point of the world, fixed to `b` at the joint's first step."""
     length: float = field(default=0, low=0, high=MAX_COORDINATE, kw_only=True)
     """0 is replaced at the first step by the distance between the anchors."""
     rope: bool = field(default=False, kw_only=True)
@@ -161,7 +170,9 @@ class MouseJoint(Joint):
 
     target: Point
     hertz: float = field(default=5, low=1e-3, high=1e6, kw_only=True)
+    """The natural frequency of the pull, whatever the mass."""
     damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
+    """0 rings on, and 1 settles without overshoot."""
     strength: float = field(default=100, low=0, high=1e9, kw_only=True)
     """The most force, as a multiple of the body's weight at 10 m/s^2."""
 

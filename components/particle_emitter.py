@@ -38,6 +38,7 @@ class ParticleEmitter(Component):
     end_scale: Number = field(default=1, low=0, high=1000, kw_only=True)
     """The size at the end of a life, as a multiple of that at its start."""
     color: ColorField = field(default="white", kw_only=True)
+    """The colour at birth."""
     end_color: ColorField = field(default="transparent", kw_only=True)
     """What `color` turns into over a life. "transparent" fades it and keeps its hue."""
     softness: Number = field(default=0, low=0, high=1, kw_only=True)
@@ -45,5 +46,6 @@ class ParticleEmitter(Component):
     glow: Number = field(default=0, low=0, high=1, kw_only=True)
     """From 0, paint that covers what is behind it, to 1, light that adds to it."""
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
+    """Higher layers are drawn over lower ones."""
 
     _needs = ((Transform,),)

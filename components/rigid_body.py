@@ -22,6 +22,7 @@ class RigidBody(Mover, record=Settings):
     """
 
     kind: Literal["dynamic", "static", "kinematic"] = "dynamic"
+    """What moves it."""
     density: float = field(default=1, low=MIN_MASS, high=MAX_MASS, kw_only=True)
     """Kilograms a square metre, whatever the world's units."""
     friction: float = field(default=0.6, low=0, high=1e3, kw_only=True)
@@ -29,10 +30,13 @@ class RigidBody(Mover, record=Settings):
     restitution: float = field(default=0, low=0, high=1, kw_only=True)
     """The part of an impact's speed that is given back. A contact takes the greater of its two."""
     fixed_rotation: bool = field(default=False, kw_only=True)
+    """No contact, joint or torque turns it."""
     linear_damping: float = field(default=0, low=0, kw_only=True)
     """A rate, 1/s: the velocity decays as exp(-rate * time)."""
     angular_damping: float = field(default=0, low=0, kw_only=True)
+    """A rate, 1/s: the spin decays as exp(-rate * time)."""
     gravity_scale: float = field(default=1, low=-1e6, high=1e6, kw_only=True)
+    """Multiplies the gravity that it feels."""
     mass_override: float = field(default=0, low=0, high=MAX_MASS, kw_only=True)
     """Kilograms, in place of density times area. 0: none."""
     rolling_resistance: float = field(default=0, low=0, high=1e3, kw_only=True)
@@ -46,6 +50,7 @@ class RigidBody(Mover, record=Settings):
     force: Vector = field(default=(0, 0), kw_only=True)
     """Acts on the centre of mass throughout the next step, and is then cleared."""
     torque: float = field(default=0, kw_only=True)
+    """Anticlockwise, in kg units^2/s^2. It acts throughout the next step, and is then cleared."""
 
     _needs = ((Transform,), SHAPES)
 

@@ -65,11 +65,15 @@ class Sprite:
     image = _Reported[Picture, PictureLike](lambda _, value: Picture.of(value))
     size = _Reported[Vec2 | float | None, VectorLike | float | None](_size)
     tint = _Reported[Color, ColorLike](colors.color)
+    """Multiplies the picture's colours. Its alpha is the opacity."""
     flip_x = _Reported[bool, bool](checks.flag)
+    """Mirrors it left to right."""
     flip_y = _Reported[bool, bool](checks.flag)
+    """Mirrors it top to bottom."""
     anchor = _Reported[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
     screen = _Reported[Anchor | None, Anchor | None](_anchor)
     layer = _Reported[int, int](_layer)
+    """Higher layers are drawn over lower ones."""
     smooth = _Reported[bool, bool](checks.flag)
 
     # For each painter, the ids of the sprites that were edited since it last looked.

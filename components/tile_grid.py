@@ -66,11 +66,16 @@ class TileGrid:
     _colliding = (-1, True)  # with the revision at which it was worked out
 
     tile_size = Checked[Vec2, float | VectorLike](_tile_size)
+    """The width and height of a cell, in units. One number sets both."""
     solid_border = Checked[bool, bool](checks.flag)
     layer = Checked[int, int](checks.integer)
+    """Higher layers are drawn over lower ones."""
     line_color = Checked[Color | None, ColorLike | None](_optional_color)
+    """The colour of lines between the cells, or None for no lines."""
     background = Checked[Color | None, ColorLike | None](_optional_color)
+    """The colour behind the tiles, or None for none."""
     visible = Checked[bool, bool](checks.flag)
+    """Whether it is drawn. It collides either way."""
     tint = Checked[Color, ColorLike](colors.color)
     parallax = Checked[Vec2, VectorLike](_parallax)
     parallax_origin = Checked[Vec2, VectorLike](checks.vector)
@@ -137,14 +142,17 @@ class TileGrid:
 
     @property
     def width(self) -> int:
+        """In cells."""
         return len(self._tiles)
 
     @property
     def height(self) -> int:
+        """In cells."""
         return int(self._tiles.shape[1])
 
     @property
     def types(self) -> TileTypes:
+        """What each id means: a mapping to TileType, which can be edited in place."""
         return self._types
 
     @types.setter

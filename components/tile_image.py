@@ -21,6 +21,7 @@ class TileImage:
     """
 
     picture: Picture
+    """What is drawn when there are no `frames`."""
     size: Vec2
     offset: Vec2
     frames: tuple[tuple[Picture, float], ...]

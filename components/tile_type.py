@@ -28,14 +28,19 @@ class TileType:
     """
 
     solid: bool
+    """Whether it stops projectiles, bodies and characters."""
     color: Color
+    """How it is drawn if it has no `image`."""
     data: Any
     shape: ConvexShape | CompoundShape | None
     one_way: bool
     friction: float
+    """Coulomb's coefficient, as on a RigidBody."""
     restitution: float
+    """The part of an impact's speed that is given back, from 0 to 1."""
     sensor: bool
     image: TileImage | None
+    """The picture that is drawn for it."""
 
     def __init__(
         self,

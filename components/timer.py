@@ -15,8 +15,11 @@ class Timer(Component):
     seconds: Number = field(low=0, high=MAX_SECONDS)
     repeat: Flag = field(default=False, kw_only=True)
     paused: Flag = field(default=False, kw_only=True)
+    """While it is set, no time is counted."""
     elapsed: Number = field(default=0, low=-MAX_SECONDS, high=MAX_SECONDS, kw_only=True)
+    """Seconds since it started, or last went round."""
     done: Flag = field(default=False, kw_only=True)
+    """Whether it has fired, and does not repeat."""
 
     @property
     def fraction(self) -> float:

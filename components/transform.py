@@ -44,13 +44,16 @@ class Transform(Component, record=Pose):
     """Scales an entity, then turns it by `angle` radians anticlockwise, then moves it."""
 
     position: Vector = field(default=(0, 0), low=-MAX_COORDINATE, high=MAX_COORDINATE)
+    """In the world's units."""
     angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE)
     scale: Scale = field(default=(1, 1))
+    """A factor along each axis; one number sets both. A negative factor mirrors."""
 
     _aliases = {"x": ("position", 0), "y": ("position", 1)}  # noqa: RUF012
 
     @property
     def x(self) -> float:
+        """The first part of `position`."""
         return self.position[0]
 
     @x.setter
@@ -59,6 +62,7 @@ class Transform(Component, record=Pose):
 
     @property
     def y(self) -> float:
+        """The second part of `position`."""
         return self.position[1]
 
     @y.setter
@@ -81,4 +85,6 @@ class Velocity(Component, record=Motion):
     """Units a second, and radians a second anticlockwise. A body's is of its centre of mass."""
 
     linear: Vector = field(default=(0, 0), low=-MAX_SPEED, high=MAX_SPEED)
+    """Units a second."""
     angular: Number = field(default=0, low=-MAX_SPEED, high=MAX_SPEED)
+    """Radians a second, anticlockwise."""

@@ -33,6 +33,7 @@ class Camera:
 
     @property
     def center(self) -> Vec2:
+        """The point of the world in the middle of the view."""
         return self._center
 
     @center.setter
@@ -41,6 +42,7 @@ class Camera:
 
     @property
     def zoom(self) -> float:
+        """Pixels a unit. A world's own camera starts at 40 pixels a metre."""
         return self._zoom
 
     @zoom.setter

@@ -14,7 +14,7 @@ ColorLike: TypeAlias = str | Sequence[int]
 
 
 class Color(NamedTuple):
-    """Red, green, blue and opacity, each from 0 to 255."""
+    """Red `r`, green `g`, blue `b` and opacity `a`, each from 0 to 255."""
 
     r: int
     g: int

@@ -42,7 +42,8 @@ class Input:
     )
 
     def __init__(self, camera: Camera) -> None:
-        self.cursor_visible = True
+        self.cursor_visible: bool = True
+        """Whether the window shows the mouse cursor."""
         self._camera = camera
         self._actions = Actions()
         self._down: set[str] = set()  # as fed, with no actions worked out
@@ -118,6 +119,7 @@ class Input:
         self.tilt(name, 1)
 
     def release(self, name: str) -> None:
+        """Let a key, button or action up, from the next step on."""
         self.tilt(name, 0)
 
     def tilt(self, name: str, amount: float) -> None:
@@ -138,6 +140,7 @@ class Input:
         self._waiting.append(("move", pixel))
 
     def turn_wheel(self, notches: float) -> None:
+        """Add to the next step's `scroll`. Positive is away from the player."""
         self._waiting.append(("wheel", checks.number("notches", notches, -1e6, 1e6)))
 
     def _take_over(self, other: "Input") -> None:

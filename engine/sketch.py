@@ -72,6 +72,7 @@ class Sketch:
         *,
         seconds: float = 0,
     ) -> None:
+        """A straight line, `width` pixels wide."""
         self._stroke(
             [checks.vector("start", start), checks.vector("end", end)], color, width, seconds
         )
@@ -115,6 +116,7 @@ class Sketch:
         *,
         seconds: float = 0,
     ) -> None:
+        """The outline of a circle, whose `radius` is in the units of `center`."""
         middle, reach = checks.vector("center", center), checks.number("radius", radius, 0, 1e9)
         self._stroke(_arc(middle, reach, 0, math.tau), color, width, seconds)
 

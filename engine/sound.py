@@ -18,9 +18,13 @@ class PlayedSound(NamedTuple):
     """A call of `World.play_sound` or `World.loop_sound`. `step` is what `world.steps` was."""
 
     file: str  # as the game named it
+    """The path or ":resources:" name."""
     volume: float
+    """From 0 to 1."""
     pan: float
+    """From -1 (left) to 1."""
     speed: float
+    """2 is twice as fast, and an octave higher."""
     step: int
 
 

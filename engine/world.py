@@ -36,9 +36,12 @@ class World(Entities):
     ) -> None:
         self._dt = checks.number("dt", dt, 1e-6, 10)
         super().__init__(checks.number("units_per_metre", units_per_metre, 1e-3, 1e4))
-        self.input = Input(Camera(zoom=40 / self.units_per_metre))
-        self.random = random.Random(checks.integer("seed", seed))
-        self.debug = DebugDraw(self._dt)
+        self.input: Input = Input(Camera(zoom=40 / self.units_per_metre))
+        """The keys, mouse and controllers, as they were when the step began."""
+        self.random: random.Random = random.Random(checks.integer("seed", seed))
+        """Seeded with `seed`, and part of the state, so that a restore or a replay repeats it."""
+        self.debug: DebugDraw = DebugDraw(self._dt)
+        """Lines, shapes and text to draw over the picture."""
         self._deferred: list[Callable[[], object]] = []
         self._steps = 0
         self._turns: list[Turn] = []
@@ -79,6 +82,7 @@ class World(Entities):
 
     @property
     def units_per_metre(self) -> float:
+        """How many of the game's units of length make a metre."""
         return self._storage.units_per_metre
 
     @property
@@ -93,6 +97,7 @@ class World(Entities):
 
     @property
     def systems(self) -> tuple[AnySystem, ...]:
+        """The systems, in the order in which they run."""
         return tuple(turn.system for turn in self._turns)
 
     def add_system(self, system: AnySystem) -> None:

@@ -13,6 +13,7 @@ class AnimationEnded:
     """The last frame of an entity's Animation has had its time. A loop sends one each round."""
 
     entity: int
+    """The one with the Animation."""
 
 
 class AnimationSystem(System):

@@ -10,7 +10,10 @@ _MOST_NOTCHES = 500  # a step; enough to cross every zoom, and too few to overfl
 
 
 class CameraControls(System):
-    """The wheel zooms about the cursor, and dragging with the right button pans."""
+    """The wheel zooms about the cursor, and dragging with the right button pans.
+
+    The zoom stays between `min_zoom` and `max_zoom` pixels a unit.
+    """
 
     def __init__(self, *, min_zoom: float = 0.01, max_zoom: float = 10_000) -> None:
         self._min_zoom = checks.number("min_zoom", min_zoom, MIN_ZOOM, MAX_ZOOM)

@@ -28,6 +28,7 @@ class ContactEnded(PairEvent):
     """Two bodies parted. Either entity may have been despawned."""
 
     cell: tuple[int, int] | None = None
+    """If one of the two is a TileGrid, the cell."""
 
 
 class ContactEvents:

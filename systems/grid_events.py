@@ -24,6 +24,7 @@ class TileCrossing:
     tile: int
     axis: Axis
     velocity: Vec2
+    """The projectile's, in the world, in units a second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class TileHit:
     tile: int
     axis: Axis
     point: Vec2
+    """Where it hit."""
     normal: Vec2
     velocity: Vec2
 
@@ -55,6 +57,7 @@ class ShapeHit:
     entity: int
     target: int
     point: Vec2
+    """Where it hit, in the world."""
     normal: Vec2
     velocity: Vec2
     impulse: Vec2

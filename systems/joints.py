@@ -24,8 +24,11 @@ class JointBroke:
     """A joint's reaction `force` went past its `break_force`, and it has been despawned."""
 
     joint: int
+    """The entity that the joint was."""
     a: int
+    """The joint's first body."""
     b: int
+    """Its second body, or 0 if it had none."""
     force: Vec2
 
 

@@ -31,6 +31,7 @@ class OverlapBegan(PairEvent):
     """
 
     depth: float
+    """In units. 0 if they only touch."""
     normal: Vec2
     cell: tuple[int, int] | None = None
 

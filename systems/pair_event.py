@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class PairEvent:
-    """Something between two entities. `a` is the one with the lower id."""
+    """Something between two entities."""
 
     a: int
+    """The entity with the lower id."""
     b: int
+    """The entity with the higher id."""
 
     def other(self, entity: int) -> int | None:
         """The entity that `entity` is paired with here, or None if it is not involved."""

@@ -23,6 +23,7 @@ class RayHits:
     fraction: Rows
     point: Rows
     normal: Rows
+    """Unit vectors out of what was hit, n x 2."""
     cell: Rows
     tile: Rows
 

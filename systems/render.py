@@ -48,6 +48,7 @@ class RenderSystem(System):
 
     @property
     def background(self) -> Color:
+        """The colour behind everything. What was drawn before shows through a translucent one."""
         return self._background
 
     @background.setter

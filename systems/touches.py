@@ -13,6 +13,7 @@ class Contact:
 
     other: int
     point: Vec2
+    """In the world."""
     normal: Vec2
     impulse: Vec2
     """What it gave the body over the last step that the body was awake for, friction included."""

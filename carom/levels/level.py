@@ -23,18 +23,29 @@ class LevelObject:
     """
 
     id: int | str
+    """Its id in the file: a number in Tiled, and a string in LDtk."""
     name: str
+    """Its name in the editor, or ""."""
     kind: str
+    """Its class in Tiled, or its identifier in LDtk."""
     position: Vec2
     angle: float
+    """Radians anticlockwise."""
     size: Vec2
+    """Width and height, in units."""
     shape: ConvexShape | CompoundShape | Chain | None = field(repr=False)
+    """Its outline about `position`, or None for a point."""
     points: tuple[Vec2, ...] = field(repr=False)
     properties: dict[str, Any] = field(repr=False)
+    """Its custom properties, by name. One that refers to an object is that LevelObject."""
     layer_name: str
+    """The name of its layer in the editor."""
     layer: int = field(repr=False)
+    """The drawing layer that puts it in order among the level's grids."""
     visible: bool = field(repr=False)
+    """Whether the editor shows it."""
     text: str | None = field(repr=False)
+    """The words of a text object, or else None."""
     grid: TileGrid | None = field(default=None, repr=False)
     entity: int | None = None
 
@@ -59,17 +70,23 @@ class Level:
     """
 
     name: str
+    """Its name in an LDtk project, or that of a Tiled map's file."""
     grids: list[int]
     objects: list[LevelObject] = field(repr=False)
+    """Its Tiled objects or LDtk entities."""
     properties: dict[str, Any] = field(repr=False)
+    """The level's custom properties, by name."""
     bounds: tuple[Vec2, Vec2]
     background: Color | None
+    """The colour that the editor gives it, for RenderSystem, or None."""
     others: dict[str, Vec2] = field(repr=False)
     entities: list[int] = field(default_factory=list, repr=False)
+    """The entities that loading it made, to despawn when it is left."""
     _layers: dict[str, int] = field(default_factory=dict, repr=False)
 
     @property
     def size(self) -> Vec2:
+        """Width and height, in units."""
         return self.bounds[1] - self.bounds[0]
 
     def grid(self, name: str) -> int:

@@ -36,10 +36,12 @@ class Chain(Shape):
 
     @property
     def points(self) -> tuple[Vec2, ...]:
+        """The points in order, without repeats."""
         return self._points
 
     @property
     def closed(self) -> bool:
+        """Whether the last point is joined to the first."""
         return self._closed
 
     @property

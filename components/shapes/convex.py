@@ -48,6 +48,7 @@ class ConvexShape(Shape):
 
     @classmethod
     def circle(cls, radius: float, center: VectorLike = (0, 0)) -> Self:
+        """Everything within `radius` of `center`."""
         return cls([center], _size("radius", radius))
 
     @classmethod
@@ -81,6 +82,7 @@ class ConvexShape(Shape):
 
     @property
     def radius(self) -> float:
+        """How far it is grown all round its `points`, in units."""
         return self._radius
 
     @property

@@ -31,10 +31,12 @@ class Shape:
 
     @property
     def area(self) -> float:
+        """In square units, before any Transform scales it."""
         return self._moments.area
 
     @property
     def centroid(self) -> Vec2:
+        """The centre of its area, in its own frame."""
         return self._moments.centroid
 
     @cached_property

@@ -162,8 +162,10 @@ class Entities:
     def batch(self, *kinds: type, without: Without = ()) -> Batch:
         """Every field of `kinds` as numpy arrays, rows in id order, written back on exit.
 
-        with world.batch(Transform, Velocity) as (t, v):
-            v.linear -= t.position * dt
+            with world.batch(Transform, Velocity) as (t, v):
+                v.linear -= t.position * dt
+
+        `t.entities` holds the ids. A batch is a tuple even of one kind: `as (t,)`.
         """
         chosen = self._select(kinds, _as_kinds(without))
         return Batch([self._storage.tables[kind] for kind in kinds], chosen)

@@ -19,6 +19,7 @@ class System(esper.Processor):
     """An esper processor that knows its world. Override `process`, and `start` if you need to."""
 
     world: World
+    """The world that it is in. It is set as the system is added, after `__init__`."""
 
     saved: ClassVar[tuple[str, ...]] = ()
     """The attributes that snapshots and saves must keep: whatever later steps depend on."""
