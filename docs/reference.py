@@ -1,0 +1,242 @@
+"""Write docs/reference.md from carom's source: `python docs/reference.py`."""
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import carom
+from carom import cli
+
+PAGE = Path(__file__).with_suffix(".md")
+
+# A heading, the pages that explain the subject, and its names.
+SUBJECTS = [
+    ("The world", "world extending",
+     "World System Component field Entity Transform Velocity MovementSystem ChildOf Vec2"),
+    ("Running a game", "window scenes", "run Scenes Stage"),
+    ("Input and sound", "input sound", "Input PlayedSound"),
+    ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
+    ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Color DebugDraw"),
+    ("Sprites and particles", "sprites particles",
+     "Sprite sprite_sheet Animation AnimationSystem AnimationEnded ParticleEmitter ParticleSystem"),
+    ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),
+    ("Shapes and overlaps", "collision",
+     "ConvexShape CompoundShape Chain CollisionFilter Disabled SATCollisionSystem OverlapBegan "
+     "OverlapEnded intersect Overlap separation Separation"),
+    ("Bodies", "physics",
+     "PhysicsSystem RigidBody Sensor Contact ContactBegan ContactEnded MouseDrag"),
+    ("Joints", "physics",
+     "RevoluteJoint PrismaticJoint DistanceJoint WeldJoint WheelJoint MouseJoint JointBroke"),
+    ("Results of queries", "queries", "Hit Nearest"),
+    ("Grids and projectiles", "tiles grids",
+     "TileGrid TileType TileImage GridRaySystem Projectile TileHit ShapeHit TileCrossing RayHits"),
+    ("Characters and levels", "characters levels",
+     "Character CharacterSystem load_level Level LevelObject"),
+    ("Snapshots and saves", "state", "Snapshot saveable"),
+    ("Errors", "limits",
+     "CaromError BadValueError BadTypeError ShapeError LimitError NotFoundError SetupError"),
+]  # fmt: skip
+
+INTRODUCTION = """\
+# Reference
+
+Every name here is imported from `carom`, and nothing else is public. `python docs/reference.py`
+writes this page from the source. A field with no note of its own is explained by its class.
+
+Lengths are in the world's units, which are metres unless `units_per_metre` is given. Angles are
+radians anticlockwise, times are seconds and masses kilograms. So a speed is in units/s, an impulse
+in kg units/s and a force in kg units/s^2.
+
+| In a signature | Stands for |
+|---|---|
+| `VectorLike` | Any pair of numbers |
+| `ColorLike` | A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255 |
+| `PictureLike` | A path, a ":resources:" name, a PIL image, an arcade Texture, or a `Picture` |
+| `Picture` | An image that carom has loaded, such as a frame from `sprite_sheet` |
+| `Anchor` | "center", "top", "bottom", "left", "right", or a corner such as "top-left" |
+| `Shape` | A ConvexShape, CompoundShape or Chain |
+| `Game` | A World, or a function that makes one |
+| `AnySystem` | A System, an `esper.Processor`, or a function `f(world, dt)` |
+| `Without`, `Ignored` | A type or several; an entity or several |
+"""
+
+
+# The world makes these, so their constructors are not for games.
+GIVEN = {"DebugDraw", "Input", "Snapshot"}
+# What a game sees in place of a private name, such as that of a kind of column.
+READ_AS = {
+    "ColorField": "Color", "Flag": "bool", "Integer": "int", "Number": "float", "Parent": "int",
+    "Point": "Vec2", "Reference": "int", "Rows": "ndarray", "Scale": "Vec2",
+    "Scaled": "float | None", "_INK": '"white"', "Unlimited": "float", "Vector": "Vec2",
+}  # fmt: skip
+
+
+class Entry(NamedTuple):
+    name: str
+    signature: str
+    doc: str
+    default: str | None = None
+
+
+def source(node: ast.AST) -> str:
+    text = ast.unparse(node).replace("'", '"').replace("saves.PathLike", "PathLike")
+    return re.sub(r"\w+", lambda word: READ_AS.get(word[0], word[0]), text)
+
+
+def flattened(body: list[ast.stmt]) -> list[ast.stmt]:
+    """With the statements under `if TYPE_CHECKING` in place of the `if`."""
+    return [each for node in body for each in (node.body if isinstance(node, ast.If) else [node])]
+
+
+@cache
+def statements_of(module: object) -> list[ast.stmt]:
+    return flattened(ast.parse(inspect.getsource(module)).body)
+
+
+def entries_in(body: list[ast.stmt], owner: str = "") -> Iterator[Entry]:
+    """What a module or a class defines. An attribute's docstring is the string that follows it."""
+    for node, after in zip(body, [*body[1:], None], strict=True):
+        if isinstance(node, ast.FunctionDef):
+            yield from function(node, owner)
+            if node.name == "__init__":
+                for each in entries_in(node.body):
+                    if each.name.startswith("self."):
+                        name = each.name.removeprefix("self.")
+                        yield Entry(name, each.signature.removeprefix("self."), each.doc)
+        elif isinstance(node, ast.AnnAssign | ast.Assign):
+            yield attribute(node, ast.get_docstring(ast.Module([after], [])) or "")
+
+
+def attribute(node: ast.AnnAssign | ast.Assign, doc: str) -> Entry:
+    value = node.value
+    if isinstance(node, ast.Assign):
+        name = source(node.targets[0])
+        if isinstance(value, ast.Call) and isinstance(value.func, ast.Subscript):
+            return Entry(name, f"{name}: {source(value.func.slice.elts[0])}", doc)  # a Checked
+        return Entry(name, name, doc)
+    if isinstance(value, ast.Call) and source(value.func) == "field":
+        value = next((each.value for each in value.keywords if each.arg == "default"), None)
+    name = source(node.target)
+    return Entry(name, f"{name}: {source(node.annotation)}", doc, value and source(value))
+
+
+def function(node: ast.FunctionDef, owner: str) -> Iterator[Entry]:
+    marks = {source(mark).rpartition(".")[2] for mark in node.decorator_list}
+    result = source(node.returns).strip('"') if node.returns else "None"
+    doc = ast.get_docstring(node) or ""
+    if marks & {"property", "cached_property"}:
+        yield Entry(node.name, f"{node.name}: {result}", doc)
+    elif "setter" not in marks:
+        parameters = re.sub(r"^(self|cls)\b(, /)?(, )?", "", source(node.args)).replace("=", " = ")
+        prefix = f"{owner}." if marks & {"classmethod", "staticmethod"} else ""
+        arrow = "" if result == "None" or node.name == "__new__" else f" -> {result}"
+        yield Entry(node.name, f"{prefix}{node.name}({parameters}){arrow}", doc)
+
+
+def members_of(kind: type) -> dict[str, Entry]:
+    """Its own, and those of its bases. An override keeps the docstring that it lacks."""
+    found: dict[str, Entry] = {}
+    for base in reversed(kind.__mro__):
+        if base.__module__.startswith("carom."):
+            [body] = [
+                flattened(node.body)
+                for node in statements_of(inspect.getmodule(base))
+                if isinstance(node, ast.ClassDef) and node.name == base.__name__
+            ]
+            for entry in entries_in(body, kind.__name__):
+                earlier = found.get(entry.name, entry)
+                if entry.signature == entry.name:  # only assigned to, as in __init__
+                    entry = earlier
+                found[entry.name] = entry._replace(doc=entry.doc or earlier.doc)
+    return found
+
+
+def constructor(kind: type, members: dict[str, Entry]) -> str:
+    if issubclass(kind, carom.Component) and kind is not carom.Component:
+        positional, named = [], []
+        for name, column in kind._fields.items():
+            default = members[name].default
+            (named if column.kw_only else positional).append(
+                f"{name}={default}" if default else name
+            )
+        return f"{kind.__name__}({', '.join(positional + (['*', *named] if named else []))})"
+    made_by = members.get("__init__") or members.get("__new__")
+    if made_by and kind.__name__ not in GIVEN:
+        return made_by.signature.replace(made_by.name, kind.__name__, 1)
+    return f"{kind.__name__}()" if carom.System in kind.__bases__ else ""
+
+
+def described(name: str) -> list[Entry]:
+    """The public name itself, then its public members."""
+    thing = getattr(carom, name)
+    if not inspect.isclass(thing):
+        entries = entries_in(statements_of(inspect.getmodule(thing)))
+        return [[each for each in entries if each.name == name][-1]]  # after any overloads
+    members = members_of(thing)
+    inherited = members_of(carom.System) if carom.System in thing.__mro__[1:] else {}
+    public = [each for key, each in members.items() if key[0] != "_" and key not in inherited]
+    doc = inspect.cleandoc(thing.__doc__ or "")
+    return [Entry(name, constructor(thing, members), doc), *public]
+
+
+def section(name: str) -> Iterator[str]:
+    entry, *members = described(name)
+    yield f"### {name}"
+    if "(" in entry.signature:
+        unbroken = re.sub(r"(?<!,) ", "\0", entry.signature)  # lines break after commas
+        wrapped = textwrap.fill(unbroken, 96, subsequent_indent="    ", break_long_words=False)
+        yield "```py\n" + wrapped.replace("\0", " ") + "\n```"
+    yield entry.doc
+    lines = []
+    for member in members:
+        default = f" = {member.default}" if member.default else ""
+        held = getattr(getattr(carom, name), member.name, None)
+        note = " (read-only)" if isinstance(held, property) and not held.fset else ""
+        doc = textwrap.indent(f"<br>\n{member.doc}", "  ").lstrip() if member.doc else ""
+        lines.append(f"- `{member.signature}{default}`{note}{doc}")
+    if lines:
+        yield "\n".join(lines)
+
+
+def command_line() -> Iterator[str]:
+    yield "## The command line"
+    yield "A bare `carom` offers the demos, and `carom --version` names the release."
+    [commands] = [each for each in cli._parser()._actions if each.dest == "command"]
+    for command in commands._choices_actions:
+        yield f"### carom {command.dest}"
+        yield command.help[0].upper() + command.help[1:] + "."
+        rows = ["| Argument | Means |", "|---|---|"]
+        for each in commands.choices[command.dest]._actions:
+            if each.dest != "help":
+                words = " ".join(filter(None, [*each.option_strings, each.metavar]))
+                rows.append(f"| `{words}` | {each.help} |")
+        yield "\n".join(rows)
+
+
+def link(title: str) -> str:
+    return f"[{title}](#{title.lower().replace(' ', '-')})"
+
+
+def page_link(page: str) -> str:
+    with PAGE.with_stem(page).open(encoding="utf-8") as file:
+        return f"[{file.readline().strip('# ').strip()}]({page}.md)"
+
+
+def page() -> str:
+    contents = ["| Subject | Names |", "|---|---|"]
+    body = []
+    for title, pages, names in SUBJECTS:
+        contents.append(f"| {link(title)} | {', '.join(map(link, names.split()))} |")
+        body += [f"## {title}", f"See also: {'; '.join(map(page_link, pages.split()))}."]
+        body += [paragraph for name in names.split() for paragraph in section(name)]
+    contents.append(f"| {link('The command line')} | `carom`, or `python -m carom` |")
+    return "\n\n".join([INTRODUCTION.strip(), "\n".join(contents), *body, *command_line()]) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
