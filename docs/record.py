@@ -1,15 +1,26 @@
-"""Make the pictures in docs/images: `python docs/record.py [DEMO ...]`."""
+"""Make the pictures in docs/images: `python docs/record.py [NAME ...]`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 
 from PIL import Image
 
-from carom import ParticleEmitter, ParticleSystem, RenderSystem, RigidBody, Text, Transform, World
+from carom import (
+    Character,
+    ParticleEmitter,
+    ParticleSystem,
+    RenderSystem,
+    RigidBody,
+    Text,
+    Transform,
+    World,
+)
+from carom.demos import platformer
 from carom.inspector import Inspector
 from carom.recording import Recording
+from carom.starter import main as starter
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -38,24 +49,77 @@ def play(world: World, script: list[tuple[str | None, int]]) -> Iterator[None]:
             world.input.release(key)
 
 
+def hide_screen_text(world: World, but: str | None = None) -> None:
+    """It is too small to read at these sizes."""
+    for entity, text in world.query(Text):
+        if text.screen not in (None, but):
+            world.remove(entity, Text)
+
+
+def film(name: str, longest_side: int, world: World, steps: Iterator[None], colors: int) -> None:
+    recording = Recording(longest_side)
+    for _ in steps:
+        if world.steps % 3 == 0:
+            recording.add(world.system(RenderSystem).image())
+    recording.save(IMAGES / f"{name}.gif", colors)
+
+
 def record(name: str) -> None:
     longest_side, script = SCRIPTS[name]
-    recording = Recording(longest_side)
     with import_module(f"carom.demos.{name}").build() as world:
-        for entity, text in world.query(Text):
-            if text.screen:  # too small to read at this size
-                world.remove(entity, Text)
-        for _ in play(world, script):
-            if world.steps % 3 == 0:
-                recording.add(world.system(RenderSystem).image())
-    recording.save(IMAGES / f"{name}.gif", colors=96)
+        hide_screen_text(world)
+        film(name, longest_side, world, play(world, script), colors=96)
+
+
+def record_platformer() -> None:
+    """Over the hill, across the bridges, and down through the earth."""
+
+    def hold(keys: str, done: Callable[[], bool]) -> Iterator[None]:
+        for key in keys.split():
+            world.input.press(key)
+        yield from play(world, [(None, 2)])
+        while not done():
+            yield from play(world, [(None, 1)])
+        for key in keys.split():
+            world.input.release(key)
+
+    def script() -> Iterator[None]:
+        yield from hold("right", lambda: pose.x > 13 * platformer.METRE)
+        yield from hold("right space", lambda: legs.grounded)
+        yield from hold("right", lambda: pose.x > 17.3 * platformer.METRE)
+        yield from hold("right space", lambda: legs.grounded)
+        yield from hold("right", lambda: pose.x > 23.5 * platformer.METRE)
+        world.input.press("down")
+        yield from play(world, [(None, 22), ("x", 2)] * 2 + [(None, 25)])
+        world.input.release("down")
+        yield from play(world, [("left", 4)] + [("x", 2), ("left", 16)] * 4 + [(None, 30)])
+
+    with platformer.build() as world:
+        [(_, pose, legs)] = world.query(Transform, Character)
+        hide_screen_text(world, but="top-right")
+        world.step(30)
+        film("platformer", 440, world, script(), colors=128)
+
+
+def record_starter() -> None:
+    """The game that `carom new` writes. The paddle chases the lowest gem."""
+
+    def chase() -> Iterator[None]:
+        [(_, paddle, _)] = world.query(Transform, starter.Paddle)
+        while world.time < 16:
+            gems = [pose for _, pose, _ in world.query(Transform, starter.Gem) if pose.y > 1]
+            gap = min(gems, key=lambda pose: pose.y, default=paddle).x - paddle.x
+            key = "right" if gap > 0.8 else "left" if gap < -0.8 else None
+            yield from play(world, [(key, 3)])
+
+    with starter.play() as world:
+        world.step(240)
+        film("starter", 440, world, chase(), colors=96)
 
 
 def photograph_inspector() -> None:
     with import_module("carom.demos.dominoes").build() as world:
-        for entity, text in world.query(Text):
-            if text.screen:
-                world.remove(entity, Text)
+        hide_screen_text(world)
         inspector = Inspector(world)
         inspector.toggle()
         world.step(440)
@@ -88,8 +152,13 @@ def photograph_particles() -> None:
         render.image().save(IMAGES / "particles.png", optimize=True)
 
 
-STILLS = {"inspector": photograph_inspector, "particles": photograph_particles}
+OTHERS = {
+    "platformer": record_platformer,
+    "starter": record_starter,
+    "inspector": photograph_inspector,
+    "particles": photograph_particles,
+}
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*SCRIPTS, *STILLS]:
-        STILLS[name]() if name in STILLS else record(name)
+    for name in sys.argv[1:] or [*SCRIPTS, *OTHERS]:
+        OTHERS[name]() if name in OTHERS else record(name)

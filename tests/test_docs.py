@@ -12,7 +12,7 @@ import carom
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)")
+LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)")
 
 
 def text_of(page):
@@ -36,7 +36,24 @@ def test_examples_run(page, monkeypatch, tmp_path):
         exec(compile(lines_before + block[1], page, "exec"), vars(script))
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", text_of(page), flags=re.DOTALL | re.MULTILINE)
+
+
+def anchors_of(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", text_of(page), flags=re.DOTALL)
-    assert [link for link in LINK.findall(prose) if not (page.parent / link).exists()] == []
+    for file, anchor in LINK.findall(re.sub(r"`[^`]*`", "", prose_of(page))):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target), f"{target.name} has no #{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    linked = {ROOT / file for file, _ in LINK.findall(text_of(ROOT / "README.md"))}
+    assert set(PAGES[1:]) <= linked
