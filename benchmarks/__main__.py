@@ -4,20 +4,22 @@ import argparse
 import gc
 import importlib
 import operator
+import statistics
 import sys
 from collections.abc import Callable, Iterator
 
-from .timing import Row, Timing, measure
+from .timing import Gauge, Row, measure, middle_half
 
 MODULES = (
     "physics",
     "overlaps",
     "rays",
     "entities",
-    "tiles",
     "sprites",
+    "tiles",
     "levels",
     "state",
+    "scaling",
     "startup",
 )
 WIDTHS = {
@@ -27,7 +29,7 @@ WIDTHS = {
     "Its time": 11,
     "Ratio": 7,
     "Spread": 16,
-    "Target": 14,
+    "Target": 22,
 }
 
 
@@ -38,35 +40,38 @@ def main() -> None:
     )
     parser.add_argument("--quick", action="store_true", help="two rounds: only shows that it runs")
     options = parser.parse_args()
-    print("Medians. Ratio: how many times as fast carom is. Spread: its middle half over rounds.\n")
+    print("Medians. Ratio: how many times as fast carom is. Spread: the middle half of rounds.\n")
     _print([*WIDTHS, "Note"])
     _print(["-" * width for width in (*WIDTHS.values(), 4)])
     found = False
     for row in _rows(options.filter.lower()):
         gc.collect()  # the last row's scene
-        timing = measure(row, min(2, row.rounds) if options.quick else row.rounds)
-        _print(_cells(row, timing))
+        rounds = min(2, row.rounds) if options.quick else row.rounds
+        _print(_gauged(row, rounds) if isinstance(row, Gauge) else _timed(row, rounds))
         found = True
     if not found:
         sys.exit(f"No benchmark matches {options.filter!r}. Try one of {', '.join(MODULES)}.")
 
 
-def _rows(wanted: str) -> Iterator[Row]:
+def _rows(wanted: str) -> Iterator[Row | Gauge]:
     for name in [wanted] if wanted in MODULES else MODULES:
         try:
             module = importlib.import_module(f"benchmarks.{name}")
         except ModuleNotFoundError as error:
             sys.exit(f'{error}. Install the peers with: pip install ".[benchmarks]"')
-        for row in (Row(*each) for each in module.rows()):
-            if wanted == name or wanted in row.label.lower():
-                yield row
+        yield from (row for row in module.rows() if wanted == name or wanted in row.label.lower())
 
 
-def _cells(row: Row, timing: Timing) -> list[str]:
-    note = row.note() if row.note else ""
-    if timing.peer is None or timing.spread is None:
-        goal = _goal(row.target, " s", timing.ours, operator.le)
-        return [row.label, _duration(timing.ours), "", "", "", "", goal, note]
+def _gauged(gauge: Gauge, rounds: int) -> list[str]:
+    readings = [gauge.read() for _ in range(rounds)]
+    middle = statistics.median(readings)
+    spread = " to ".join(map(_digits, middle_half(readings))) if rounds > 1 else ""
+    goal = "at most " + _goal(gauge.most, gauge.unit, middle, operator.le)
+    return [gauge.label, _digits(middle) + gauge.unit, "", "", "", spread, goal, ""]
+
+
+def _timed(row: Row, rounds: int) -> list[str]:
+    timing = measure(row, rounds)
     ratio = timing.peer / timing.ours
     return [
         row.label,
@@ -76,7 +81,7 @@ def _cells(row: Row, timing: Timing) -> list[str]:
         f"{_digits(ratio)}x",
         " to ".join(map(_digits, timing.spread)),
         _goal(row.target, "x", ratio, operator.ge),
-        note,
+        row.note() if row.note else "",
     ]
 
 

@@ -18,15 +18,15 @@ SIDE = 165  # of the square that they start in: each then overlaps about one oth
 class Swarm:
     """The polygons, of 3 to 8 points, and their poses frame by frame. Every swarm is the same."""
 
-    def __init__(self) -> None:
-        random = np.random.default_rng(1)
-        self.sides = random.integers(3, 9, COUNT)
-        self.position = random.uniform(0, SIDE, (COUNT, 2))
-        self.angle = random.uniform(0, math.tau, COUNT)
-        self.scale = random.uniform(0.8, 1.2, (COUNT, 2))
-        self.velocity = random.uniform(-0.05, 0.05, (COUNT, 2))  # these three are per frame
-        self.spin = random.uniform(-0.05, 0.05, COUNT)
-        self.growth = random.uniform(0.998, 1.002, (COUNT, 2))
+    def __init__(self, count: int = COUNT) -> None:
+        random, side = np.random.default_rng(1), SIDE * math.sqrt(count / COUNT)
+        self.sides = random.integers(3, 9, count)
+        self.position = random.uniform(0, side, (count, 2))
+        self.angle = random.uniform(0, math.tau, count)
+        self.scale = random.uniform(0.8, 1.2, (count, 2))
+        self.velocity = random.uniform(-0.05, 0.05, (count, 2))  # these three are per frame
+        self.spin = random.uniform(-0.05, 0.05, count)
+        self.growth = random.uniform(0.998, 1.002, (count, 2))
         self.pairs = 0
 
     @cached_property
@@ -60,7 +60,7 @@ class Shapely(Swarm):
     def corners(self) -> tuple[NDArray, NDArray]:
         """Every corner, and the polygon that it belongs to."""
         points = np.concatenate([shape.points for shape in self.shapes])
-        return points, np.repeat(np.arange(COUNT), self.sides)
+        return points, np.repeat(np.arange(len(self.sides)), self.sides)
 
     def __call__(self) -> None:
         self.advance()
@@ -81,4 +81,4 @@ def rows() -> list[Row]:
         return f"{ours.pairs:,} pairs; the peer finds {peer.pairs:,}"
 
     label = "All pairs among 10,000 changing polygons"
-    return [Row(label, ours, "shapely", peer, 5, rounds=10, calls=3, note=found)]
+    return [Row(label, ours, "shapely", peer, 15, rounds=10, calls=3, note=found)]

@@ -1,13 +1,18 @@
 """One step and reading every pose, at each engine's defaults, beside pyb2d3 and pymunk."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+
+import numpy as np
+
+from carom import RigidBody, Transform
 
 from . import scenes
 from .engines import Box2D, Carom, Engine, Pymunk
 from .scenes import Piece
-from .timing import Row
+from .timing import Gauge, Row, median_seconds
 
 STEPS_A_ROUND = 10
 STEPS_TO_FALL_ASLEEP = 180
@@ -36,7 +41,7 @@ class Run:
         return math.dist(self.engine.poses()[0][-1], self.scene()[-1][:2])
 
 
-def rows() -> Iterator[Row]:
+def rows() -> Iterator[Row | Gauge]:
     for peer, name in ((Box2D, "pyb2d3"), (Pymunk, "pymunk")):
         beside = partial(_row, peer, name)
         target = 1.5 if peer is Box2D else 2
@@ -44,13 +49,36 @@ def rows() -> Iterator[Row]:
             label = f"Pyramid of {base * (base + 1) // 2:,}"
             yield beside(label, partial(scenes.pyramid, base), target, steps=300, drift=True)
         yield beside("Rain of 2,000", scenes.rain, target, steps=600)
-        yield beside(
-            "10,000 asleep, bare step", scenes.small_pyramids, None, steps=300, asleep=True
-        )
     yield _row(Box2D, "pyb2d3", "Turning drum of 2,000", scenes.drum, 1, steps=600)
     yield _row(Box2D, "pyb2d3", "Net of 50 x 50 on hinges", scenes.net, 1, steps=300)
+    yield Gauge("Rain, 20 replaced a step: slowest 1% / median", _slowest_steps, "x", 2, rounds=5)
+    yield _beside_small_pyramid("10 bodies", Run(Carom, partial(scenes.pyramid, 4), asleep=False))
+    yield _beside_small_pyramid("10,000 asleep", Run(Carom, scenes.small_pyramids, asleep=True))
     yield _beside_awake("10,000 asleep", scenes.small_pyramids)
     yield _beside_awake("10,000 asleep and one awake", scenes.one_awake)
+
+
+def _slowest_steps() -> float:
+    """Once the rain has landed, the oldest 20 start again from the top before each step."""
+    pieces = scenes.rain()
+    with scenes.physics_world(pieces) as world:
+        drops = deque((at + 1, piece) for at, piece in enumerate(pieces) if not piece.static)
+        seconds = []
+        for _ in range(900):
+            for column in range(20):
+                entity, piece = drops.popleft()
+                world.despawn(entity)
+                x, y = (column - 9.5) * 1.9 + world.steps % 3 * 0.6, 14 + world.steps % 7 * 0.6
+                drops.append((world.spawn(Transform((x, y)), piece.shape, RigidBody()), piece))
+            seconds.append(median_seconds(world.step, 1))
+    return float(np.percentile(seconds[300:], 99) / np.median(seconds[300:]))
+
+
+def _beside_small_pyramid(label: str, ours: Run) -> Row:
+    """A bare step, beside pyb2d3's of 210 boxes."""
+    theirs = Run(Box2D, partial(scenes.pyramid, 20), asleep=False)
+    steps = (lambda: ours.engine.step(), lambda: theirs.engine.step())
+    return Row(label, steps[0], "pyb2d3, 210", steps[1], 10, rounds=30, calls=STEPS_A_ROUND)
 
 
 def _beside_awake(label: str, scene: Callable[[], list[Piece]]) -> Row:
@@ -67,10 +95,9 @@ def _row(
     target: float | None,
     *,
     steps: int,
-    asleep: bool = False,
     drift: bool = False,
 ) -> Row:
-    ours, theirs = Run(Carom, scene, asleep), Run(peer, scene, asleep)
+    ours, theirs = Run(Carom, scene, asleep=False), Run(peer, scene, asleep=False)
 
     def drifts() -> str:
         return f"top box drifts {ours.drift():.3f} m; the peer's {theirs.drift():.3f} m"

@@ -1,15 +1,14 @@
 """10,000 rays in a 512 x 512 grid, 5% solid, beside the same traversal in plain Python."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from carom import GridRaySystem, TileGrid, Transform, World
 
-SIDE, RAYS, REACH = 512, 10_000, 100
+from .timing import Row
 
-Row = tuple[str, Callable[[], object], str, Callable[[], object], float]
+SIDE, RAYS, REACH = 512, 10_000, 100
 
 
 def first_solid(
@@ -47,4 +46,4 @@ def rows() -> list[Row]:
     def plain() -> object:
         return [first_solid(tiles, *line) for line in lines]
 
-    return [("10,000 rays in a 512 x 512 grid", ours, "plain Python", plain, 30)]
+    return [Row("10,000 rays in a 512 x 512 grid", ours, "plain Python", plain, 60, calls=3)]

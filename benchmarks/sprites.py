@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from carom import ChildOf, ParticleEmitter, ParticleSystem, RenderSystem, Sprite, Transform, World
+from carom import RenderSystem, Sprite, Transform, World
 from carom.engine.graphics.context import any_context
 
 from .timing import Row
@@ -77,30 +77,8 @@ def _without_rasterising() -> Iterator[None]:
             OpenGLGeometry.render = render  # type: ignore[method-assign]
 
 
-class Stepped:
-    """A world that is built when it is first stepped."""
-
-    @cached_property
-    def fountain(self) -> World:
-        world = World(ParticleSystem())
-        world.spawn(Transform(), ParticleEmitter(0.1, 5, rate=COUNT, gravity=(0, -10)))
-        world.step(90)
-        return world
-
-    @cached_property
-    def family(self) -> World:
-        world = World(lambda world, dt: setattr(world.get(1, Transform), "angle", world.time))
-        entities = [world.spawn(Transform())]
-        for at in range(COUNT):
-            entities.append(world.spawn(ChildOf(entities[at // 4], (1, 0), 0.1)))
-        return world
-
-
 def rows() -> Iterator[Row]:
     for label, flock in (("moving", Flock(False)), ("turning", Flock(True))):
         yield Row(
             f"Prepare 10,000 {label} sprites", flock.ours, "SpriteList", flock.arcade, 20, calls=5
         )
-    worlds = Stepped()
-    yield Row("Step 10,000 particles", lambda: worlds.fountain.step(), "", None, None, calls=10)
-    yield Row("Place 10,000 children", lambda: worlds.family.step(), "", None, None, calls=10)

@@ -6,9 +6,9 @@ import sys
 import tempfile
 from functools import partial
 
-from .timing import Row
+from .timing import Gauge, Row, median_seconds
 
-COLD_SECONDS = {"playground": 20, "projectiles": 20, "dominoes": 45}
+COLD_SECONDS = {"playground": 20, "projectiles": 20, "dominoes": 30}
 EMPTY_WINDOW = """
 import sys, arcade
 arcade.Window(1280, 720, antialiasing=False).clear()
@@ -29,19 +29,19 @@ def _demo(name: str, **settings: str) -> None:
     _python("-m", "carom", "demo", name, "--steps=1", "--screenshot", **settings)
 
 
-def _cold(name: str) -> None:
+def _cold(name: str) -> float:
     with tempfile.TemporaryDirectory() as empty:
-        _demo(name, CAROM_CACHE_DIR=empty)
+        return median_seconds(partial(_demo, name, CAROM_CACHE_DIR=empty), 1)
 
 
-def rows() -> list[Row]:
+def rows() -> list[Row | Gauge]:
     empty = partial(_python, "-c", EMPTY_WINDOW, ARCADE_HEADLESS="True")
     warm = [
         Row(f"Warm start of {name}", partial(_demo, name), "empty arcade", empty, 1 / 2.5, rounds=5)
         for name in COLD_SECONDS
     ]
     cold = [
-        Row(f"Cold start of {name}", partial(_cold, name), "", None, limit, rounds=1, warm_up=False)
+        Gauge(f"Cold start of {name}", partial(_cold, name), " s", limit)
         for name, limit in COLD_SECONDS.items()
     ]
-    return warm + cold
+    return [*warm, *cold]

@@ -13,6 +13,7 @@ from typing import cast
 from . import headless, starter, tape
 from .demos import DEMOS
 from .engine.errors import BadValueError, CaromError, suggest
+from .engine.jit.kernel import ENTRIES, prepare
 from .replay import Player
 from .scenes import Scenes
 from .session import Session
@@ -34,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _replay(options)
         if options.command == "new":
             return _new(options.folder)
+        if options.command == "compile":
+            return _compile()
         name = options.name or _pick()
         return _play(name, options) if name else 0
     except (CaromError, OSError) as error:
@@ -77,6 +80,12 @@ def _new(folder: Path) -> int:
         f"  cd {shlex.quote(str(folder))}\n  python main.py\n"
         "  python -m pytest    # after pip install pytest"
     )
+    return 0
+
+
+def _compile() -> int:
+    prepare(ENTRIES)
+    print(f"All {len(ENTRIES)} kernels are in {ENTRIES[0].folder.parent}")
     return 0
 
 
@@ -208,6 +217,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_replay_arguments(commands.add_parser("replay", help="play a recording back, and check it"))
     new = commands.add_parser("new", help="start a game of your own, with a test")
     new.add_argument("folder", type=Path, metavar="DIR", help="made if need be; no file is lost")
+    commands.add_parser("compile", help="compile every kernel now, so that no game has to wait")
     return parser
 
 

@@ -35,14 +35,15 @@ VELOCITY = Vec2(23, -40) * STEPS_A_SECOND
 GRAVITY = Vec2(0, -0.08) * STEPS_A_SECOND**2
 BOUNCE = 0.95
 
-SWARM, MOST = 2000, 20_000  # projectiles in one release, and in all
+SWARM, STORM = 2000, 100_000  # projectiles in one release; no release follows a storm
+SWARM_SPEED = 240
 TRAIL_LENGTH = 40  # points
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # its multiples never repeat a direction
 
 DOT, SPECK, MARK = ConvexShape.circle(5), ConvexShape.circle(2), ConvexShape.circle(4)
 
 CONTROLS = """\
-Click: fire    Space: release thousands    G: gravity
+Click: fire    Space: release thousands    M: 100,000    G: gravity
 Backspace: rewind    F5: save    F9: load    R: reset    F1: inspect    Esc: quit"""
 
 
@@ -82,15 +83,17 @@ def fire(world: World, start: Vec2, velocity: Vec2) -> None:
     world.spawn(Transform(start), Velocity(velocity), shot, DOT, Fill("red", layer=4), trail)
 
 
-def release_swarm(world: World, start: Vec2) -> None:
-    if len(world) > MOST or not clear_tile_at(world, start):
+def release_swarm(world: World, count: int) -> None:
+    if len(world) > STORM:
         return
-    shot = Projectile(BOUNCE, breaks_tiles=True)
-    look = SPECK, Fill("red", layer=1)
-    swarm = world.spawn_many(SWARM, Transform(start), Velocity(), shot, *look)
-    for number, entity in enumerate(swarm):
-        speed = 40 + 200 * math.sqrt(number / SWARM)
-        world.get(entity, Velocity).linear = Vec2(speed, 0).rotated(number * GOLDEN_ANGLE)
+    middle = Vec2(SIDE + TILE_SIZE, SIDE + TILE_SIZE) / 2
+    clear_tile_at(world, middle)
+    shot, look = Projectile(BOUNCE, breaks_tiles=True), (SPECK, Fill("red", layer=1))
+    world.spawn_many(count, Transform(middle), Velocity(), shot, *look)
+    square = np.random.default_rng(world.steps).uniform(-1, 1, (2 * count, 2))
+    disc = square[(square * square).sum(axis=1) < 1]
+    with world.batch(Velocity) as (velocity,):
+        velocity.linear[-count:] = disc[:count] * SWARM_SPEED  # the newest come last
 
 
 class Controls(System):
@@ -102,7 +105,9 @@ class Controls(System):
         if keys.pressed("mouse_left"):
             fire(world, keys.mouse, VELOCITY.rotated(len(world) * GOLDEN_ANGLE))
         if keys.pressed("space"):
-            release_swarm(world, Vec2(SIDE + TILE_SIZE, SIDE + TILE_SIZE) / 2)
+            release_swarm(world, SWARM)
+        if keys.pressed("m"):
+            release_swarm(world, STORM)
 
 
 class Trails(System):

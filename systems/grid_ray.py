@@ -114,7 +114,9 @@ class GridRaySystem(System):
 
     def _kernels(self) -> Iterable[Entry[..., Any]]:
         storage = self.world._storage
-        yield from (fly, cast_rays, *((aim, look_ahead, land) if self.is_solid else ()))
+        yield from (fly, cast_rays)
+        if self.is_solid:
+            yield from (aim, look_ahead, land)
         if len(terrain_of(placed_grids(storage), self._scratch).shaped):
             yield from (fly_over_terrain, cast_at_faces)
         if any_hits_shapes(storage):

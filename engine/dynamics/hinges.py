@@ -15,7 +15,7 @@ from .tuning import Softness
 
 
 class Hinges(Record):
-    count: int  # type: ignore[assignment]
+    count: int
     slots: Eight[Int32]
     rows_a: Eight[Int32]
     rows_b: Eight[Int32]

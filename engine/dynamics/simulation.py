@@ -93,11 +93,9 @@ class Simulation:
             return _NONE
         self._set_links(links)
         changed = np.setxor1d(byte_rows(before), byte_rows(links)).view(links.dtype)
-        slots: Rows = np.setdiff1d(
-            np.r_[changed["slot_a"], changed["slot_b"]].astype(np.int64), [-1]
-        )
-        edits = self.bodies.reserve(slots.max(initial=0) + 1)["edit"]
-        slots = slots[self.bodies.rows["entity"][slots] != 0]
+        ends = np.setdiff1d(np.r_[changed["slot_a"], changed["slot_b"]].astype(np.int64), [-1])
+        edits = self.bodies.reserve(ends.max(initial=0) + 1)["edit"]
+        slots: Rows = ends[self.bodies.rows["entity"][ends] != 0]
         edits[slots] = np.maximum(edits[slots], bodies.MOVED)
         return slots
 

@@ -28,7 +28,8 @@ def folder_for(module: str, name: str) -> Path:
     digest = hashlib.sha256(f"{_toolchain()} {module}".encode())
     for source in _sources(module):
         digest.update(_read(source))
-    return root() / f"{name}-{digest.hexdigest()[:16]}"
+    folder = _wanted_root() / f"{name}-{digest.hexdigest()[:16]}"
+    return folder if intact(folder) else root() / folder.name  # a whole one need only be read
 
 
 def source_count(module: str) -> int:
@@ -96,10 +97,14 @@ def _checksum(folder: Path) -> bytes:
     return hashlib.sha256(contents).digest()
 
 
+def _wanted_root() -> Path:
+    return Path(os.environ.get("CAROM_CACHE_DIR") or platformdirs.user_cache_dir("carom"))
+
+
 @functools.cache
 def root() -> Path:
     """CAROM_CACHE_DIR or the user's cache folder; a temporary one if that cannot be written."""
-    folder = Path(os.environ.get("CAROM_CACHE_DIR") or platformdirs.user_cache_dir("carom"))
+    folder = _wanted_root()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -92,9 +92,14 @@ class Entry(Generic[P, R]):
         return self(*arguments, **keywords)
 
 
+ENTRIES: list[Entry[..., Any]] = []
+
+
 def entry(function: Callable[P, R]) -> Entry[P, R]:
     """Make `function` callable from Python as machine code. Arguments go by position."""
-    return Entry(function)
+    made = Entry(function)
+    ENTRIES.append(made)
+    return made
 
 
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:
