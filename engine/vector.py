@@ -23,9 +23,13 @@ class Vec2(tuple[float, float]):
     if TYPE_CHECKING:
 
         @property
-        def x(self) -> float: ...
+        def x(self) -> float:
+            """To the right."""
+
         @property
-        def y(self) -> float: ...
+        def y(self) -> float:
+            """Upward."""
+
     else:
         x = property(itemgetter(0))
         y = property(itemgetter(1))
@@ -67,6 +71,7 @@ class Vec2(tuple[float, float]):
 
     @property
     def length(self) -> float:
+        """The distance from (0, 0)."""
         return math.sqrt(self.dot(self))
 
     @property
@@ -75,6 +80,7 @@ class Vec2(tuple[float, float]):
         return math.atan2(self[1], self[0])
 
     def dot(self, other: VectorLike) -> float:
+        """The two lengths times the cosine of the angle between them."""
         x, y = other
         return self[0] * x + self[1] * y
 

@@ -13,9 +13,6 @@ import carom
 
 reference = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "docs/reference.py")))
 
-# These have no docstring yet. Strike each one out as it gets one.
-UNDOCUMENTED = {"Vec2.x", "Vec2.y", "Vec2.length", "Vec2.dot"}
-
 
 def test_the_page_is_current():
     current = reference.PAGE.read_text(encoding="utf-8") == reference.page()
@@ -38,7 +35,7 @@ def test_every_name_and_member_is_explained():
             is_field = "(" not in member.signature
             if not member.doc and not (is_field and re.search(rf"`{member.name}\b", entry.doc)):
                 missing.add(f"{name}.{member.name}")
-    assert missing == UNDOCUMENTED
+    assert not missing
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from ..geometry.plane import cross, dot
 from ..jit import Array, Float32, Int32, Record, kernel
 from ..jit.lanes import bits, gather, scatter, select
 from ..jit.records import Eight, Wide
-from .contacts import Manifold, Point
+from .contacts import ABSENT, Manifold, Point
 from .integration import Awake, Speed
 from .tuning import CONTACT_DAMPING, Tuning, softness
 
@@ -71,6 +71,14 @@ def _prepare_point(
     manifold.approach = max(manifold.approach, approach)
     terms.approach = select(approach > slowest, approach, 0.0)
     point.total_impulse = terms.opened = 0.0
+
+
+@kernel
+def has_second(block: Block) -> bool:
+    """Whether any lane has a second point. A lane that is not in use has no mass."""
+    return (
+        bits((block.manifold.second.separation < ABSENT / 2) & (block.second.normal_mass > 0)) != 0
+    )
 
 
 @kernel

@@ -10,7 +10,7 @@ from ..jit import Array, Int32, Record, entry, kernel
 from ..jit.lanes import lowest_bit
 from .blocks import Block
 from .bodies import DYNAMIC, Body
-from .contacts import Contacts
+from .contacts import ABSENT, Contacts
 
 COLOURS = 62  # the bits of an integer
 _SUPPORT_COLOURS = 24  # contacts with what cannot give way start here: last solved, best kept
@@ -25,12 +25,13 @@ class Seat(Record):
     colour: Int32  # -1 until it has one
     a_gives: bool
     touching: bool
+    single: bool  # it has one point. Those sit together, so that whole blocks can skip the second
 
 
 class Palette(NamedTuple):
     seats: Array[Seat]
     taken: Array[int]  # by row: a bit for each colour that the body has
-    lanes: Array[int]  # by colour: how many contacts have it, and then its next free lane
+    lanes: Array[int]  # by colour and `single`: how many contacts, and then the next free lane
 
 
 @kernel
@@ -44,6 +45,7 @@ def _list_seats(contacts: Contacts, bodies: Array[Body], seats: Array[Seat]) -> 
         a = bodies[contact.slot_a]
         seat.row_a, seat.row_b = a.row, bodies[contact.slot_b].row
         seat.a_gives, seat.touching, seat.colour = a.kind == DYNAMIC, contact.touching, -1
+        seat.single = contact.second_separation == ABSENT
     return seats[:count]
 
 
@@ -52,8 +54,8 @@ def _paint(seats: Array[Seat], taken: Array[int], counts: Array[int]) -> None:
     """Give each waiting seat the first colour that neither body has, if there is one."""
     for row in range(len(taken)):
         taken[row] = 0
-    for shade in range(COLOURS):
-        counts[shade] = 0
+    for group in range(len(counts)):
+        counts[group] = 0
     for seat in seats:
         if seat.colour == -1:
             busy = taken[seat.row_a] if seat.a_gives else (1 << _SUPPORT_COLOURS) - 1
@@ -61,7 +63,7 @@ def _paint(seats: Array[Seat], taken: Array[int], counts: Array[int]) -> None:
             if shade < COLOURS:
                 taken[seat.row_a] |= 1 << shade
                 taken[seat.row_b] |= 1 << shade
-                counts[shade] += 1
+                counts[2 * shade + seat.single] += 1
                 seat.colour = shade
 
 
@@ -82,14 +84,16 @@ def seat_contacts(
     while seated < len(seats):  # a body with more contacts than there are colours: more rounds
         _paint(seats, palette.taken, lanes)
         for shade in range(COLOURS):
-            count, lanes[shade] = lanes[shade], 8 * used
-            used += (count + 7) >> 3
-            for spare in range(lanes[shade] + count, 8 * used):
+            first, doubles, singles = 8 * used, lanes[2 * shade], lanes[2 * shade + 1]
+            lanes[2 * shade], lanes[2 * shade + 1] = first, first + doubles
+            used += (doubles + singles + 7) >> 3
+            for spare in range(first + doubles + singles, 8 * used):
                 _fill_lane(blocks, spare, 0, 0, 0)
         for seat in seats:
             if 0 <= seat.colour < COLOURS:
-                _fill_lane(blocks, lanes[seat.colour], seat.contact, seat.row_a, seat.row_b)
-                lanes[seat.colour] += 1
+                group = 2 * seat.colour + seat.single
+                _fill_lane(blocks, lanes[group], seat.contact, seat.row_a, seat.row_b)
+                lanes[group] += 1
                 seat.colour = COLOURS
                 seated += 1
     return len(seats), used

@@ -118,7 +118,7 @@ def finish(
     Says whether any body is ready to sleep, and the slot of one that went past the limits (or
     -1). Such a body is left where it was, and stopped.
     """
-    sleepy, runaway = False, -1
+    sleepy, runaway, half_rate = False, -1, 0.5 / tuning.dt
     for slot in slots:
         body, pose, motion = bodies[slot], columns.poses[slot], columns.motions[slot]
         speed, progress = awake.speeds[body.row], awake.progress[body.row]
@@ -138,7 +138,7 @@ def finish(
             motion.linear, motion.angular = speed.linear, speed.angular
             moving = length(motion.linear) + abs(motion.angular) * body.extent
             # A body being pushed out of another moves, though it has no velocity.
-            pushed = (spread(progress.shift) + abs(progress.turn) * body.extent) / (2 * tuning.dt)
+            pushed = (spread(progress.shift) + abs(progress.turn) * body.extent) * half_rate
             still = max(moving, pushed) < tuning.sleep_speed
             body.still_time = body.still_time + tuning.dt if still else 0.0
             sleepy |= body.still_time >= SLEEP_TIME

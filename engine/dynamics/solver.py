@@ -7,7 +7,7 @@ with no push, which takes away the speed that the push added. Restitution comes 
 from ..geometry.plane import cross, dot, left_of, rotate
 from ..jit import Array, kernel
 from ..jit.lanes import bits, gather, scatter, select, square_root
-from .blocks import Block, Terms, is_bouncy, normal_speed
+from .blocks import Block, Terms, has_second, is_bouncy, normal_speed
 from .contacts import Point
 from .integration import Awake, Drift, Speed
 from .tuning import STIFFENING, Tuning
@@ -91,9 +91,12 @@ def push_out(blocks: Array[Block], speeds: Array[Speed], tuning: Tuning) -> None
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
         _push_out(block, first, block.first, a, b, tuning)
-        _push_out(block, second, block.second, a, b, tuning)
+        both = has_second(block)
+        if both:
+            _push_out(block, second, block.second, a, b, tuning)
         _rub(block, first, block.first, a, b)
-        _rub(block, second, block.second, a, b)
+        if both:
+            _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
 
@@ -142,13 +145,16 @@ def relax(blocks: Array[Block], speeds: Array[Speed], drifts: Array[Drift], tuni
         drift_a, drift_b = gather(drifts, block.rows_a), gather(drifts, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
         block.first.opened = _opened(block, first, drift_a, drift_b)
-        block.second.opened = _opened(block, second, drift_a, drift_b)
         _relax(block, first, block.first, a, b, tuning)
-        _relax(block, second, block.second, a, b, tuning)
+        both = has_second(block)
+        if both:
+            block.second.opened = _opened(block, second, drift_a, drift_b)
+            _relax(block, second, block.second, a, b, tuning)
         if bits(block.manifold.rolling_resistance > 0):
             _resist_rolling(block, a, b)
         _rub(block, first, block.first, a, b)
-        _rub(block, second, block.second, a, b)
+        if both:
+            _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
 

@@ -27,7 +27,7 @@ class Solver:
         self._whole_step = np.concatenate(self._runs)
         self._awake_rows = [Buffer(kind) for kind in (Speed, Drift, Inertia, Progress)]
         self._seats, self._blocks, self._by_row = Buffer(Seat), Buffer(Block, 1), Buffer(int)
-        self._lanes = np.zeros(COLOURS, np.int64)
+        self._lanes = np.zeros(2 * COLOURS, np.int64)
         self._joint_room = defaultdict[int, tuple[Buffer, Buffer]](
             lambda: (Buffer(Tie), Buffer(Hinges, 1))
         )
