@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "f229ee7c4375676798a2a4be8a67cddd0637141af92a932f93bd166257210ff9"
+PINNED = "0f41d2fad5dbca34846cea166862d6c691b001ba2a6827bb230b4ff47aebd387"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 

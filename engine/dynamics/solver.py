@@ -91,12 +91,8 @@ def push_out(blocks: Array[Block], speeds: Array[Speed], tuning: Tuning) -> None
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
         _push_out(block, first, block.first, a, b, tuning)
-        both = has_second(block)
-        if both:
+        if has_second(block):
             _push_out(block, second, block.second, a, b, tuning)
-        _rub(block, first, block.first, a, b)
-        if both:
-            _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
 
