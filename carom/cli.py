@@ -227,7 +227,7 @@ def _add_replay_arguments(parser: argparse.ArgumentParser) -> None:
         "--game",
         type=_game_name,
         metavar="MODULE:FUNCTION",
-        help="what builds the world, such as main:build; not needed for a demo",
+        help="what builds the first scene, such as main:menu; not needed for a demo",
     )
     parser.add_argument("--headless", action="store_true", help="at full speed, with no window")
 

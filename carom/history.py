@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .engine.state.snapshot import Snapshot
+from .engine.state.snapshot import Snapshot, setup_of
 from .engine.vector import Vec2
 from .systems.camera_controls import CameraControls
 from .world import World
@@ -21,48 +21,53 @@ class _Moment(NamedTuple):
     center: Vec2
     height: float  # of the view, in units, so that it survives a resize of the window
     size: int  # bytes, leaving out what it shares with the moment before
+    place: int  # in the recording
 
 
 class History:
     """A snapshot for each recent step. The oldest go when there are too many, or too large."""
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, place: int) -> None:
+        self.world = world
         self._moments: deque[_Moment] = deque()
         self._bytes = 0
         self._arrays: dict[int, int] = {}  # those of the latest moment
-        self.keep()
+        self.keep(place)
 
-    def keep(self) -> None:
-        """Add the present."""
-        snapshot, camera = self._world.snapshot(), self._world.camera
+    def keep(self, place: int) -> None:
+        """Add the present, which a recording reaches after `place` steps."""
+        snapshot, camera = self.world.snapshot(), self.world.camera
         if self._moments and self._moments[-1].snapshot._setup != snapshot._setup:
             self._moments.clear()  # a system has come or gone, and no restore can undo that
             self._bytes = 0
         shared, self._arrays = self._arrays, _array_sizes(snapshot)
         size = _FIXED_BYTES + _OBJECT_BYTES * sum(map(len, snapshot._objects.values()))
         size += sum(count for key, count in self._arrays.items() if key not in shared)
-        self._moments.append(_Moment(snapshot, camera.center, camera.size[1] / camera.zoom, size))
+        height = camera.size[1] / camera.zoom
+        self._moments.append(_Moment(snapshot, camera.center, height, size, place))
         self._bytes += size
         while len(self._moments) > MAX_MOMENTS or (
             self._bytes > MAX_BYTES and len(self._moments) > 1
         ):
             self._bytes -= self._moments.popleft().size
 
-    def back(self) -> bool:
-        """Undo one step. False if the past has run out."""
-        if len(self._moments) == 1:
-            return False
-        self._bytes -= self._moments.pop().size
+    def back(self, *, to_latest: bool = False) -> int | None:
+        """Undo one step, or all since the latest kept. Returns the place, or None if it cannot."""
+        if self._moments[-1].snapshot._setup != setup_of(self.world):
+            return None
+        if not to_latest:
+            if len(self._moments) == 1:
+                return None
+            self._bytes -= self._moments.pop().size
         self._arrays = {}
-        moment, world = self._moments[-1], self._world
+        moment, world = self._moments[-1], self.world
         world.restore(moment.snapshot)
         world.camera._shake.stop()
         # A camera that the game steers goes back with it. One that the player steers stays put.
         if not any(isinstance(system, CameraControls) for system in world.systems):
             world.camera.center = moment.center
             world.camera.zoom_by(world.camera.size[1] / moment.height / world.camera.zoom)
-        return True
+        return moment.place
 
 
 def _array_sizes(snapshot: Snapshot) -> dict[int, int]:

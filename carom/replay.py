@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import tape
+from . import quicksave, tape
 from .engine.errors import BadValueError
 from .scenes import Game, Scenes
 from .tape import MAX_STEPS, Frame, Tape
@@ -38,22 +38,26 @@ class Recorder:
             else:
                 self._beyond += 1
         if changes != self._scenes._changes or systems is not world._turns:
-            self._arrival = len(frames) + self._beyond
+            self._arrival = self.place
         self._owed -= HASHING_SHARE * world.dt
         if self._owed <= 0 or not self._live:
             start = time.perf_counter()
             self._hash()
             self._owed = time.perf_counter() - start
 
-    def undo(self) -> None:
-        """Forget the last step, as the world has."""
-        if self._beyond:
-            self._beyond -= 1
-        else:
-            self._tape.frames.pop()
+    @property
+    def place(self) -> int:
+        """How many steps lead to the present."""
+        return len(self._tape.frames) + self._beyond
+
+    def undo(self, place: int) -> None:
+        """Forget the steps after the first `place`, as the game has."""
+        del self._tape.frames[place:]
+        self._beyond = max(0, place - MAX_STEPS)
+        self._arrival = min(self._arrival, place)
 
     def loaded(self, save: bytes) -> None:
-        """The top scene has loaded `save`, which makes the steps since its arrival needless."""
+        """The game has loaded `save`, which makes the steps since the last arrival needless."""
         self._beyond = max(0, self._arrival - MAX_STEPS)
         if not self._beyond:
             del self._tape.frames[self._arrival :]
@@ -117,7 +121,10 @@ class Player:
         if self.differs_at is None:
             return f"Played {self.steps:,} of {total:,} steps, and every hash matches."
         if self.differs_at == 0:
-            return "The hash differs before the first step: this world is not the one recorded."
+            return (
+                "The hash differs before the first step: this world is not the one recorded. "
+                "--game must name the first scene, the function that was given to run."
+            )
         verdict = f"The hash first differs at step {self.differs_at:,} of {total:,}."
         if self._agreed < self.differs_at - 1:
             verdict += f" The last one recorded before it, at step {self._agreed:,}, matches."
@@ -125,14 +132,14 @@ class Player:
 
     def _load_if_due(self) -> None:
         if self.scenes and self.steps in self._saves:
-            _load(self.world, self._saves[self.steps])
+            _load(self.scenes, self._saves[self.steps])
 
 
-def _load(world: World, save: bytes) -> None:
+def _load(scenes: Scenes, save: bytes) -> None:
     with tempfile.TemporaryDirectory(prefix="carom-") as folder:
         path = Path(folder, "start")
         path.write_bytes(save)
         try:
-            world.load(path)
+            quicksave.load(scenes, path)
         except BadValueError as error:
             raise BadValueError(f"The replay holds a damaged save. {error}") from error

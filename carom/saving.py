@@ -6,10 +6,11 @@ Each comes back through its constructor, so a file gets the same checks as a gam
 import inspect
 import random
 from collections import Counter, OrderedDict
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -23,13 +24,15 @@ from .components.tile_image import TileImage
 from .components.tween import Tween
 from .engine import checks
 from .engine.colors import Color
+from .engine.errors import BadTypeError
 from .engine.geometry.outline import SAME, size_of, twice_area
 from .engine.graphics.picture import Picture
 from .engine.limits import MAX_POINTS
 from .engine.sound import PlayedSound
 from .engine.state.columns import require
-from .engine.state.kinds import add_recipe, saveable
+from .engine.state.kinds import add_recipe, declare
 from .levels import Level, LevelObject
+from .origins import saveable_scene
 from .pairwise import Overlap, Separation
 from .systems.animation import AnimationEnded
 from .systems.contact_events import ContactBegan, ContactEnded
@@ -41,7 +44,28 @@ from .systems.rays import RayHits
 from .systems.timers import TimerFired, TweenEnded
 from .systems.touches import Contact
 
-__all__ = ["saveable"]
+C = TypeVar("C", bound=Callable[..., Any])
+
+
+@overload
+def saveable(kind: C, /) -> C: ...
+@overload
+def saveable(*, name: str) -> Callable[[C], C]: ...
+def saveable(kind: Any = None, /, *, name: str | None = None) -> Any:
+    """Let `World.save` store a dataclass, plain class, named tuple or enum of the game's.
+
+    On a function that makes a scene, it marks the play: what `run` saves, loads and rewinds.
+    Files know either by its name, without its module. Give a `name` to tell two apart, or to keep
+    loading old files after renaming one.
+    """
+    if not isinstance(name, str | None):
+        raise BadTypeError(f"saveable's name must be a string, not {name!r:.80}.")
+    if kind is None:
+        return lambda kind: saveable(kind, name=name)  # type: ignore[call-overload]
+    if inspect.isfunction(kind):
+        return saveable_scene(kind, name)
+    declare(kind, name)
+    return kind
 
 
 def _convex_shape(points: Any, radius: Any) -> ConvexShape:

@@ -7,6 +7,7 @@ from PIL import Image
 
 from .engine import checks
 from .engine.errors import BadTypeError, LimitError, SetupError
+from .origins import FIRST, Origin, origin_of
 from .systems.render import RenderSystem
 from .world import World
 
@@ -18,6 +19,7 @@ MAX_SCENES = 100
 class _Scene(NamedTuple):
     world: World
     owned: bool  # whether the stack made it, and so must close it
+    origin: Origin | None  # None unless it can be saved
 
 
 class Scenes:
@@ -29,6 +31,7 @@ class Scenes:
     """
 
     def __init__(self, first: Game) -> None:
+        self._first = first
         self._stack: list[_Scene] = []
         self._requests: list[Callable[[], None]] = []
         self._changes = 0  # how often the stack has changed
@@ -68,7 +71,12 @@ class Scenes:
     def replace(self, scene: Game) -> None:
         """Leave the top scene for `scene`."""
         _checked(scene)
-        self._request(lambda: self._replace(scene))
+        self._request(lambda: self._replace(scene, 1))
+
+    def replace_all(self, scene: Game) -> None:
+        """Leave every scene for `scene`, as from a game over to a new game or the menu."""
+        _checked(scene)
+        self._request(lambda: self._replace(scene, len(self._stack)))
 
     def quit(self) -> None:
         """Leave every scene, which ends the game."""
@@ -99,6 +107,31 @@ class Scenes:
                     break
         return renderers
 
+    def _play_depth(self) -> int | None:
+        """Where the highest saveable scene is. A first scene counts only while it shows."""
+        hidden = False
+        for depth in reversed(range(len(self))):
+            world, _, origin = self._stack[depth]
+            if origin and not (hidden and origin == FIRST):
+                return depth
+            renderer = renderer_of(world)
+            hidden |= renderer is not None and renderer.background.a == 255
+        return None
+
+    def _pop_to(self, count: int) -> None:
+        if len(self._stack) > count:
+            self._request(lambda: self._clear(count))
+
+    def _put(self, depth: int, world: World, *, owned: bool, origin: Origin) -> None:
+        """In place of the scenes from `depth` up."""
+
+        def change() -> None:
+            self._clear(depth)
+            world._scenes = self
+            self._stack.append(_Scene(world, owned, origin))
+
+        self._request(change)
+
     def _request(self, change: Callable[[], None]) -> None:
         self._requests.append(change)
         self._latest.after_step(self._settle)
@@ -113,6 +146,7 @@ class Scenes:
             old = self._latest
             if self._stack and (new := self._stack[-1].world) is not old:
                 new.camera.size = old.camera.size
+                old.camera._shake.stop()  # or it would show, frozen, beneath the new one
                 new.input._take_over(old.input)
                 self._latest = new
 
@@ -125,22 +159,23 @@ class Scenes:
         if any(world is each.world for each in self._stack):
             raise SetupError("This world is on the stack already. Pop back to it, or make another.")
         world._scenes = self
-        self._stack.append(_Scene(world, owned=world is not scene))
+        origin = origin_of(world, first=scene == self._first)
+        self._stack.append(_Scene(world, world is not scene, origin))
 
-    def _replace(self, scene: Game) -> None:
-        """The old one stays if the new one cannot be made."""
+    def _replace(self, scene: Game, count: int) -> None:
+        """The old ones stay if the new one cannot be made."""
         self._push(scene)
-        if len(self._stack) > 1:
+        for _ in range(min(count, len(self._stack) - 1)):
             self._remove(-2)
 
     def _remove(self, index: int) -> None:
-        world, owned = self._stack.pop(index)
+        world, owned, _ = self._stack.pop(index)
         world._scenes = None
         if owned:
             world.close()
 
-    def _clear(self) -> None:
-        while self._stack:
+    def _clear(self, keep: int = 0) -> None:
+        while len(self._stack) > keep:
             self._remove(-1)
 
 

@@ -1,11 +1,10 @@
 """A game being played: its steps, and whatever lets the player undo, save or record them."""
 
 import os
-import zlib
 from pathlib import Path
 
+from . import quicksave
 from .engine.errors import BadTypeError, BadValueError
-from .engine.state.snapshot import setup_of
 from .history import History
 from .replay import Recorder
 from .scenes import Game, Scenes
@@ -62,33 +61,36 @@ class Session:
     def step(self) -> None:
         self._played = True
         (self._recorder or self.scenes).step()
-        if not self.scenes:
-            self._history = None
-        elif self._changes != self.scenes._changes:
-            self._forget_the_past()
-        elif self._history:
-            self._history.keep()
+        self._keep()
 
     def step_back(self) -> bool:
-        """False if there is nothing to undo."""
+        """False if there is nothing to undo. From a scene over the play, it goes back into that."""
         self.world.input._begin_step()  # what the player does meanwhile must not pile up
-        if not self._history or not self._history.back():
+        history = self._history
+        place = history.back(to_latest=history.world is not self.world) if history else None
+        if history is None or place is None:
             return False
+        self.scenes._pop_to(list(self.scenes).index(history.world) + 1)
         if self._recorder:
-            self._recorder.undo()
+            self._recorder.undo(place)
         return True
 
+    def can_save(self) -> bool:
+        return self.scenes._play_depth() is not None
+
     def has_saved(self) -> bool:
-        return self._save_file().exists()
+        return bool(self.quicksave and self.quicksave.exists())
 
     def save(self) -> None:
-        self.world.save(self._save_file())
+        assert self.quicksave
+        quicksave.save(self.scenes, self.quicksave)
 
     def load(self) -> None:
-        self.world.load(self._save_file())
-        self._forget_the_past()
+        assert self.quicksave
+        quicksave.load(self.scenes, self.quicksave)
         if self._recorder:
-            self._recorder.loaded(self._save_file().read_bytes())
+            self._recorder.loaded(self.quicksave.read_bytes())
+        self._forget_the_past()
 
     def restart(self) -> None:
         self.world.input._catch_up()  # a shot fired just before is not for the new game
@@ -97,24 +99,30 @@ class Session:
         self._begin()
 
     def _begin(self) -> None:
-        self._first_setup = setup_of(self.world)
-        self._forget_the_past()
         self._recorder = (
             Recorder(self.scenes, self._demo, live=self._live) if self._record else None
         )
+        self._forget_the_past()
 
     def _forget_the_past(self) -> None:
-        self._changes = self.scenes._changes
-        self._history = History(self.world) if self._rewinds else None
+        self._history = None
+        self._keep()
 
-    def _save_file(self) -> Path:
-        """Each kind of scene has its own, so that saving in a menu cannot overwrite the play."""
-        assert self.quicksave
-        setup = setup_of(self.world)
-        if setup == self._first_setup:
-            return self.quicksave
-        mark = zlib.crc32(repr(setup).encode())
-        return self.quicksave.with_stem(f"{self.quicksave.stem}-{mark:08x}")
+    def _keep(self) -> None:
+        """The past is the play's, and waits while scenes cover it. With no play it is the top's."""
+        if not (self._rewinds and self.scenes):
+            self._history = None
+            return
+        depth = self.scenes._play_depth()
+        world = self.world if depth is None else self.scenes._stack[depth].world
+        if self._history and self._history.world is not world:
+            self._history = None
+        if world is self.world:
+            place = self._recorder.place if self._recorder else 0
+            if self._history:
+                self._history.keep(place)
+            else:
+                self._history = History(world, place)
 
 
 def _output_path(name: str, value: PathLike | None) -> Path | None:

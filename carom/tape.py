@@ -21,6 +21,7 @@ FORMAT, VERSION = "carom replay", 1
 MAX_STEPS = 1_000_000  # over four hours, at 60 steps a second
 MAX_BYTES = 256 << 20  # once unpacked
 _MAX_STEP_BYTES = 65536  # every control and action at once takes under 50,000
+_UNTIL_GIVEN = {"tilts": (), "mouse_delta": Vec2()}
 _DAMAGE = (CaromError, ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error)
 
 Viewpoint = tuple[Vec2, float, tuple[int, int]]  # the camera's center, zoom and size
@@ -74,7 +75,7 @@ def read(path: Path) -> Tape:
 
 def _changes(frames: list[Frame]) -> Iterator[dict[str, Any]]:
     """For each step, the fields that differ from the step before."""
-    before: dict[str, Any] = {"tilts": ()}
+    before: dict[str, Any] = _UNTIL_GIVEN
     for frame in frames:
         fields = frame.input._asdict() | {"camera": frame.camera}
         fields |= {name: sorted(fields[name]) for name in ("down", "pressed", "released")}
@@ -93,7 +94,7 @@ def _parse(file: gzip.GzipFile) -> Tape:
         )
     demo, saves = _optional_text("demo", header.get("demo")), _saves(header.get("saves"))
     tape = Tape(_text("hash", header.get("hash")), demo, saves)
-    fields: dict[str, Any] = {"tilts": ()}
+    fields: dict[str, Any] = dict(_UNTIL_GIVEN)
     for step in range(1, checks.integer("steps", header.get("steps"), 0, MAX_STEPS) + 1):
         line = _line(file, _MAX_STEP_BYTES)
         digest = _optional_text("hash", line.pop("hash", None))
@@ -183,6 +184,7 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
     "released": _keys,
     "mouse": _point,
     "mouse_screen": _point,
+    "mouse_delta": _point,
     "scroll": _number,
     "tilts": _tilts,
     "camera": _viewpoint,

@@ -59,7 +59,8 @@ def run(
     The world is the first of a stack of scenes, and play also ends when none of them is left.
     Given a function that makes the world, `restart_key` starts again from a new one.
     Holding `rewind_key` runs time backwards. Given a `quicksave` file, `save_key` and `load_key`
-    write and read it. `record` is a file for the player's input, which `carom replay` plays back.
+    write and read it. All three act on the play: the scene whose function is `@saveable`, or else
+    the first. `record` is a file for the player's input, which `carom replay` plays back.
     `inspector_key` opens the inspector; pass None to ship a game without it.
     The window has the camera's size, or less if the screen is smaller.
     """
@@ -189,10 +190,10 @@ class _Playing(_Handlers):
         if not self._rewinding:
             self._session.step()
             return
-        renderer = renderer_of(self.world)
+        world, renderer = self.world, renderer_of(self.world)
         shown = renderer and renderer._now()
         went_back = self._session.step_back()
-        if renderer and shown:
+        if renderer and shown and world is self.world:
             renderer._blend_from(shown)
         self._notice.show("Rewinding" if went_back else "No further back", 0.15)
 
@@ -204,7 +205,10 @@ class _Playing(_Handlers):
         self._rewinding = True
 
     def _save(self) -> None:
-        self._attempt(self._session.save, "Saved", "Could not save")
+        if self._session.can_save():
+            self._attempt(self._session.save, "Saved", "Could not save")
+        else:
+            self._notice.show("There is no game to save here")
 
     def _load(self) -> None:
         if self._session.has_saved():

@@ -23,6 +23,7 @@ from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
 
 if TYPE_CHECKING:
+    from .origins import Origin
     from .scenes import Scenes
 
 
@@ -36,6 +37,7 @@ class World(world.World):
     """
 
     _scenes: "Scenes | None" = None
+    _made_by: "tuple[Origin, object] | None" = None  # a saveable scene's call, and its systems
 
     def add(self, entity: int, *components: object) -> None:
         """Give components to an entity, in place of any of the same types."""

@@ -15,6 +15,7 @@ class Actions:
 
     def __init__(self) -> None:
         self.bound: dict[str, tuple[str, ...]] = {}  # as the game gave them
+        self._own: set[str] = set()  # the others came from another scene
         # Down to single controls. Each is also in its own group, so that a test can press it.
         self._groups = {name: (name, *controls) for name, controls in ANY_PAD.items()}
 
@@ -36,6 +37,15 @@ class Actions:
                 if isinstance(name, str) and name in self.bound:
                     raise BadValueError(f"{name!r} is an action. Bind {action!r} to its keys.")
                 raise unknown_name(name, (*ANY_PAD, *sorted(CONTROLS)))
+        self._own.add(action)
+        self._set(action, controls)
+
+    def inherit(self, other: "Actions") -> None:
+        for action, controls in other.bound.items():
+            if action not in self._own and (action in self.bound or len(self.bound) < MAX_ACTIONS):
+                self._set(action, controls)
+
+    def _set(self, action: str, controls: tuple[str, ...]) -> None:
         self.bound[action] = controls
         members = (each for name in controls for each in self._groups.get(name, (name,)))
         self._groups[action] = (action, *members)

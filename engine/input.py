@@ -26,6 +26,7 @@ class StepInput(NamedTuple):
     mouse_screen: Vec2 = Vec2()
     scroll: float = 0.0
     tilts: tuple[tuple[str, float], ...] = ()  # the strengths between 0 and 1, sorted by name
+    mouse_delta: Vec2 = Vec2()
 
 
 class Input:
@@ -59,7 +60,8 @@ class Input:
 
             world.input.bind("jump", "space", "w", "pad_a")
 
-        Bindings are the player's settings: no snapshot or saved game holds them.
+        Bindings are the player's settings: no snapshot or saved game holds them. The next
+        scenes have them too, unless they bind the same action themselves.
         """
         self._actions.bind(action, controls)
         self._view = None
@@ -110,6 +112,11 @@ class Input:
         return self._now.mouse_screen
 
     @property
+    def mouse_delta(self) -> Vec2:
+        """Pixels that the cursor has moved since the last step. A moving camera does not count."""
+        return self._now.mouse_delta
+
+    @property
     def scroll(self) -> float:
         """Notches that the wheel has turned since the last step, positive away from the player."""
         return self._now.scroll
@@ -145,6 +152,7 @@ class Input:
 
     def _take_over(self, other: "Input") -> None:
         """Become the input that the player feeds. What is held stays so, with no new press."""
+        self._actions.inherit(other._actions)
         self._down, self._tilts = set(other._down), dict(other._tilts)
         self._waiting += other._waiting
         other._waiting.clear()
@@ -178,6 +186,7 @@ class Input:
             self._view = view
         else:
             self._view = None
+        was_at = self._pointer or camera._middle
         pressed, released, scroll = self._take_waiting()
         down, pressed, released = self._actions.resolve(self._down, pressed, released)
         released |= now.down - down  # let go in another scene, or bound to another key
@@ -190,6 +199,7 @@ class Input:
             pixel,
             scroll,
             self._actions.strengths(self._down, self._tilts),
+            pixel - was_at,
         )
 
     def _take_waiting(self) -> tuple[set[str], set[str], float]:

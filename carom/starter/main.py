@@ -21,6 +21,7 @@ from carom import (
     Velocity,
     World,
     run,
+    saveable,
 )
 
 # Lengths are metres, and y is up.
@@ -108,6 +109,7 @@ def add_gem(world: World, position: tuple[float, float], picture: str) -> int:
     )
 
 
+@saveable  # this is the scene to rewind and to save, even from a pause or a game over
 def play() -> World:
     """A scene is a function that makes a world. Its systems run in the order given."""
     physics = PhysicsSystem(gravity=(0, -5))
@@ -164,8 +166,7 @@ def pause() -> World:
 def game_over(score: int) -> World:
     def again(world: World, dt: float) -> None:
         if world.input.pressed("enter"):
-            world.scenes.pop()
-            world.scenes.replace(play)
+            world.scenes.replace_all(play)
 
     world = card(f"You scored {score}", "Press Enter to play again")
     world.add_system(again)

@@ -5,13 +5,11 @@ from __future__ import annotations
 import enum
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..ecs.component import Component
 from ..errors import BadTypeError, SetupError
-
-C = TypeVar("C", bound=type)
 
 
 class Recipe(NamedTuple):
@@ -27,29 +25,16 @@ RECIPES: dict[type, Recipe] = {}
 _declared: WeakKeyDictionary[type, str] = WeakKeyDictionary()  # oldest first
 
 
-@overload
-def saveable(kind: C, /) -> C: ...
-@overload
-def saveable(*, name: str) -> Callable[[C], C]: ...
-def saveable(kind: Any = None, /, *, name: str | None = None) -> Any:
-    """Let `World.save` store a dataclass, plain class, named tuple or enum of the game's.
-
-    Files know the class by its name, without its module. Give a `name` to tell two such classes
-    apart, or to keep loading old files after renaming one.
-    """
-    if not isinstance(name, str | None):
-        raise BadTypeError(f"saveable's name must be a string, not {name!r:.80}.")
-    if kind is None:
-        return lambda kind: saveable(kind, name=name)  # type: ignore[call-overload]
+def declare(kind: Any, name: str | None) -> None:
+    """Let files hold objects of a game's class."""
     if not isinstance(kind, type):
-        raise BadTypeError(f"saveable goes on a class, not on {kind!r:.80}.")
+        raise BadTypeError(f"saveable goes on a class or a function, not on {kind!r:.80}.")
     if not (is_plain(kind) or is_named_tuple(kind) or issubclass(kind, enum.Enum | Component)):
         raise BadTypeError(
             f"{kind.__name__} holds more than its attributes, so it cannot be saveable. Keep what "
             "it derives from in an attribute instead."
         )
     _declared[kind] = name or name_of(kind)
-    return kind
 
 
 def add_recipe(

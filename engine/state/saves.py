@@ -32,23 +32,24 @@ class MissingSaveError(SaveFileError, FileNotFoundError):
 
 
 def hash_of(world: World, state: Snapshot) -> str:
-    with _explained("Cannot hash this world"):
+    with explained("Cannot hash this world"):
         return digest(document.write(state, state._engine, Digester((world, *world.systems))))
 
 
-def save(world: World, state: Snapshot, path: PathLike) -> None:
+def save(world: World, state: Snapshot, path: PathLike, *notes: bytes) -> None:
+    """`notes` are further blocks, which loading passes over."""
     target = _checked(path)
-    with _explained(f"Cannot save {str(target)!r}"):
+    with explained(f"Cannot save {str(target)!r}"):
         encoder = Encoder((world, *world.systems))
         engine = {
             name: getattr(keeper, "_to_file", dict)(state._engine[name])
             for name, keeper in keepers_of(world).items()
         }
         text = as_text(document.write(state, engine, encoder) | {"objects": encoder.objects})
-        blocks = [text.encode(), *encoder.blocks]
+        blocks = [text.encode(), *encoder.blocks, *notes]
         data = archive.pack(blocks)
         # Better an error now than a good save replaced by one that will not load.
-        with _explained("The file would not load again"):
+        with explained("The file would not load again"):
             views = [memoryview(block) for block in blocks]
             _decode(world, current_format(), views, encoder.named.__getitem__)
         archive.write(target, data)
@@ -56,7 +57,7 @@ def save(world: World, state: Snapshot, path: PathLike) -> None:
 
 def read(world: World, path: PathLike) -> Snapshot:
     source = _checked(path)
-    with _explained(f"Cannot load {str(source)!r}"):
+    with explained(f"Cannot load {str(source)!r}"):
         names = Names(world._storage.tables, world.systems)
         return _decode(world, *archive.unpack(archive.read(source)), names.find)
 
@@ -86,7 +87,7 @@ def _checked(path: PathLike) -> Path:
 
 
 @contextlib.contextmanager
-def _explained(attempt: str) -> Iterator[None]:
+def explained(attempt: str) -> Iterator[None]:
     try:
         yield
     except CaromError as error:
