@@ -1,7 +1,7 @@
 """carom: a 2D game engine of entities, components and systems. Everything public is here."""
 
 from .components.animation import Animation
-from .components.appearance import Fill, Lines, Outline, Text
+from .components.appearance import Fill, Hidden, Lines, Outline, Text
 from .components.camera_target import CameraTarget
 from .components.character import Character
 from .components.child_of import ChildOf
@@ -97,6 +97,7 @@ __all__ = [
     "Entity",
     "Fill",
     "GridRaySystem",
+    "Hidden",
     "Hit",
     "Input",
     "JointBroke",

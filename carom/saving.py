@@ -3,12 +3,10 @@
 Each comes back through its constructor, so a file gets the same checks as a game's code.
 """
 
-import inspect
 import random
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -90,22 +88,6 @@ def _grid_parts(grid: TileGrid) -> dict[str, Any]:
     return options | {"tiles": grid._frozen_tiles(), "types": dict(sorted(grid.types.items()))}
 
 
-def _built(kind: Any, /, **parts: Any) -> Any:
-    """What its constructor does not take, the game has put on it."""
-    taken = _parameters(kind)
-    extras = {name: parts.pop(name) for name in list(parts) if name not in taken}
-    for name in extras:
-        require(name[0] != "_" and not hasattr(kind, name), f"{kind.__name__}.{name:.80}")
-    made = kind(**parts)
-    vars(made).update(extras)
-    return made
-
-
-@cache
-def _parameters(kind: type) -> frozenset[str]:
-    return frozenset(inspect.signature(kind).parameters)
-
-
 def _check_pictures(pictures: Any) -> None:
     """A string in a picture's place would be opened as a file."""
     require([isinstance(each, Picture) for each in pictures], "a picture has no pixels")
@@ -113,7 +95,7 @@ def _check_pictures(pictures: Any) -> None:
 
 def _sprite(**parts: Any) -> Any:
     _check_pictures([parts["image"]])
-    return _built(Sprite, **parts)
+    return Sprite(**parts)
 
 
 def _animation_parts(animation: Animation) -> dict[str, Any]:
@@ -124,7 +106,7 @@ def _animation_parts(animation: Animation) -> dict[str, Any]:
 
 def _animation(played: Any, **parts: Any) -> Any:
     _check_pictures(parts["frames"])
-    animation = _built(Animation, **parts)
+    animation = Animation(**parts)
     animation._played = checks.number("An Animation's place", played, -0.5, 1e9)
     return animation
 
@@ -157,12 +139,12 @@ def _generator(state: Any) -> random.Random:
 add_recipe(ConvexShape, "points radius", _convex_shape)
 add_recipe(CompoundShape, "parts")
 add_recipe(Chain, "points closed")
-add_recipe(TileGrid, _grid_parts, partial(_built, TileGrid))
+add_recipe(TileGrid, _grid_parts)
 add_recipe(TileType, vars)
 add_recipe(TileImage, vars, _tile_image)
 add_recipe(Picture, "size pixels", _picture)
-add_recipe(Lines, _lines_parts, partial(_built, Lines))
-add_recipe(Text, vars, partial(_built, Text))
+add_recipe(Lines, _lines_parts)
+add_recipe(Text, vars)
 add_recipe(Sprite, vars, _sprite)
 add_recipe(Animation, _animation_parts, _animation)
 add_recipe(Tween, Tween._saved, Tween._loaded)

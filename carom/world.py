@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .components.child_of import ChildOf, check_parent
@@ -18,9 +19,11 @@ from .engine.jit import Entry
 from .engine.vector import Vec2, VectorLike
 from .pairwise import Separation, placed, separation
 from .systems import explosion, queries
-from .systems.hierarchy import Hierarchy
+from .systems.hierarchy import Hierarchy, with_descendants
+from .systems.particles import ParticleSystem
 from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
+from .systems.render import RenderSystem
 
 if TYPE_CHECKING:
     from .origins import Origin
@@ -66,6 +69,20 @@ class World(world.World):
         with self.batch(ChildOf) as (link,):
             found: list[int] = link.entities[link.parent == parent].tolist()
         return found
+
+    def teleport(self, entities: int | Iterable[int]) -> None:
+        """Say that entities have just jumped to where they are, and did not travel there.
+
+        Neither they nor their children are drawn on the way, or leave particles along it.
+        It takes an id, or a list or array of ids, and moves nothing itself.
+        """
+        listed: Any = entities if np.iterable(entities) else [entities]
+        slots = np.array([self._slot(entity) for entity in listed], np.int64)
+        if len(slots):
+            slots = with_descendants(self._storage, slots)
+            for each in self.systems:
+                if isinstance(each, RenderSystem | ParticleSystem):
+                    each._teleported(slots)
 
     @property
     def scenes(self) -> "Scenes":

@@ -13,7 +13,7 @@ from typing import Any, Self
 from ..engine import checks
 from ..engine.errors import BadTypeError, BadValueError
 from ..engine.graphics.picture import Picture, PictureLike
-from .checked import Checked
+from .checked import Checked, Strict
 from .sprite import MAX_FRAMES
 
 MAX_FPS = 1000
@@ -37,7 +37,7 @@ def _as_first_read(folder: str, names: Any) -> tuple[Picture, ...]:
     return _frames("Animation.frames", names)
 
 
-class Animation:
+class Animation(Strict):
     """Has AnimationSystem show `frames` on the entity's Sprite, `fps` of them a second.
 
     Without `loop` it stops on the last frame. An `fps` of 0 pauses it.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
@@ -10,9 +11,10 @@ from ..engine.colors import Color, ColorField, ColorLike
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
+from ..engine.graphics.fonts import font_name
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
-from .checked import Counted
+from .checked import Counted, Strict
 from .shapes import SHAPES
 from .transform import Transform
 
@@ -55,6 +57,10 @@ class Outline(Component):
     _needs = ((Transform,), SHAPES)
 
 
+class Hidden(Component):
+    """Neither the entity nor its children are drawn. They still move, collide and emit."""
+
+
 def _layer(label: str, value: Any) -> int:
     return checks.integer(label, value, -MAX_LAYER, MAX_LAYER)
 
@@ -71,6 +77,10 @@ def _text(label: str, value: Any) -> str:
     if len(value) > MAX_TEXT_LENGTH:
         raise LimitError(f"{label} has at most {MAX_TEXT_LENGTH:,} characters, not {len(value):,}.")
     return value
+
+
+def _optional_color(label: str, value: Any) -> Color | None:
+    return None if value is None else colors.color(label, value)
 
 
 def _anchor(label: str, value: Any) -> Anchor | None:
@@ -91,7 +101,7 @@ def fractions(anchor: Anchor | None) -> tuple[float, float]:
     )
 
 
-class Lines:
+class Lines(Strict):
     """A line through `points`, `width` pixels wide at any zoom. Assign new points at any time.
 
     The points follow the entity's Transform, and are world coordinates if it has none.
@@ -124,11 +134,12 @@ class Lines:
         return f"Lines(<{len(self.points)} points>, {self.color}, width={self.width})"
 
 
-class Text:
-    """Upright text of `size` points at any zoom. "\\n" starts a new line.
+class Text(Strict):
+    """Upright text of `size` points at any zoom, times the Transform's scale.
 
     Its `anchor`, by default its centre, sits at the entity's position. With `screen="top-left"`
-    or the like it is pinned to the window instead, on a backing panel, and needs no Transform.
+    or the like it is pinned to the window instead, and a Transform, if there is one, is an offset
+    in window pixels. "\\n" starts a new line.
     """
 
     text = Counted[str, str](_text)
@@ -136,6 +147,12 @@ class Text:
     color = Counted[Color, ColorLike](colors.color)
     """Given in any of the ways that a Fill's is."""
     size = Counted[float, float](lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE))
+    font = Counted[str | None, str | os.PathLike[str] | None](font_name)
+    """The path or ":resources:" name of a .ttf or .otf file. None is Liberation Sans."""
+    outline = Counted[Color | None, ColorLike | None](_optional_color)
+    """The colour of a rim around the letters, or None for none. It fades as `color` does."""
+    panel = Counted[bool, bool](checks.flag)
+    """Whether pinned text has a backing panel."""
     anchor = Counted[Anchor | None, Anchor | None](_anchor)
     screen = Counted[Anchor | None, Anchor | None](_anchor)
     layer = Counted[int, int](_layer)
@@ -149,11 +166,15 @@ class Text:
         color: ColorLike = "white",
         size: float = 14,
         *,
+        font: str | os.PathLike[str] | None = None,
+        outline: ColorLike | None = None,
+        panel: bool = True,
         anchor: Anchor | None = None,
         screen: Anchor | None = None,
         layer: int = 0,
     ) -> None:
         self.text, self.color, self.size = text, color, size
+        self.font, self.outline, self.panel = font, outline, panel
         self.anchor, self.screen, self.layer = anchor, screen, layer
 
     def __repr__(self) -> str:

@@ -3,8 +3,30 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
+from ..engine.errors import CaromError, suggest
+
 Read = TypeVar("Read")
 Written = TypeVar("Written")
+
+
+class UnknownAttributeError(CaromError, AttributeError):
+    """A write to an attribute that a component does not have."""
+
+
+class Strict:
+    """Refuses a public attribute that its class lacks, which would be set and have no effect."""
+
+    if not TYPE_CHECKING:  # or type checkers would allow any name
+
+        def __setattr__(self, name, value):
+            kind = type(self)
+            if not hasattr(kind, name) and not name.startswith("_"):
+                if name in ("visible", "hidden"):
+                    fix = "To hide an entity, write world.add(entity, Hidden())."
+                else:
+                    fix = suggest(name, (each for each in dir(kind) if not each.startswith("_")))
+                raise UnknownAttributeError(f"{kind.__name__} has no attribute {name!r}. {fix}")
+            object.__setattr__(self, name, value)
 
 
 class Checked(Generic[Read, Written]):

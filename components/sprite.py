@@ -10,13 +10,13 @@ from weakref import WeakKeyDictionary
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
 from ..engine.errors import BadValueError, LimitError, ShapeError
-from ..engine.graphics.picture import Picture, PictureLike
+from ..engine.graphics.picture import Picture, PictureLike, trimmed
 from ..engine.graphics.silhouette import silhouette
 from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2, VectorLike
 from .appearance import Anchor, _anchor, _layer, fractions
-from .checked import Checked, Read, Written
+from .checked import Checked, Read, Strict, Written
 from .shapes import CompoundShape, ConvexShape
 from .shapes.shape import SMALLEST
 
@@ -49,7 +49,7 @@ def _pivot(label: str, value: Any) -> Anchor | Vec2 | None:
     return checks.vector(label, value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
 
 
-class Sprite:
+class Sprite(Strict):
     """A picture that follows the entity's Transform. Any attribute can be set at any time.
 
     `image` is a path, a ":resources:" name, a PIL image, an arcade Texture or a frame from
@@ -75,6 +75,8 @@ class Sprite:
     layer = _Reported[int, int](_layer)
     """Higher layers are drawn over lower ones."""
     smooth = _Reported[bool, bool](checks.flag)
+    trim = _Reported[bool, bool](checks.flag)
+    """Cuts off the image's transparent margins, so that `size` and `anchor` are of what shows."""
 
     # For each painter, the ids of the sprites that were edited since it last looked.
     _edited: ClassVar[WeakKeyDictionary[object, set[int]]] = WeakKeyDictionary()
@@ -91,10 +93,11 @@ class Sprite:
         screen: Anchor | None = None,
         layer: int = 0,
         smooth: bool = False,
+        trim: bool = False,
     ) -> None:
         self.image, self.size, self.tint = image, size, tint
         self.flip_x, self.flip_y, self.anchor = flip_x, flip_y, anchor
-        self.screen, self.layer, self.smooth = screen, layer, smooth
+        self.screen, self.layer, self.smooth, self.trim = screen, layer, smooth, trim
 
     def convex_shape(self) -> ConvexShape:
         """The shape that wraps the opaque pixels, at the present size, anchor and flips."""
@@ -106,7 +109,7 @@ class Sprite:
         return CompoundShape(part for island in islands for part in island.parts)
 
     def _outlines(self, *, convex: bool) -> list[Rows]:
-        outlines = silhouette(self.image, convex=convex)
+        outlines = silhouette(self._shown(), convex=convex)
         if not outlines:
             raise ShapeError(
                 f"{self!r} has no pixel that is at least half opaque, and so no outline. "
@@ -114,13 +117,16 @@ class Sprite:
             )
         return [(points - self._anchor_fractions()) * self._extent() for points in outlines]
 
+    def _shown(self) -> Picture:
+        return trimmed(self.image) if self.trim else self.image
+
     def _anchor_fractions(self) -> tuple[float, float]:
         anchor = self.anchor
         return anchor if isinstance(anchor, Vec2) else fractions(anchor or self.screen)
 
     def _extent(self) -> tuple[float, float]:
         """Width and height in units, negative where flipped."""
-        size, (across, up) = self.size, self.image.size
+        size, (across, up) = self.size, self._shown().size
         width, height = (
             (size * across / up, size) if isinstance(size, float) else size or (across, up)
         )

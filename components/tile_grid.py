@@ -17,7 +17,8 @@ from ..engine.errors import BadTypeError, BadValueError
 from ..engine.grid.tiles import cells_between, tile_array, tile_ids
 from ..engine.jit import Rows
 from ..engine.vector import Vec2, VectorLike
-from .checked import Checked
+from .appearance import _optional_color
+from .checked import Checked, Strict
 from .tile_index import Cell, Rectangle, bounds_of
 from .tile_rows import tiles_from_rows
 from .tile_type import EMPTY, PLAIN, TileType, TileTypes
@@ -35,10 +36,6 @@ def _tile_size(name: str, size: Any) -> Vec2:
     return checks.vector(name, pair, _SMALLEST_TILE)
 
 
-def _optional_color(name: str, color: Any) -> Color | None:
-    return None if color is None else colors.color(name, color)
-
-
 def _parallax(name: str, factors: Any) -> Vec2:
     return checks.vector(name, factors, -_MOST_PARALLAX, _MOST_PARALLAX)
 
@@ -49,7 +46,7 @@ def _flag_pair(name: str, pair: Any) -> tuple[bool, bool]:
     return checks.flag(f"{name}[0]", pair[0]), checks.flag(f"{name}[1]", pair[1])
 
 
-class TileGrid:
+class TileGrid(Strict):
     """Tile ids indexed `[x, y]`, 0 for empty. The Transform is at the lower left of cell (0, 0).
 
     Edit it with `grid[x, y] = 0`; slices and boolean masks work too. `types` says what each id

@@ -21,7 +21,7 @@ SUBJECTS = [
     ("Running a game", "window scenes", "run Scenes Stage"),
     ("Input and sound", "input sound", "Input PlayedSound"),
     ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
-    ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Color DebugDraw"),
+    ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
     ("Sprites and particles", "sprites particles",
      "Sprite sprite_sheet Animation AnimationSystem AnimationEnded ParticleEmitter ParticleSystem"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),

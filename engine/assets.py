@@ -19,7 +19,8 @@ def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:
     text = os.fsdecode(name)
     path = Path(text)
     if text.startswith(RESOURCES):
-        path = _bundled() / text.removeprefix(RESOURCES).lstrip("/")
+        inside = text.removeprefix(RESOURCES).lstrip("/")
+        path = _bundled() / ("system" if inside.startswith("fonts/") else "assets") / inside
     if not os.path.isfile(path):
         raise MissingFileError(f"There is no {sort} file {text!r}. {_nearest(path)}".strip())
     return path
@@ -31,7 +32,7 @@ def _bundled() -> Path:
     spec = find_spec("arcade")
     if spec is None or spec.origin is None:
         raise MissingFileError(f"{RESOURCES!r} names need arcade. Run pip install arcade.")
-    return Path(spec.origin).parent / "resources" / "assets"
+    return Path(spec.origin).parent / "resources"
 
 
 def _nearest(path: Path) -> str:

@@ -18,13 +18,16 @@ class Camera:
     its lower left corner with y up.
     """
 
-    __slots__ = ("_center", "_framed", "_shake", "_size", "_zoom")
+    __slots__ = ("_center", "_clipped", "_cuts", "_framed", "_growth", "_shake", "_size", "_zoom")
     _size: tuple[int, int]
 
     def __init__(
         self, center: VectorLike = (0, 0), zoom: float = 40, size: Sequence[int] = (1280, 720)
     ) -> None:
         self._framed: Vec2 | None = None  # the width and height that `frame` was given
+        self._clipped = False
+        self._growth = 1.0  # how much changes of size have scaled a framed picture
+        self._cuts = 0  # jumps so far, which drawing does not blend across
         self._shake = Shake()
         self.center, self.zoom, self.size = center, zoom, size
 
@@ -61,12 +64,14 @@ class Camera:
         if self._framed is not None:
             growth = _fit(self._framed, (width, height)) / _fit(self._framed, self._size)
             self._zoom = _limited(self._zoom * growth)
+            self._growth *= growth
         self._size = (width, height)
 
     @property
     def bounds(self) -> tuple[Vec2, Vec2]:
         """The lower left and upper right corners of the view, in the world."""
-        return self.to_world((0, 0)), self.to_world(self._size)
+        bars = self._bars
+        return self.to_world(bars), self.to_world(Vec2(*self._size) - bars)
 
     def to_world(self, pixel: VectorLike) -> Vec2:
         """The point of the world that is under `pixel`."""
@@ -88,11 +93,13 @@ class Camera:
             self.center = self._center + offset * (1 / self._zoom - 1 / zoom)
         self._zoom = zoom
 
-    def frame(self, corner: VectorLike, opposite: VectorLike) -> None:
+    def frame(self, corner: VectorLike, opposite: VectorLike, *, clip: bool = False) -> None:
         """Show the whole of a rectangle of the world, as large as fits.
 
         From then on a change of `size` scales the picture, instead of showing more or less.
+        With `clip`, black bars cover what a window of another shape would show beyond it.
         """
+        clip = checks.flag("clip", clip)
         a, b = checks.vector("corner", corner), checks.vector("opposite", opposite)
         extent = Vec2(abs(b.x - a.x), abs(b.y - a.y))
         if min(extent) < 1 / MAX_ZOOM:
@@ -100,7 +107,7 @@ class Camera:
                 f"The rectangle from {tuple(a)} to {tuple(b)} has no area. Give opposite corners."
             )
         self._center, self._zoom = (a + b) / 2, _limited(_fit(extent, self._size))
-        self._framed = extent
+        self._framed, self._clipped = extent, clip
 
     def shake(self, pixels: float = 12, seconds: float = 0.4) -> None:
         """Jolt the picture by up to `pixels` along each axis, dying away over `seconds`.
@@ -114,6 +121,13 @@ class Camera:
     @property
     def _shown_center(self) -> Vec2:
         return self._center + self._shake.offset / self._zoom
+
+    @property
+    def _bars(self) -> Vec2:
+        """The pixels that clipping covers at each side, and above and below."""
+        if self._framed is None or not self._clipped:
+            return Vec2()
+        return self._middle - self._framed * (_fit(self._framed, self._size) / 2)
 
     @property
     def _middle(self) -> Vec2:

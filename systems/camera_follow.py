@@ -52,6 +52,7 @@ class CameraFollow(System):
         center, aim = self.world.camera.center, self._aim()
         if aim is not None and self._snapping:
             center, self._snapping = aim, False
+            self.world.camera._cuts += 1
         elif aim is not None:
             goal = self._inside(_clamp(center, aim - self._slack, aim + self._slack))
             left = math.exp(-dt / self._smoothing) if self._smoothing else 0
@@ -75,7 +76,7 @@ class CameraFollow(System):
         if self._bounds is None:
             return center
         camera, (low, high) = self.world.camera, self._bounds
-        half = Vec2(*camera.size) / (2 * camera.zoom)
+        half = (camera._middle - camera._bars) / camera.zoom
         return _clamp(center, low + half, high - half)
 
 

@@ -11,7 +11,7 @@ from ..components.rigid_body import RigidBody
 from ..components.shapes import SHAPES
 from ..components.transform import Transform, Velocity
 from ..engine.dynamics.bodies import DYNAMIC, KINEMATIC
-from ..engine.ecs.storage import NO_SLOTS
+from ..engine.ecs.storage import NO_SLOTS, Storage
 from ..engine.errors import SetupError
 from ..engine.forest import Forest
 from ..engine.geometry.plane import ZERO, left_of
@@ -19,6 +19,23 @@ from ..engine.jit import Rows
 from ..engine.limits import MAX_SPEED
 from ..engine.vector import Vec2
 from ..engine.world import World
+
+
+def with_descendants(storage: Storage, slots: Rows) -> Rows:
+    """`slots` and those of their children, to any depth."""
+    if not len(slots) or not len(children := storage.select((ChildOf, Transform))):
+        return slots
+    placed, parents = storage.selection((Transform,)), storage.table(ChildOf).rows["parent"]
+    found = placed.entities.searchsorted(parents[children]).clip(max=len(placed.slots) - 1)
+    above, chosen = np.arange(storage.capacity), np.zeros(storage.capacity, bool)
+    above[children], chosen[slots] = placed.slots[found], True
+    for _ in range(len(children).bit_length()):  # each pass looks twice as far up
+        reached = above[children]
+        chosen[children] |= chosen[reached]
+        if np.array_equal(higher := above[reached], reached):
+            break
+        above[children] = higher
+    return np.flatnonzero(chosen)
 
 
 class Hierarchy:

@@ -18,7 +18,9 @@ from ..engine.vector import VectorLike
 _SLACK = 1e-6  # of a particle or a step, so that sixty sixtieths make a whole
 
 # What is remembered of each emitter, in order of id.
-_SOURCE = np.dtype([("entity", np.int64), ("owed", float), ("position", float, 2)])
+_SOURCE = np.dtype(
+    [("entity", np.int64), ("owed", float), ("position", float, 2), ("jumped", bool)]
+)
 
 
 class ParticleSystem(System):
@@ -79,6 +81,7 @@ class ParticleSystem(System):
         poses = storage.table(Transform).rows.take(chosen.slots)
         sources = self._recall(chosen.entities, poses["position"])
         travel = poses["position"] - sources["position"]
+        travel[sources["jumped"]], sources["jumped"] = 0, False
         due = settings["rate"] * dt
         counts = np.floor(sources["owed"] + due + _SLACK).astype(np.int64)
         sources["owed"] += due - counts
@@ -95,6 +98,10 @@ class ParticleSystem(System):
             fresh["position"] -= travel[source] * ago[:, None]
             advance(fresh, ago * dt)
             self._keep(fresh)
+
+    def _teleported(self, slots: Rows) -> None:
+        jumpers = self.world._storage.entities[slots]
+        self._sources["jumped"] |= np.isin(self._sources["entity"], jumpers)
 
     def _recall(self, entities: Rows, positions: Rows) -> Rows:
         if np.array_equal(entities, self._sources["entity"]):

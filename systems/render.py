@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from ..components.appearance import Fill, Lines, Outline, Text
+from ..components.appearance import Fill, Hidden, Lines, Outline, Text
 from ..components.shapes import Chain
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
@@ -15,6 +15,7 @@ from ..engine.ecs.system import System
 from ..engine.errors import SetupError
 from ..engine.graphics.context import any_context, whole_target, window_context
 from ..engine.graphics.view import View
+from ..engine.jit import Rows
 from .drawing.grids import GridPainter
 from .drawing.lines import LinePainter
 from .drawing.overlays import Overlays
@@ -25,6 +26,7 @@ from .drawing.shapes import ShapePainter
 from .drawing.sprites import SpritePainter
 from .drawing.text import TextPainter
 from .drawing.veil import Veil
+from .hierarchy import with_descendants
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -111,6 +113,10 @@ class RenderSystem(System):
         """Draw the change since `moment` as if it had been one step."""
         self._before_step, self._latest = moment, self._now()
 
+    def _teleported(self, slots: Rows) -> None:
+        for moment in filter(None, (self._before_step, self._latest)):
+            moment.forget(slots)
+
     def _capture(self) -> dict[str, Any]:
         return {}
 
@@ -152,7 +158,19 @@ class RenderSystem(System):
         elif self._background.a:
             self._veil = self._veil or Veil(context)
             self._veil.draw(self._background, view)
-        paint_in_order(self._painters, view, moment)
+        hidden = with_descendants(storage, storage.select((Hidden,)))
+        for painter in self._painters:
+            painter.hide(hidden)
+        across, up = (
+            round((side - shown * density) / 2) if camera._clipped else 0
+            for side, shown in zip(size, (camera._middle - camera._bars) * 2, strict=True)
+        )
+        # Text, lines and what is pinned grow with a framed picture. Overlays do not.
+        scene = view._replace(density=density * camera._growth, bars=(across, up))
+        paint_in_order(self._painters, scene, moment)
+        if across or up:
+            self._veil = self._veil or Veil(context)
+            self._veil.draw_bars(scene)
         if not self.world.debug._is_blank():
             self._overlays = self._overlays or Overlays(self.world, context)
             self._overlays.paint(view, moment)

@@ -17,7 +17,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import pytest
-import version_1
 
 import carom
 from carom import (
@@ -26,8 +25,6 @@ from carom import (
     ConvexShape,
     Entity,
     System,
-    Text,
-    TileGrid,
     Transform,
     Vec2,
     World,
@@ -122,19 +119,6 @@ def test_what_was_shared_or_circular_still_is(world, path):
     assert one.held is two.held
     assert one.held[0] is one
     assert one.held[1] is other
-
-
-def test_what_a_game_puts_on_a_built_in_comes_back(world, path):
-    things = [
-        Text("a"),
-        TileGrid([[1]]),
-        carom.Sprite(version_1.RED),
-        carom.Lines([(0, 0), (1, 1)]),
-    ]
-    for thing in things:
-        thing.note = "mine"
-    world.spawn(*things)
-    assert [each.note for each in reloaded(world, path).components(1)] == ["mine"] * 4
 
 
 def test_every_public_class_that_a_world_can_hold_is_saveable():

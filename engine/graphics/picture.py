@@ -5,6 +5,7 @@ import os
 import sys
 from collections import deque
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Union
 from weakref import WeakValueDictionary
@@ -64,6 +65,13 @@ _in_use: WeakValueDictionary[tuple[str, int, int], Picture] = WeakValueDictionar
 # Holds on to the last small ones, or a bullet's file would be decoded again for each lone shot.
 _recent: deque[Picture] = deque(maxlen=64)
 _SMALL = 2**20  # bytes
+
+
+@lru_cache(maxsize=256)
+def trimmed(picture: Picture) -> Picture:
+    """Without its wholly transparent margins. A blank picture stays as it is."""
+    image = picture.image()
+    return Picture.of(image.crop(image.getchannel("A").getbbox()))
 
 
 def find_picture(name: str | os.PathLike[str]) -> Path:

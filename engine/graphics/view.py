@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..jit import Rows
 from ..vector import Vec2
 
@@ -13,6 +15,13 @@ class View(NamedTuple):
     zoom: float  # pixels a unit
     size: tuple[int, int]
     density: float  # pixels to each window pixel: 2 on most HiDPI screens
+    bars: tuple[int, int] = (0, 0)  # a letterbox's: the pixels at each side, and above and below
+
+    def pinned(self, fractions: Rows, margin: float = 0) -> Rows:
+        """The pixels that are `fractions` across and up the picture, less a margin all round."""
+        inset = np.add(self.bars, margin)
+        pixels: Rows = np.round(inset + fractions * (self.size - 2 * inset))
+        return pixels
 
     def to_pixels(self, points: Rows) -> Rows:
         """Done in float64, so that the float32 which GL gets is precise far from the origin."""

@@ -19,7 +19,7 @@ from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
 from .grid_frame import GridFrame, is_far_from_view
-from .painter import Painter, in_layers, require_transform
+from .painter import Painter, require_transform
 from .poses import Between
 from .tile_colors import color_quads
 from .tile_pictures import average_color, has_pictures, overhang, picture_quads
@@ -99,7 +99,7 @@ class GridPainter(Painter):
             shader.draw(quads, view, texture)
 
     def _grids(self) -> tuple[Rows, list[TileGrid]]:
-        return in_layers(self.storage, TileGrid)
+        return self.in_layers(TileGrid)
 
     @cached_property
     def _pictures(self) -> Quads:

@@ -13,7 +13,7 @@ from ...engine.ecs.storage import Storage
 from ...engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
-from .painter import Painter, in_layers, spread
+from .painter import Painter, spread
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -45,9 +45,9 @@ class LinePainter(Painter):
     def prepare(self, view: View, moment: Between) -> Rows:
         state = self.storage.table(Lines).version, Lines._writes
         restyled = self._restyled.take()
-        if state != self._listed or self._concerns_a_chain(restyled):
+        if self._stale or state != self._listed or self._concerns_a_chain(restyled):
             self._list_items()
-            self._listed = state
+            self._listed, self._stale = state, False
         if len(self._points):
             pixels = view.to_pixels(moment.poses(self._slots).to_world(self._points))
             for name, index in self._indices.items():
@@ -69,7 +69,7 @@ class LinePainter(Painter):
         storage = self.storage
         strokes = [
             _Stroke(slot, line.points, line.closed, packed(line.color), line.width, line.layer)
-            for slot, line in zip(*in_layers(storage, Lines), strict=True)
+            for slot, line in zip(*self.in_layers(Lines), strict=True)
         ]
         for slot in self._chains.tolist():
             chain, outline = (
@@ -81,7 +81,7 @@ class LinePainter(Painter):
         return sorted(strokes, key=lambda stroke: (stroke.layer, storage.entities[stroke.slot]))
 
     def _list_items(self) -> None:
-        self._chains = self.storage.select((Chain, Outline))
+        self._chains = self.shown(self.storage.select((Chain, Outline)))
         lines = self._strokes()
         slots = np.array([line.slot for line in lines], np.int64)
         points = np.concatenate([np.zeros((0, 2)), *(line.points for line in lines)])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from ...components.transform import Transform
-from ...engine.ecs.storage import Storage
+from ...engine.ecs.storage import NO_SLOTS, Storage
 from ...engine.errors import SetupError
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
@@ -28,6 +28,24 @@ class Painter(ABC):
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         self.storage, self.context = storage, context
+        self._hidden = NO_SLOTS
+        self._stale = False  # whether a list of items is from before `_hidden` changed
+
+    def hide(self, slots: Rows) -> None:
+        """Leave out the entities in `slots`, and no others, from the next `prepare` on."""
+        if slots is not self._hidden and not np.array_equal(slots, self._hidden):
+            self._stale = True
+        self._hidden = slots
+
+    def shown(self, slots: Rows) -> Rows:
+        """Those of `slots` that are not hidden."""
+        return slots[~np.isin(slots, self._hidden)] if len(self._hidden) else slots
+
+    def in_layers(self, kind: type[T]) -> tuple[Rows, list[T]]:
+        """The slots and objects of a plain component with a `layer`, in drawing order."""
+        objects, shown = self.storage.table(kind).objects, self.shown(self.storage.select((kind,)))
+        slots = sorted(shown.tolist(), key=lambda slot: objects[slot].layer)
+        return np.array(slots, np.int64), [objects[slot] for slot in slots]
 
     @abstractmethod
     def prepare(self, view: View, moment: Between) -> Rows:
@@ -78,13 +96,6 @@ def spread(counts: Rows) -> tuple[Rows, Rows]:
     """For groups of `counts` items laid end to end: each item's group, and its place in it."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
-
-
-def in_layers(storage: Storage, kind: type[T]) -> tuple[Rows, list[T]]:
-    """The slots and objects of a plain component with a `layer`, in drawing order."""
-    objects = storage.table(kind).objects
-    slots = sorted(storage.select((kind,)).tolist(), key=lambda slot: objects[slot].layer)
-    return np.array(slots, np.int64), [objects[slot] for slot in slots]
 
 
 def require_transform(storage: Storage, slots: Rows, kind: type, otherwise: str) -> None:

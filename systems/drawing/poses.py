@@ -21,12 +21,19 @@ class Moment(NamedTuple):
     poses: Rows  # five long rows, which numpy is fastest with: x, y, angle and the two scales
     center: Vec2
     zoom: float
+    cuts: int
 
     @classmethod
     def of(cls, storage: Storage, camera: Camera) -> "Moment":
         table = storage.table(Transform)
         poses = table.rows.view(np.float64).reshape(-1, 5).T.copy()
-        return cls(storage.entities * table.present, poses, camera._shown_center, camera.zoom)
+        return cls(
+            storage.entities * table.present, poses, camera._shown_center, camera.zoom, camera._cuts
+        )
+
+    def forget(self, slots: Rows) -> None:
+        """Leave these entities nowhere to be blended from."""
+        self.owners[slots[slots < len(self.owners)]] = 0
 
 
 class Poses(NamedTuple):
@@ -58,6 +65,8 @@ class Between(NamedTuple):
     def camera(self) -> tuple[Vec2, float]:
         """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""
         start, end, back = self.start, self.end, 1 - self.blend
+        if start.cuts != end.cuts:
+            return end.center, end.zoom
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
         return end.center + (start.center - end.center) * back, zoom
 

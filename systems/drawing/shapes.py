@@ -38,7 +38,8 @@ class ShapePainter(Painter):
 
     def prepare(self, view: View, moment: Between) -> Rows:
         reshaped, restyled = self._reshaped.take(), self._restyled.take()
-        if len(reshaped) or len(restyled):
+        if len(reshaped) or len(restyled) or self._stale:
+            self._stale = False
             if self._atlas.part_count > 2 * len(self._instances) + SPARE_PARTS:
                 self._start_atlas()
             self._spans[reshaped[reshaped < len(self._spans)]] = 0
@@ -86,8 +87,9 @@ class ShapePainter(Painter):
         fills, outlines = storage.table(Fill), storage.table(Outline)
         fill_layer, outline_layer = fills.rows["layer"], outlines.rows["layer"]
         together = fills.present & outlines.present & (fill_layer == outline_layer)
-        filled = storage.select((Fill,))
+        filled = self.shown(storage.select((Fill,)))
         alone = np.flatnonzero(outlines.present & ~together & ~storage.table(Chain).present)
+        alone = self.shown(alone)
         slots = np.concatenate((filled, alone))
         layers = np.concatenate((fill_layer[filled], outline_layer[alone]))
         order = np.lexsort((storage.entities[slots], layers))

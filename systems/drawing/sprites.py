@@ -54,7 +54,8 @@ class SpritePainter(Painter):
         self._list_items()
 
     def prepare(self, view: View, moment: Between) -> Rows:
-        if self._replaced.pending or self._edited:
+        if self._replaced.pending or self._edited or self._stale:
+            self._stale = False
             self._read_changes()
             self._list_items()
         if not len(self._layers):
@@ -66,9 +67,7 @@ class SpritePainter(Painter):
         origins = view.to_pixels(poses.position)
         sizes = poses.scale * self._extents
         if len(pinned):
-            origins[pinned] = (
-                np.round(self._pins * view.size) + poses.position[pinned] * view.density
-            )
+            origins[pinned] = view.pinned(self._pins) + poses.position[pinned] * view.density
             sizes[pinned] *= view.density / view.zoom
         sizes *= view.zoom
         self._batch.place(origins, poses.rotation, sizes)
@@ -98,7 +97,7 @@ class SpritePainter(Painter):
     def _look(self, sprite: Sprite) -> tuple[object, ...]:
         return (
             id(sprite),
-            self._pictures.setdefault(sprite.image, len(self._pictures)),
+            self._pictures.setdefault(sprite._shown(), len(self._pictures)),
             sprite._extent(),
             sprite._anchor_fractions(),
             sprite.screen is not None,
@@ -110,6 +109,7 @@ class SpritePainter(Painter):
 
     def _list_items(self) -> None:
         slots = self.storage.select((Sprite,)) if len(self._looks) else np.zeros(0, np.int64)
+        slots = self.shown(slots)
         slots = slots[np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))]
         in_a_run = len(slots) and (np.diff(slots) == 1).all()
         self._slots: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots

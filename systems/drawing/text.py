@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...engine.graphics.glyphs import INSTANCE, PANEL, AtlasFullError, GlyphAtla
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
-from .painter import Painter, in_layers, require_transform, spread
+from .painter import Painter, require_transform, spread
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -24,10 +25,18 @@ MARGIN = 10  # window pixels from a pinned text's panel to the edge of the windo
 PADDING = (10, 7)  # window pixels from a pinned text to the edge of its panel
 DARK_PANEL, LIGHT_PANEL = Color(12, 14, 20), Color(250, 250, 250)
 PANEL_OPACITY = 0.8
+OUTLINE_WIDTH = 1 / 14  # of the font's size
+SHARPEST = 800  # pixels; glyphs that are scaled past this are stretched, not drawn afresh
+
+_look = attrgetter("text", "color", "size", "font", "outline", "panel", "anchor", "screen")
 
 
 class TextPainter(Painter):
-    """An item is one glyph, or one panel."""
+    """An item is one glyph, or one panel.
+
+    Scaled text is drawn into the atlas at the next power of two, and shrunk from there, so that a
+    tween needs only a few sizes.
+    """
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
@@ -35,42 +44,56 @@ class TextPainter(Painter):
         self._atlas = GlyphAtlas(context)
         self._laid_out: dict[Any, Rows] = {}
         self._listed: object = None
+        self._doublings: Rows | None = None  # of each text's glyphs, as they are laid out
 
     def prepare(self, view: View, moment: Between) -> Rows:
         state = self.storage.table(Text).version, Text._writes, view.density
-        if state != self._listed:
-            self._list_items(view.density)
-            self._listed = state
+        if self._stale or state != self._listed:
+            self._list_texts(view.density)
+            self._listed, self._stale = state, False
         if not len(self._slots):
-            return self._layers
-        margin = MARGIN * view.density
-        anchors = margin + self._pins * (np.array(view.size) - 2 * margin)
+            return self._slots
+        poses = moment.poses(self._slots)
+        scales = np.abs(poses.scale)  # a label on a mirrored parent must still be legible
+        doublings = np.ceil(np.log2(scales.max(axis=1)) - 1e-6).clip(self._fewest, self._most)
+        if self._doublings is None or not np.array_equal(doublings, self._doublings):
+            self._list_items(view.density, doublings)
+        anchors = view.pinned(self._pins, MARGIN * view.density) + poses.position * view.density
         if len(placed := self._slots[self._in_world]):
             require_transform(self.storage, placed, Text, "pin it with screen='top-left'")
-            anchors[self._in_world] = view.to_pixels(moment.poses(placed).position)
-        self._instances["low"] = self._offsets + anchors.round()[self._owners]  # whole, so crisp
+            anchors[self._in_world] = view.to_pixels(poses.position[self._in_world])
+        stretch = (scales / np.exp2(doublings)[:, None])[self._owners]
+        self._instances["low"] = self._offsets * stretch + anchors.round()[self._owners]  # crisp
+        self._instances["size"] = self._sizes * stretch
         return self._layers
 
     def paint(self, view: View, items: slice) -> None:
         self._quads.draw(self._instances[items], view, self._atlas.texture)
 
-    def _list_items(self, density: float) -> None:
-        self._slots, texts = in_layers(self.storage, Text)
-        blocks = self._lay_out_all(texts, density)
-        self._in_world = np.array([text.screen is None for text in texts], bool)
-        self._pins = np.array([fractions(text.screen) for text in texts]).reshape(-1, 2)
-        self._owners, _ = spread(np.array([len(block) for block in blocks], np.int64))
-        self._layers = np.array([text.layer for text in texts], np.int64)[self._owners]
-        self._instances = np.frombuffer(bytearray().join(map(bytes, blocks)), INSTANCE)
-        self._offsets = self._instances["low"].copy()
+    def _list_texts(self, density: float) -> None:
+        self._slots, self._texts = self.in_layers(Text)
+        self._in_world = np.array([text.screen is None for text in self._texts], bool)
+        self._pins = np.array([fractions(text.screen) for text in self._texts]).reshape(-1, 2)
+        pixels = np.array([text.size for text in self._texts]) * (PIXELS_A_POINT * density)
+        self._fewest = np.minimum(np.ceil(np.log2(8 / pixels)), 0)  # 8 pixels is the least
+        self._most = np.floor(np.log2(SHARPEST / pixels))
+        self._doublings = None
 
-    def _lay_out_all(self, texts: list[Text], density: float) -> list[Rows]:
+    def _list_items(self, density: float, doublings: Rows) -> None:
+        blocks = self._lay_out_all(self._texts, (density * np.exp2(doublings)).tolist())
+        self._owners, _ = spread(np.array([len(block) for block in blocks], np.int64))
+        self._layers = np.array([text.layer for text in self._texts], np.int64)[self._owners]
+        self._instances = np.frombuffer(bytearray().join(map(bytes, blocks)), INSTANCE)
+        self._offsets, self._sizes = self._instances["low"].copy(), self._instances["size"].copy()
+        self._doublings = doublings
+
+    def _lay_out_all(self, texts: list[Text], densities: list[float]) -> list[Rows]:
         """Each text's quads. Those that look as they did last time are not laid out again."""
-        keys = [(t.text, t.color, t.size, t.anchor, t.screen, density) for t in texts]
+        keys = [(_look(text), each) for text, each in zip(texts, densities, strict=True)]
         known, emptied = self._laid_out, False
         while True:
             try:
-                for key, text in zip(keys, texts, strict=True):
+                for key, text, density in zip(keys, texts, densities, strict=True):
                     if key not in known:
                         known[key] = self._lay_out(text, density)
                 self._laid_out = {key: known[key] for key in keys}
@@ -86,15 +109,20 @@ class TextPainter(Painter):
         pixels = max(1, round(text.size * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
         # Pinned text reads as a list, so it stays flush left in a right-hand corner.
         align = 0 if text.screen and not text.anchor and anchor[0] == 1 else anchor[0]
-        quads, extent = self._atlas.lay_out(text.text, pixels, align)
+        quads, extent = self._atlas.lay_out(text.text, pixels, align, text.font)
         quads["color"] = packed(text.color)
+        if (rim := text.outline) is not None:
+            stroke = max(1, round(pixels * OUTLINE_WIDTH))
+            behind, _ = self._atlas.lay_out(text.text, pixels, align, text.font, stroke)
+            behind["color"] = packed(rim._replace(a=round(rim.a * text.color.a / 255)))
+            quads = np.concatenate((behind, quads))
         size = np.array(extent, float)
-        if text.screen and len(quads):
+        if text.screen and text.panel and len(quads):
             padding = np.round(np.multiply(PADDING, density))
             quads["low"] += padding
             size += 2 * padding
-            panel = np.array([((0, 0), size, PANEL, packed(_panel_color(text.color)))], INSTANCE)
-            quads = np.concatenate((panel, quads))
+            panel = ((0, 0), size, PANEL, size, packed(_panel_color(text.color)))
+            quads = np.concatenate((np.array([panel], INSTANCE), quads))
         quads["low"] -= np.round(size * anchor)
         return quads
 

@@ -1,20 +1,22 @@
-"""A translucent background, through which what was drawn before still shows."""
+"""Flat colour over what has been drawn: a translucent background, or a letterbox's bars."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...engine.colors import Color, packed
-from ...engine.graphics.quads import RGBA, Quads
+from ...engine.graphics.quads import RGBA, VEC2, Quads
 from ...engine.graphics.view import View
 from .painter import blending
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
-_LAYOUT = np.dtype([("color", RGBA)])
+_LAYOUT = np.dtype([("low", VEC2), ("high", VEC2), ("color", RGBA)])
+_BARS = Color(0, 0, 0)
 
 
 class Veil:
@@ -22,5 +24,15 @@ class Veil:
         self._context, self._quads = context, Quads(context, "veil", _LAYOUT)
 
     def draw(self, color: Color, view: View) -> None:
+        self._cover([((0, 0), view.size)], color, view)
+
+    def draw_bars(self, view: View) -> None:
+        (width, height), (across, up) = view.size, view.bars
+        lower = [((0, 0), (across, height)), ((0, 0), (width, up))]
+        upper = [((width - across, 0), view.size), ((0, height - up), view.size)]
+        self._cover(lower + upper, _BARS, view)
+
+    def _cover(self, rectangles: Sequence[tuple[object, object]], color: Color, view: View) -> None:
+        quads = np.array([(*corners, packed(color)) for corners in rectangles], _LAYOUT)
         with blending(self._context):
-            self._quads.draw(np.array([(packed(color),)], _LAYOUT), view)
+            self._quads.draw(quads, view)
