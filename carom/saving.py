@@ -3,6 +3,7 @@
 Each comes back through its constructor, so a file gets the same checks as a game's code.
 """
 
+import inspect
 import random
 from collections import Counter, OrderedDict
 from collections.abc import Callable
