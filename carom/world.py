@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .components.child_of import ChildOf, check_parent
 from .components.shapes import SHAPES, Shape
 from .components.transform import Transform, Velocity
+from .components.tween import Tween
 from .engine import checks, world
 from .engine.ecs import system
 from .engine.errors import NotFoundError, SetupError
@@ -24,6 +25,8 @@ from .systems.particles import ParticleSystem
 from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
 from .systems.rays import RayHits, ray_ends
 from .systems.render import RenderSystem
+from .systems.timers import start_tweens
+from .unserved import Unserved
 
 if TYPE_CHECKING:
     from .origins import Origin
@@ -40,6 +43,7 @@ class World(world.World):
     """
 
     _scenes: "Scenes | None" = None
+    _tweens_to_start = False
     _made_by: "tuple[Origin, object] | None" = None  # a saveable scene's call, and its systems
 
     def add(self, entity: int, *components: object) -> None:
@@ -232,7 +236,9 @@ class World(world.World):
         """A child's Transform is right from the start."""
         welcomed = super()._welcome(components)
         for link in components:
-            if type(link) is ChildOf:
+            if isinstance(link, Tween) and link._is_new:
+                self._tweens_to_start = True
+            elif type(link) is ChildOf:
                 check_parent(self._storage, link.parent)
                 pose = link._pose_on(self.get(link.parent, Transform))
                 for given in components:
@@ -242,16 +248,22 @@ class World(world.World):
                             "be lost. Write ChildOf(parent, position, angle, scale) and leave the "
                             "Transform out, or spawn it alone and call world.attach."
                         )
-                return tuple(pose if type(each) is Transform else each for each in welcomed)
+                welcomed = tuple(pose if type(each) is Transform else each for each in welcomed)
         return welcomed
 
     def _settle(self, *, check: bool = False) -> None:
+        if self._tweens_to_start:
+            self._tweens_to_start = False
+            start_tweens(self)
         links = self._storage.tables.get(ChildOf)
         if links is not None and links.count:
             hierarchy = self._service(Hierarchy)
             hierarchy.update()
             if check:
                 hierarchy.check()
+
+    def _review(self) -> None:
+        self._service(Unserved).check()
 
     def _kernels_for_play(self) -> Iterable[Entry[..., Any]]:
         self._registry.sync()

@@ -1,8 +1,11 @@
 """A field that changes smoothly. TimerSystem moves it."""
 
+import dataclasses
+import inspect
 import math
 import numbers
 from collections.abc import Sized
+from functools import lru_cache
 from typing import Any, Self
 
 from ..engine import checks, colors
@@ -13,6 +16,7 @@ from ..engine.ecs.fields import Choice, Field, Flag, Integer, Reference
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.limits import MIN_SCALE
 from ..engine.state.columns import require
+from ..engine.state.kinds import is_built_in
 from ..engine.vector import Vec2
 from .timer import MAX_SECONDS
 from .transform import Scale
@@ -28,10 +32,13 @@ class Tween:
 
         Tween(Transform, "scale", 2, 0.3, ease="out_back")
 
-    It begins after `delay` seconds, from `start` or else from the value then. With `yoyo` it
-    comes back, in as long again. It plays `times` times, which may be `math.inf`, and is then
-    removed with a TweenEnded. To run several on one entity, spawn each with it as `target`.
+    It begins after `delay` seconds, from the value then. A `start` is set at once, and shows
+    throughout the delay. With `yoyo` it comes back, in as long again. It plays `times` times,
+    which may be `math.inf`, and is then removed with a TweenEnded. To run several on one entity,
+    spawn each with it as `target`.
     """
+
+    _is_new = False  # whether it has a `start` that is yet to be set
 
     def __init__(
         self,
@@ -53,6 +60,7 @@ class Tween:
         self._start = None if start is None else self._like_to("Tween's `start`", start, column)
         self._elapsed = -checks.number("Tween's `delay`", delay, 0, MAX_SECONDS)
         self._schedule(seconds, ease, yoyo, times, target)
+        self._is_new = start is not None
 
     def _schedule(
         self, seconds: float, ease: Ease, yoyo: bool, times: float, target: int | None
@@ -89,6 +97,11 @@ class Tween:
         tween._schedule(**rest)
         return tween
 
+    def _show_start(self, component: object) -> None:
+        if self._start is not None and hasattr(component, self._field):
+            column = _column(type(component), self._field)
+            setattr(component, self._field, _value(_within(self._start, column)))
+
     def _advance(self, component: object, dt: float, slack: float) -> bool:
         """Write the value for `dt` later. True once it is the last."""
         elapsed = self._elapsed + dt
@@ -96,8 +109,9 @@ class Tween:
             self._elapsed = elapsed
             return False
         column = _column(type(component), self._field)
-        if self._start is None:
-            self._start = self._like_to(self._label, self._read(component), column)
+        if self._elapsed <= slack or self._start is None:
+            now = self._read(component)
+            self._start = self._start or self._like_to(self._label, now, column)
         legs = (2 if self._yoyo else 1) * (self._times or math.inf)
         over = self._times is not None and elapsed + slack >= legs * self._seconds
         if over:
@@ -144,9 +158,21 @@ def _checked_field(kind: type, name: str) -> Field[Any, Any] | None:
         settable = [each for each in dir(kind) if getattr(getattr(kind, each), "fset", None)]
         if name not in settable:
             raise _no_field(kind, name, [*kind._fields, *settable])
+    elif column is None and (names := _attributes(kind)) and name not in names:
+        raise _no_field(kind, name, sorted(names))
     if isinstance(column, Flag | Choice | Reference):
         raise BadTypeError(f"{column.label} has no values in between. Set it when a Timer fires.")
     return column
+
+
+@lru_cache(256)
+def _attributes(kind: type) -> frozenset[str]:
+    """Of one of carom's classes, or a dataclass with no code to add more. Otherwise none."""
+    if is_built_in(kind):
+        return frozenset([*dir(kind), *inspect.signature(kind).parameters])
+    if dataclasses.is_dataclass(kind) and not hasattr(kind, "__post_init__"):
+        return frozenset([*dir(kind), *(each.name for each in dataclasses.fields(kind))])
+    return frozenset()
 
 
 def _no_field(kind: type, name: str, names: list[str]) -> BadValueError:
@@ -171,21 +197,24 @@ def _between(start: Parts, end: Parts, along: float) -> Parts:
     if len(start) == 4:  # an invisible end has no hue, so a fade does not pass through black
         start = start if start[3] else (*end[:3], 0)
         end = end if end[3] else (*start[:3], 0)
-    return tuple(a + (b - a) * along for a, b in zip(start, end, strict=True))
+    return tuple([a + (b - a) * along for a, b in zip(start, end, strict=True)])
 
 
 def _within(parts: Parts, column: Field[Any, Any] | None) -> Parts:
     """The nearest that the field can hold: some eases overshoot."""
     if column is None or isinstance(column, ColorField):
         return parts
-    if isinstance(column, Scale):
+    low, high = column.low, column.high
+    if isinstance(column, Scale) and min(map(abs, parts)) < MIN_SCALE:
         parts = tuple(math.copysign(max(abs(part), MIN_SCALE), part) for part in parts)
     elif isinstance(column, Integer):
         parts = tuple(map(round, parts))
-    return tuple(min(max(part, column.low), column.high) for part in parts)
+    if low <= min(parts) and max(parts) <= high:
+        return parts
+    return tuple(min(max(part, low), high) for part in parts)
 
 
 def _value(parts: Parts) -> float | Vec2 | Color:
     if len(parts) == 4:
-        return Color(*(min(max(round(part), 0), 255) for part in parts))
+        return Color(*[0 if part < 0 else 255 if part > 255 else round(part) for part in parts])
     return Vec2(*parts) if len(parts) == 2 else parts[0]

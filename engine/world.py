@@ -51,6 +51,7 @@ class World(Entities):
         self._last_step_events = (0, 0)
         self._services: dict[Any, Any] = {}
         self._prepared = False
+        self._reviewed = 0  # the storage's version at the last `_review`
         try:
             for system in systems:
                 self.add_system(system)
@@ -220,6 +221,9 @@ class World(Entities):
                 self._deferred.pop(0)()
             if not registry.close.alive:
                 return
+            if self._storage.version != self._reviewed:
+                self._reviewed = self._storage.version
+                self._review()
 
     def after_step(self, action: Callable[[], object]) -> None:
         """Call `action` once this step is complete, or now if none is under way.
@@ -301,6 +305,9 @@ class World(Entities):
 
     def _settle(self, *, check: bool = False) -> None:
         """Bring up to date what follows from other components. With `check`, report mistakes."""
+
+    def _review(self) -> None:
+        """Runs after a step, if components have come or gone."""
 
     def _prepare_systems(self, others: Iterable[Entry[..., Any]] = ()) -> None:
         self._registry.sync()

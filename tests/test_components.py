@@ -5,13 +5,24 @@ from __future__ import annotations
 import copy
 import math
 import pickle
+import pydoc
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 import pytest
 
-from carom import BadTypeError, CaromError, Component, Entity, Transform, Vec2, Velocity, field
+from carom import (
+    BadTypeError,
+    CaromError,
+    Component,
+    Entity,
+    Timer,
+    Transform,
+    Vec2,
+    Velocity,
+    field,
+)
 from carom.engine.colors import color
 
 
@@ -193,3 +204,9 @@ def test_colours_are_read_in_every_form(given):
 def test_a_bad_colour_is_refused(given):
     with pytest.raises(CaromError, match="tint"):
         color("tint", given)
+
+
+def test_help_shows_the_fields_and_nothing_private():
+    page = pydoc.render_doc(Timer, renderer=pydoc.plaintext)
+    assert "(self, seconds, *, repeat=False, paused=False, elapsed=0, done=False)" in page
+    assert not any(word in page for word in ("_unknown", "_assign", "object at 0x"))

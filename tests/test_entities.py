@@ -14,6 +14,7 @@ from carom import (
     CaromError,
     ConvexShape,
     NotFoundError,
+    OverlapEnded,
     Transform,
     Velocity,
     World,
@@ -188,3 +189,21 @@ def test_random_edits_through_carom_and_esper_agree_with_a_dictionary(world, see
             assert list(world.query(kind)) == expected
             assert sorted(esper.get_component(kind), key=lambda row: row[0]) == expected
             assert len(world) == len(model)
+
+
+def test_count_is_how_many_a_query_would_yield(world):
+    assert world.count(Transform) == 0
+    world.spawn_many(3, Transform())
+    world.spawn(Transform(), "named")
+    assert [world.count(Transform), world.count(Transform, str)] == [4, 1]
+    assert world.count(Transform, without=str) == 3
+
+
+def test_a_pair_is_put_in_the_order_of_its_components(world):
+    brick, ball = world.spawn(Transform()), world.spawn("ball")
+    event = OverlapEnded(brick, ball)
+    assert event.between(world, str, Transform) == event.between(world, str) == (ball, brick)
+    assert event.between(world, Transform, str) == (brick, ball)
+    assert event.between(world, str, str) is None
+    world.despawn(brick)
+    assert event.between(world, str) is None

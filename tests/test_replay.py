@@ -257,3 +257,42 @@ def test_a_replay_in_a_window_names_the_first_step_that_differs(path, capfd):
     printed = capfd.readouterr()
     assert printed.out == "The hash first differs at step 17 of 150.\n"
     assert "headless" not in printed.err
+
+
+def test_f5_backspace_and_f9_reach_the_play_from_other_scenes_in_a_window(path):
+    save = path.with_name("quick")
+    game = f"""
+import sys; sys.path.insert(0, "tests")
+from carom import RenderSystem, World, run, saveable
+from replay_game import build
+
+def card(world, dt):
+    if world.input.pressed("p"):
+        world.scenes.push(lambda: World(card, RenderSystem("blue")))
+    if world.input.pressed("m"):
+        world.scenes.replace_all(lambda: World(RenderSystem("blue")))
+
+@saveable
+def play():
+    world = build()
+    world.add_system(card)
+    return world
+
+run(play, rewind_key="backspace", quicksave={str(save)!r})
+"""
+    with playing("-c", game) as window:
+
+        def shows(color):
+            return lambda: window.where(color).any()
+
+        window.until(shows("red"))
+        window.do("key p")
+        window.until(shows("blue"))
+        window.do("key F5")
+        window.until(save.exists)
+        window.hold("BackSpace", shows("red"))
+        window.do("key m")
+        window.until(shows("blue"))
+        window.do("key F9")
+        window.until(shows("red"))
+        assert window.quit() == 0

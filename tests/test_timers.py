@@ -144,6 +144,8 @@ def test_every_ease_is_continuous_and_keeps_to_what_a_field_can_hold(world, ease
         (lambda: Timer(math.nan), "Timer.seconds"),
         (lambda: Lifetime(-1), "Lifetime.seconds"),
         (lambda: Tween(Transform, "positon", (0, 0), 1), "'position'"),
+        (lambda: Tween(Text, "colour", "red", 1), "'color'"),
+        (lambda: Tween(Glow, "powr", 1, 1), "'power'"),
         (lambda: Tween(Transform, "position", 3, 1), "pair"),
         (lambda: Tween(Transform, "x", 3, 1, start=(0, 0)), "is a pair"),
         (lambda: Tween(Transform(), "x", 3, 1), "type of component"),
@@ -159,14 +161,37 @@ def test_bad_values_are_refused_at_the_call(make, says):
         make()
 
 
+class Lamp:
+    def __init__(self):
+        self.power = 0
+
+
 @pytest.mark.parametrize(
     ("tween", "says"),
-    [(Tween(Glow, "powr", 1, 1), "'power'"), (Tween(Transform, "x", 1, 1), "has no Transform")],
+    [
+        (Tween(Lamp, "powr", 1, 1), "'power'"),
+        (Tween(Lamp, "powr", 1, 1, start=0), "'power'"),
+        (Tween(Transform, "x", 1, 1), "has no Transform"),
+    ],
 )
-def test_a_tween_with_nothing_to_change_says_so(world, tween, says):
-    world.spawn(Glow(), tween)
-    with pytest.raises(CaromError, match=says):
+def test_a_tween_with_nothing_to_change_says_so_once(world, tween, says):
+    lamp = world.spawn(Lamp(), tween)
+    with pytest.raises(CaromError, match=f"entity {lamp}.*{says}"):
         world.step()
+    world.step()
+    assert not world.has(lamp, Tween)
+
+
+def test_start_shows_before_the_first_step_and_throughout_the_delay(world):
+    star = world.spawn(Transform(), Tween(Transform, "x", 1, 1, start=5, delay=1, ease="linear"))
+    world.spawn(Tween(Transform, "x", 9, 1, start=1, delay=2, target=star))
+    pose = world.get(star, Transform)
+    world.snapshot()  # which, like drawing, sees the world settled
+    assert pose.x == 5
+    world.step(59)
+    assert pose.x == 5
+    world.step(31)
+    assert pose.x == pytest.approx(3)
 
 
 def populate(world):

@@ -32,6 +32,10 @@ class _Slotted(type):
     ) -> Any:
         return super().__new__(cls, name, bases, {"__slots__": (), **body}, **options)
 
+    def __dir__(cls) -> list[str]:
+        """Otherwise `help` takes `_fields` for a named tuple's, and lists every private name."""
+        return [name for name in super().__dir__() if name[0] != "_" or name.endswith("__")]
+
 
 @dataclass_transform(field_specifiers=(field,), eq_default=False)
 class Component(metaclass=_Slotted):
@@ -219,7 +223,25 @@ def _constructor(cls: type[Component]) -> Any:
         scope,
     )
     scope["__init__"].__qualname__ = f"{cls.__name__}.__init__"
+    scope["__init__"].__signature__ = _signature(cls)
     return scope["__init__"]
+
+
+def _signature(cls: type[Component]) -> inspect.Signature | None:
+    """The constructor as `help` shows it."""
+    make = inspect.Parameter
+    parameters = [make("self", make.POSITIONAL_OR_KEYWORD)] + [
+        make(
+            name,
+            make.KEYWORD_ONLY if each.kw_only else make.POSITIONAL_OR_KEYWORD,
+            default=make.empty if each.default is REQUIRED else each.default,
+        )
+        for name, each in sorted(cls._fields.items(), key=lambda item: item[1].kw_only)
+    ]
+    try:
+        return inspect.Signature(parameters)
+    except ValueError:  # a required field follows one with a default, as no function's can
+        return None
 
 
 def _refuse(handle: Component, name: str, *others: str) -> None:

@@ -159,6 +159,10 @@ class Entities:
         excluded = _as_kinds(without)
         return self._visit(self._select(kinds, excluded), self._storage.version, kinds, excluded)
 
+    def count(self, *kinds: type, without: Without = ()) -> int:
+        """How many entities `query` would yield."""
+        return len(self._select(kinds, _as_kinds(without)).entities)
+
     def batch(self, *kinds: type, without: Without = ()) -> Batch:
         """Every field of `kinds` as numpy arrays, rows in id order, written back on exit.
 
