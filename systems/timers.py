@@ -3,6 +3,7 @@
 import contextlib
 import math
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -114,10 +115,10 @@ class TimerSystem(System):
 def start_tweens(world: World) -> None:
     """Set the `start` of each new Tween. Of several for one field, the first to begin wins."""
     timed = _timed(world._storage)
-    new = [
+    new: list[tuple[int, Tween]] = [
         (entity, tween)
         for table in timed.tweens
-        for entity, tween in world.query(table.kind)  # type: ignore[var-annotated]
+        for entity, tween in world.query(cast(type[Tween], table.kind))
         if tween._is_new
     ]
     for entity, tween in sorted(new, key=lambda pair: pair[1]._elapsed):
