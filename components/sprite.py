@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import numbers
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,6 @@ from ..engine.colors import Color, ColorLike
 from ..engine.errors import BadValueError, LimitError, ShapeError
 from ..engine.graphics.picture import Picture, PictureLike, trimmed
 from ..engine.graphics.silhouette import silhouette
-from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2, VectorLike
 from .appearance import Anchor, _anchor, _layer, fractions
@@ -47,6 +47,16 @@ def _pivot(label: str, value: Any) -> Anchor | Vec2 | None:
     if value is None or isinstance(value, str):
         return _anchor(label, value)
     return checks.vector(label, value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
+
+
+@lru_cache(maxsize=256)
+def _cores(
+    picture: Picture, anchor: tuple[float, float], extent: tuple[float, float], convex: bool
+) -> list[tuple[Vec2, ...]]:
+    """The corners of each convex part of a picture's shape."""
+    make = ConvexShape.hull if convex else CompoundShape.from_outline
+    islands = [make((points - anchor) * extent) for points in silhouette(picture, convex=convex)]
+    return [part.points for island in islands for part in island.parts]
 
 
 class Sprite(Strict):
@@ -101,21 +111,21 @@ class Sprite(Strict):
 
     def convex_shape(self) -> ConvexShape:
         """The shape that wraps the opaque pixels, at the present size, anchor and flips."""
-        return ConvexShape.hull(self._outlines(convex=True)[0])
+        return self._parts(convex=True)[0]
 
     def concave_shape(self) -> CompoundShape:
         """The shape that follows the opaque pixels, holes filled, placed like `convex_shape`."""
-        islands = map(CompoundShape.from_outline, self._outlines(convex=False))
-        return CompoundShape(part for island in islands for part in island.parts)
+        return CompoundShape(self._parts(convex=False))
 
-    def _outlines(self, *, convex: bool) -> list[Rows]:
-        outlines = silhouette(self._shown(), convex=convex)
-        if not outlines:
+    def _parts(self, *, convex: bool) -> list[ConvexShape]:
+        """New objects each time: what entities share is state, so no cache may decide it."""
+        cores = _cores(self._shown(), self._anchor_fractions(), self._extent(), convex)
+        if not cores:
             raise ShapeError(
                 f"{self!r} has no pixel that is at least half opaque, and so no outline. "
                 "Use ConvexShape.box."
             )
-        return [(points - self._anchor_fractions()) * self._extent() for points in outlines]
+        return [ConvexShape._of_core(core) for core in cores]
 
     def _shown(self) -> Picture:
         return trimmed(self.image) if self.trim else self.image

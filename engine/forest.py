@@ -45,20 +45,30 @@ class Forest:
         scale = _sized(scale * roots["scale"], MIN_SCALE, MAX_SCALE)
         stretch = self._of_parents(scale, roots["scale"])
         turns = offsets["angle"] * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
-        angle = (roots["angle"] + self._summed(turns)).clip(-MAX_ANGLE, MAX_ANGLE)
+        angle = _held(roots["angle"] + self._summed(turns), -MAX_ANGLE, MAX_ANGLE)
         arms = rotated(offsets["position"] * stretch, self._of_parents(angle, roots["angle"]))
-        position = roots["position"] + np.column_stack([self._summed(part) for part in arms.T])
-        return position.clip(-MAX_COORDINATE, MAX_COORDINATE), angle, scale
+        self._summed(arms[:, 0])
+        self._summed(arms[:, 1])
+        return _held(roots["position"] + arms, -MAX_COORDINATE, MAX_COORDINATE), angle, scale
 
     def _summed(self, values: Rows) -> Rows:
+        """Done in place."""
         for nodes, ancestors in self._passes:
             values[nodes] += values[ancestors]
         return values
 
     def _of_parents(self, of_nodes: Rows, of_roots: Rows) -> Rows:
+        if not self._passes:
+            return of_roots
         return np.concatenate((of_nodes, of_roots)).take(self._parents, axis=0)
 
 
 def _sized(factors: Rows, low: float, high: float) -> Rows:
-    held: Rows = np.copysign(np.abs(factors).clip(low, high), factors)
+    held: Rows = np.copysign(_held(np.abs(factors), low, high), factors)
+    return held
+
+
+def _held(values: Rows, low: float, high: float) -> Rows:
+    """`clip`, which is several times slower to start."""
+    held: Rows = np.minimum(np.maximum(values, low), high)
     return held

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .jit import Rows
-from .rotations import rotated
+from .rotations import cosines_and_sines, rotated
 
 MAX_PARTICLES = 1_000_000
 MAX_LIFETIME = 3600  # seconds
@@ -46,10 +46,11 @@ def born(settings: Rows, poses: Rows, seed: int, first: int) -> Rows:
     particles["size"] = settings["size"] * size
     particles["lifetime"] = settings["lifetime"] * lifetime
     heading = settings["direction"] + settings["spread"] * (aim - 0.5)
-    launch = _polar(settings["speed"] * speed, heading) * np.sign(poses["scale"])
-    particles["velocity"] = rotated(launch, poses["angle"])
     # The square root spreads them evenly over the disc, and is exact on every CPU.
-    scatter = _polar(settings["radius"] * np.sqrt(reach), bearing * math.tau)
+    lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(reach)))
+    ways = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
+    launch, scatter = (ways * lengths).T.reshape(2, -1, 2)
+    particles["velocity"] = rotated(launch * np.sign(poses["scale"]), poses["angle"])
     particles["position"] = poses["position"] + scatter
     return particles
 
@@ -63,10 +64,6 @@ def advance(particles: Rows, seconds: float | Rows) -> None:
         particles["position"][:, axis] += (velocity + after) * (seconds / 2)
         velocity[:] = after
     particles["age"] += seconds
-
-
-def _polar(lengths: Rows, angles: Rows) -> Rows:
-    return rotated(np.column_stack((lengths, np.zeros(len(lengths)))), angles)
 
 
 def _uniform(seed: int, first: int, count: int) -> Rows:

@@ -47,7 +47,7 @@ class Hierarchy:
         self._bodies, self._velocities = storage.table(RigidBody), storage.table(Velocity)
         self._changes = storage.watch(ChildOf, Transform, RigidBody, Velocity, *SHAPES)
         self._relinked = storage.watch(ChildOf)
-        self._listed = (-1, -1)
+        self._listed, self._checked = (-1, -1), -1
         self._slots = self._parents = NO_SLOTS
         self._fault: str | None = None
 
@@ -65,7 +65,9 @@ class Hierarchy:
     def check(self) -> None:
         """Report a child that cannot work."""
         storage = self._storage
-        storage.check(ChildOf, [kind for kind in movers(storage) if kind is not RigidBody])
+        if self._checked != storage.version:
+            storage.check(ChildOf, [kind for kind in movers(storage) if kind is not RigidBody])
+            self._checked = storage.version
         for fault in filter(None, [self._fault, *self._body_faults()]):
             raise SetupError(fault)
 
@@ -111,7 +113,9 @@ class Hierarchy:
         after["position"], after["angle"], after["scale"] = self._forest.compose(
             rows.take(self._roots), self._links.rows.take(self._slots)
         )
-        moved = np.flatnonzero(after != before)  # the rest keep their caches, and stay asleep
+        # The rest keep their caches, and stay asleep. numpy is slow to compare records.
+        differences = (after.view(float) != before.view(float)).reshape(len(after), -1)
+        moved = differences.any(axis=1).nonzero()[0]
         if len(moved):
             rows.put(self._slots[moved], after.take(moved))
             self._transforms.mark(self._slots[moved])

@@ -91,7 +91,7 @@ class ParticleSystem(System):
             counts = np.diff(np.floor(counts.cumsum() * (self._limit / total)), prepend=0)
             counts = counts.astype(np.int64)
         if total:
-            source = np.repeat(np.arange(len(counts)), counts)
+            source = np.arange(len(counts)).repeat(counts)
             later = counts.cumsum()[source] - 1 - np.arange(len(source))  # births after this one
             ago = ((later + sources["owed"][source]) / due[source]).clip(0, 1)  # in steps
             fresh = self._bear(settings.take(source), poses.take(source))
@@ -104,7 +104,7 @@ class ParticleSystem(System):
         self._sources["jumped"] |= np.isin(self._sources["entity"], jumpers)
 
     def _recall(self, entities: Rows, positions: Rows) -> Rows:
-        if np.array_equal(entities, self._sources["entity"]):
+        if entities.tobytes() == self._sources["entity"].tobytes():
             return self._sources
         sources = np.zeros(len(entities), _SOURCE)
         sources["entity"], sources["position"] = entities, positions

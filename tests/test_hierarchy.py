@@ -307,3 +307,16 @@ def test_a_family_survives_snapshots_saves_and_pickling(tmp_path):
         assert each.state_hash() == expected
         each.despawn(root)
         assert len(each) == 1
+
+
+def test_a_child_is_placed_to_the_same_bits_alone_and_in_a_crowd():
+    def placed(angle, count):
+        world = World()
+        parent = world.spawn(Transform())
+        child, *_ = world.spawn_many(count, ChildOf(parent, (1.5, -0.3)))
+        world.get(parent, Transform).angle = angle
+        world.step()
+        return world.get(child, Transform)._bytes()
+
+    for angle in [*np.arange(-5, 6) * (math.pi / 2), *np.linspace(-9, 9, 12)]:
+        assert placed(angle, 1) == placed(angle, 50)

@@ -468,3 +468,13 @@ def test_an_entity_that_cannot_be_drawn_is_named(world, components, complaint):
 def test_bad_input_is_refused(world, mistake):
     with pytest.raises(CaromError):
         mistake(world)
+
+
+def test_large_circles_keep_their_place_among_polygons(world):
+    world.camera.size, world.camera.zoom = (400, 400), 10
+    shapes = [ConvexShape.regular(12, 20), ConvexShape.circle(16), ConvexShape.regular(12, 13)]
+    shapes += [ConvexShape.box(20, 20), ConvexShape.circle(2)]
+    for shape, color in zip(shapes, [RED, GREEN, BLUE, WHITE, GRAY], strict=True):
+        world.spawn(Transform(), shape, Fill(color))
+    found = picture(world)[[380, 345, 315, 250, 200], 200]
+    assert list(map(tuple, found)) == [RED, GREEN, BLUE, WHITE, GRAY]

@@ -378,3 +378,13 @@ def test_sprites_survive_snapshots_saves_and_pickling(world, tmp_path):
         each.step(5)
         assert each.state_hash() == expected
         assert np.array_equal(picture(each), pixels)
+
+
+def test_equal_sprites_give_equal_shapes_that_are_not_shared():
+    """Sharing is part of the state's hash, so it must not depend on what has been cached."""
+    sprite = Sprite(":resources:images/items/star.png", 2)
+    first, second = sprite.convex_shape(), sprite.convex_shape()
+    assert first == second
+    assert first is not second
+    sprite.size = 4
+    assert sprite.convex_shape().area == pytest.approx(4 * first.area)

@@ -26,6 +26,7 @@ class Quads:
     """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`.
 
     Fields that seldom change can go in a second layout, `steady`, and be sent only when they do.
+    `variant` is a name for the shader to test with #ifdef.
     """
 
     def __init__(
@@ -34,8 +35,9 @@ class Quads:
         name: str,
         layout: np.dtype[Any],
         steady: np.dtype[Any] | None = None,
+        variant: str = "USUAL",
     ) -> None:
-        self._program = _program(context, name)
+        self._program = _program(context, name, variant)
         self._inputs = [_input(context, each) for each in (layout, steady) if each is not None]
         self._geometry = context.geometry(self._inputs, mode=context.TRIANGLE_STRIP)
 
@@ -66,11 +68,12 @@ def _send(buffer: Buffer, rows: Rows) -> None:
     buffer.write(raw_bytes(rows).data)
 
 
-@lru_cache(maxsize=16)
-def _program(context: ArcadeContext, name: str) -> Program:
+@lru_cache(maxsize=24)
+def _program(context: ArcadeContext, name: str, variant: str) -> Program:
     """One file holds both stages of a shader, as they share their declarations."""
     folder = resources.files(__package__)
     source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
+    source = f"#define {variant}\n{source}"
     return context.program(
         vertex_shader=f"#version 330\n#define VERTEX\n{source}",
         fragment_shader=f"#version 330\n{source}",

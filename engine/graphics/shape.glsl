@@ -1,15 +1,16 @@
 // One convex part a quad. Each pixel finds its distance from the part's edge.
+// Software OpenGL runs both sides of every branch, so the variant RECTANGLES leaves polygons out.
 
 PASSED vec2 center, rotation, scale, half_core;
 PASSED ivec2 span;  // the first corner in the atlas, and how many: none for a rectangle
-PASSED float radius, width, most_coverage;
+PASSED float radius, width, most_coverage, deep;
 PASSED vec4 fill, outline;
 
 #ifdef VERTEX
 
 in vec2 in_center, in_rotation, in_scale, in_span;
 in vec4 in_bounds, in_fill, in_outline;
-in float in_radius, in_width;
+in float in_radius, in_width, in_room;
 
 void main() {
     center = in_center;
@@ -23,6 +24,7 @@ void main() {
     outline = premultiplied(in_outline);
     vec2 size = min((in_bounds.zw - in_bounds.xy) * abs(scale), 1.0);
     most_coverage = size.x * size.y;  // so that specks fade away
+    deep = in_room - (width + 1.0) / min(abs(scale.x), abs(scale.y));
 
     vec2 margin = (corner() * 2.0 - 1.0) * sign(scale);
     place(center, rotation, mix(in_bounds.xy, in_bounds.zw, corner()) * scale + margin);
@@ -52,10 +54,10 @@ float turn(vec2 start, vec2 v) {
 }
 
 // The edge that lies in the direction of `point` from the part's centre.
-int edge_towards(vec2 point) {
+int edge_towards(vec2 point, int count) {
     vec2 start = normalize(corner_at(0).xy);
     float wanted = turn(start, point);
-    int low = 0, high = span.y;
+    int low = 0, high = count;
     while (high - low > 1) {
         int middle = (low + high) / 2;
         if (turn(start, corner_at(middle).xy) <= wanted) low = middle; else high = middle;
@@ -82,12 +84,14 @@ float outside_rectangle(vec2 point) {
 // The same for any other part. Beside a seam an edge's line runs on through the inside of the
 // shape, so there the depth is measured to the edges themselves.
 float outside_polygon(vec2 point, inout bool seamed) {
-    int first = span.y > NEARBY ? (edge_towards(point) + span.y - NEARBY / 2) % span.y : 0;
+    bool is_deep = length(point) < deep;  // too far from every edge for any to matter
+    int count = is_deep ? 0 : span.y;
+    int first = count > NEARBY ? (edge_towards(point, count) + count - NEARBY / 2) % count : 0;
     float beyond_edges = -FAR, to_rim = FAR;
     bool in_core = span.y > 2;
     vec4 a = corner_at(first);
     vec2 from_core = point - a.xy;
-    for (int i = 1; i <= min(span.y, NEARBY); i++) {
+    for (int i = 1; i <= min(count, NEARBY); i++) {
         vec4 b = corner_at(first + i);
         vec2 normal = direction(vec2(b.y - a.y, a.x - b.x));
         if (a.z > 0.0) {
@@ -105,6 +109,7 @@ float outside_polygon(vec2 point, inout bool seamed) {
         }
         a = b;
     }
+    if (is_deep) return -FAR;
     if (seamed && in_core) return -to_rim;
     return in_core ? beyond_edges : max(beyond_edges, outside_rounding(from_core));
 }
@@ -112,7 +117,11 @@ float outside_polygon(vec2 point, inout bool seamed) {
 void main() {
     vec2 point = unrotate(rotation, gl_FragCoord.xy - center) / scale;
     bool seamed = false;  // then a thin part is a slice of something larger, and no speck
+#ifdef RECTANGLES
+    float distance = outside_rectangle(point);
+#else
     float distance = span.y == 0 ? outside_rectangle(point) : outside_polygon(point, seamed);
+#endif
     float whole = min(coverage(distance), seamed ? 1.0 : most_coverage);
     float inner = min(coverage(distance + width), whole);
     out_color = fill * inner + over(outline, fill) * (whole - inner);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 ATLAS_WIDTH = 1024  # as in shape.glsl
 
 # A part's corners are stored about its own centre, which keeps them small enough for float32.
-PART = np.dtype([("center", float, 2), ("span", VEC2), ("bounds", VEC4), ("radius", FLOAT)])
+# Its `room` is the distance from that centre to the nearest edge.
+PART = np.dtype(
+    [("center", float, 2), ("span", VEC2), ("bounds", VEC4), ("radius", FLOAT), ("room", FLOAT)]
+)
 
 INSTANCE = np.dtype(
     [
@@ -30,6 +34,7 @@ INSTANCE = np.dtype(
         ("span", VEC2),
         ("bounds", VEC4),
         ("radius", FLOAT),
+        ("room", FLOAT),
         ("width", FLOAT),
         ("fill", RGBA),
         ("outline", RGBA),
@@ -104,6 +109,15 @@ class ShapeAtlas:
             self._corners[first : first + count] = corners
         low = min(xs) - x - radius, min(ys) - y - radius
         high = max(xs) - x + radius, max(ys) - y + radius
-        self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius
+        room = _room(corners) if count > 2 else 0
+        self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius, room
         self._corner_count += count
         self.part_count += 1
+
+
+def _room(corners: list[tuple[float, float, bool, bool]]) -> float:
+    """How far the origin is inside the nearest edge."""
+    return min(
+        (ax * by - ay * bx) / (math.hypot(bx - ax, by - ay) or math.inf)
+        for (ax, ay, _, _), (bx, by, _, _) in zip(corners, corners[1:] + corners[:1], strict=True)
+    )

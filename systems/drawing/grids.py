@@ -10,7 +10,7 @@ import numpy as np
 
 from ...components.tile_grid import TileGrid
 from ...engine.colors import Color
-from ...engine.ecs.storage import Storage
+from ...engine.ecs.storage import NO_SLOTS, Storage
 from ...engine.graphics import picture_atlas, tiles
 from ...engine.graphics.picture_atlas import PictureAtlas
 from ...engine.graphics.quads import Quads
@@ -71,6 +71,8 @@ class GridPainter(Painter):
         self._items: list[Item] = []
 
     def prepare(self, view: View, moment: Between) -> Rows:
+        if not self._known and not self.storage.table(TileGrid).count:
+            return NO_SLOTS
         slots, grids = self._grids()
         require_transform(self.storage, slots, TileGrid, "remove the TileGrid")
         self._known = {id(grid): self._refreshed(grid) for grid in grids}

@@ -81,34 +81,41 @@ class Between(NamedTuple):
         With `rough` the rotations are float32, which is all that GL keeps, and many times faster.
         """
         owners, poses = self.end.owners[slots], _pick(self.end.poses, slots)
-        if self.blend < 1 and self.start is not self.end and len(owners):
-            poses = self._blended(slots, owners, poses)
         if not owners.all():
             poses = np.where(owners == 0, _IDENTITY, poses)
+        position, angle, scale = poses[:2], poses[2], poses[3:]
+        if self.blend < 1 and self.start is not self.end and len(owners):
+            start, back = self._start_of(slots, owners, poses), 1 - self.blend
+            position = _towards(position, start[:2] - position, back)
+            if (start[2] != angle).any():
+                angle = _towards(angle, _short_way(start[2] - angle), back)
+            if (start[3:] != scale).any():  # a mirror flips at once, and does not pass through zero
+                scale = _towards(scale, np.copysign(start[3:], scale) - scale, back)
         rotation = np.empty((2, len(owners)), np.float32 if rough else np.float64)
-        if poses[2].any():
-            angle = _short_way(poses[2]).astype(np.float32) if rough else poses[2]
+        if (angle != 0).any():
+            angle = _short_way(angle).astype(np.float32) if rough else angle
             np.cos(angle, out=rotation[0])
             np.sin(angle, out=rotation[1])
         else:
             rotation[0], rotation[1] = 1, 0
-        return Poses(poses[:2].T, rotation.T, poses[3:].T)
+        return Poses(position.T, rotation.T, scale.T)
 
-    def _blended(self, slots: Rows | slice, owners: Rows, end: Rows) -> Rows:
-        earlier, start = self.start.owners, self.start.poses
+    def _start_of(self, slots: Rows | slice, owners: Rows, end: Rows) -> Rows:
+        """An entity that was not there at the start has nowhere to come from, but its `end`."""
+        earlier = self.start.owners
         if len(earlier) != len(self.end.owners):  # the world has grown since
             slots = np.arange(len(self.end.owners))[slots].clip(max=len(earlier) - 1)
-        start = _pick(start, slots)
-        change: Rows = start - end
-        if change[2].any():
-            change[2] = _short_way(change[2])
-        if change[3:].any():  # a change of sign flips at once; blended, it would pass through zero
-            change[3:] = np.copysign(start[3:], end[3:]) - end[3:]
-        # An entity that was not there at the start has nowhere to come from.
-        was_there = earlier[slots] == owners
-        change *= 1 - self.blend if was_there.all() else was_there * (1 - self.blend)
-        change += end
-        return change
+        start, was_there = _pick(self.start.poses, slots), earlier[slots] == owners
+        if was_there.all() and owners.all():
+            return start
+        return np.where(was_there & (owners != 0), start, end)
+
+
+def _towards(end: Rows, change: Rows, part: float) -> Rows:
+    """`end` plus a part of `change`, in whose memory it is worked out."""
+    change *= part
+    change += end
+    return change
 
 
 def _pick(poses: Rows, slots: Rows | slice) -> Rows:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from arcade import ArcadeContext
 
 SPARE_PARTS = 1024  # unused parts that the atlas may hold, on top of one for each in use
+LARGE = 30_000  # pixels; a rectangle this large repays a draw call of its own
+MOST_CALLS = 64
 
 
 class ShapePainter(Painter):
@@ -31,6 +34,7 @@ class ShapePainter(Painter):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._quads = Quads(context, "shape", INSTANCE)
+        self._rectangles = Quads(context, "shape", INSTANCE, variant="RECTANGLES")
         self._reshaped = storage.watch(*SHAPES)
         self._restyled = storage.watch(*self.styled_by)
         self._start_atlas()
@@ -53,7 +57,12 @@ class ShapePainter(Painter):
         return self._layers
 
     def paint(self, view: View, items: slice) -> None:
-        self._quads.draw(self._instances[items], view, self._atlas.texture())
+        instances = self._instances[items]
+        for run, plain in _runs(instances):
+            if plain:
+                self._rectangles.draw(instances[run], view)
+            else:
+                self._quads.draw(instances[run], view, self._atlas.texture())
 
     def close(self) -> None:
         self.storage.unwatch(self._reshaped)
@@ -71,7 +80,7 @@ class ShapePainter(Painter):
         parts = self._atlas.parts.take(first[coat] + place)
         self._slots, self._layers, self._centers = slots[coat], layers[coat], parts["center"]
         self._instances = instances = np.zeros(len(parts), INSTANCE)
-        for name in ("span", "bounds", "radius"):
+        for name in ("span", "bounds", "radius", "room"):
             instances[name] = parts[name]
         fills, outlines = self.storage.table(Fill).rows, self.storage.table(Outline).rows
         instances["fill"] = (fills["color"][slots] * filled)[coat]
@@ -104,3 +113,16 @@ class ShapePainter(Painter):
             if held := unknown[table.present[unknown]].tolist():
                 self._spans[held] = [self._atlas.add(table.objects[slot]) for slot in held]
         return self._spans[slots]
+
+
+def _runs(instances: Rows) -> list[tuple[slice, bool]]:
+    """The draw calls, and whether each has only boxes, circles and upright capsules."""
+    plain = instances["span"][:, 1] == 0
+    if plain.all() or not plain.any():
+        return [(slice(None), bool(plain[0]))]
+    bounds, scale = instances["bounds"], instances["scale"].astype(float)
+    plain &= abs(4 * scale[:, 0] * scale[:, 1] * bounds[:, 2] * bounds[:, 3]) > LARGE
+    cuts = (np.flatnonzero(plain[1:] != plain[:-1]) + 1).tolist()
+    if len(cuts) >= MOST_CALLS:
+        return [(slice(None), False)]
+    return [(slice(a, b), bool(plain[a])) for a, b in pairwise([0, *cuts, len(plain)])]
