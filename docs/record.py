@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from PIL import Image
+from tutorial import siege
 
 from carom import (
     Character,
@@ -13,8 +14,10 @@ from carom import (
     ParticleSystem,
     RenderSystem,
     RigidBody,
+    Scenes,
     Text,
     Transform,
+    Vec2,
     World,
 )
 from carom.demos import platformer
@@ -152,9 +155,34 @@ def photograph_particles() -> None:
         render.image().save(IMAGES / "particles.png", optimize=True)
 
 
+def record_tutorial() -> None:
+    """The menu, and one shot at the second level."""
+    with Scenes(siege.menu) as scenes:
+        scenes.step(40)
+        picture = scenes.image((480, 270)).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        picture.save(IMAGES / "siege-menu.png", optimize=True)
+
+    def shoot() -> Iterator[None]:
+        world.input.press("mouse_left")
+        for step in range(45):
+            pull = Vec2(-2.3, -0.65) * min(step / 30, 1)
+            world.input.move_mouse(world.camera.to_screen(siege.SLING + pull))
+            yield from play(world, [(None, 1)])
+        world.input.release("mouse_left")
+        while scenes.top is world and world.time < 5:
+            yield from play(world, [(None, 1)])
+
+    with Scenes(lambda: siege.play(1)) as scenes:
+        world = scenes.top
+        world.input.move_mouse(world.camera.to_screen(siege.SLING))
+        world.step(30)
+        film("siege", 560, world, shoot(), colors=96)
+
+
 OTHERS = {
     "platformer": record_platformer,
     "starter": record_starter,
+    "tutorial": record_tutorial,
     "inspector": photograph_inspector,
     "particles": photograph_particles,
 }

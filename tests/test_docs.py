@@ -23,9 +23,11 @@ def step_instead(game, **options):
     (game() if callable(game) else game).step(60)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.name
-)
+# The tutorial's blocks make up two files, which test_tutorial.py puts together and runs.
+WITH_EXAMPLES = [p for p in PAGES if BLOCK.search(text_of(p)) and p.name != "tutorial.md"]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(page, monkeypatch, tmp_path):
     monkeypatch.setattr(carom, "run", step_instead)
     monkeypatch.chdir(tmp_path)
