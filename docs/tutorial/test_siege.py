@@ -25,8 +25,9 @@ def test_good_shots_clear_the_first_level():
     with Scenes(menu) as scenes:
         scenes.top.input.tap("mouse_left")
         scenes.step(2)
-        for _, pose, _ in scenes.top.query(Transform, Slime):
-            shoot_at(scenes, pose.position)
+        slimes = [pose.position for _, pose, _ in scenes.top.query(Transform, Slime)]
+        for slime in reversed(slimes):  # the far one first, so that no wreckage moves the other
+            shoot_at(scenes, slime)
         assert says(scenes, "Level clear!")
         scenes.top.input.tap("mouse_left")
         scenes.step(2)
