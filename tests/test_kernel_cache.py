@@ -34,14 +34,14 @@ def start(tmp_path):
     (tmp_path / "game/main.py").write_text(PROGRAM)
     (tmp_path / "game/helper.py").write_text(HELPER.format(3))
 
-    def start(cache="cache"):
+    def start(cache="cache", folder=tmp_path):
         settings = {
             "CAROM_CACHE_DIR": str(tmp_path / cache),
             "PYTHONPATH": str(Path(carom.__file__).parents[1]),
         }
         return subprocess.Popen(
             [sys.executable, "-B", "-m", "game.main"],
-            cwd=tmp_path,
+            cwd=folder,
             env=os.environ | settings,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -79,3 +79,11 @@ def test_a_cache_that_cannot_be_written_is_reported_and_done_without(start):
     text = output(start(cache="game/main.py/cache"))
     assert "Set CAROM_CACHE_DIR" in text
     assert text.endswith("6.0\n")
+
+
+def test_the_cache_serves_a_program_that_has_moved(start, tmp_path):
+    output(start())
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    (tmp_path / "game").rename(elsewhere / "game")
+    assert output(start(folder=elsewhere)) == "6.0\n"
