@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import LimitError
-from ..geometry import tree
+from ..geometry import broad_phase
+from ..geometry.broad_phase import BroadPhase
 from ..geometry.overlaps import make_room
 from ..geometry.separation import Vertex
 from ..geometry.store import Shapes
-from ..geometry.tree import Box, BroadPhase
+from ..geometry.tree import Box
 from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
 from ..jit.buffer import byte_rows
@@ -32,7 +33,7 @@ from .bodies import Columns
 from .tuning import Tuning
 
 KERNELS = (
-    *tree.KERNELS,
+    *broad_phase.KERNELS,
     bodies.adopt,
     *contact_book.KERNELS,
     contacts.revise,

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
 from ..vector import Vec2
-from . import tree
+from . import broad_phase
+from .broad_phase import BroadPhase
 from .outline import Moments
 from .plane import UNTURNED, ZERO, Pose, rotation_of, stretch, unit
 from .separation import Vertex, bounds, place
-from .tree import BroadPhase, Tree, move
+from .tree import Tree, move
 
 
 class Filter(NamedTuple):
@@ -174,7 +175,7 @@ def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int]) -
             )
 
 
-LOADING_KERNELS = (*tree.KERNELS, _install, _rescale)
+LOADING_KERNELS = (*broad_phase.KERNELS, _install, _rescale)
 PLACING_KERNELS = (*LOADING_KERNELS, _place)
 
 

@@ -1,0 +1,200 @@
+"""Keeps a Tree fit to search as items come, move and go.
+
+A moved leaf only widens its ancestors and a new one goes on the end; once that has worn the tree
+out, it is sorted again by median splits.
+"""
+
+import numpy as np
+
+from ..jit import Array, Buffer, Float32, Int32, Record, Rows, dtype_of, entry, kernel
+from ..vector import Vec2
+from .tree import EMPTY, Box, Node, Tree, around, box_of, set_box, union
+
+_WORN_OUT = 1.25  # how much the nodes' perimeters may grow before sorting again pays
+
+
+class Leaf(Record):
+    """A leaf while the tree is being sorted."""
+
+    left: Float32
+    bottom: Float32
+    right: Float32
+    top: Float32
+    key: Float32
+    item: Int32
+
+
+@entry
+def _assign(tree: Tree, first_item: int, count: int, first_place: int) -> None:
+    """Give consecutive items consecutive leaves, or with a place of -1 take theirs away."""
+    for offset in range(count):
+        item = first_item + offset
+        if first_place >= 0:
+            tree.items[first_place + offset] = item
+            tree.leaves[item] = len(tree.nodes) + first_place + offset
+        else:
+            set_box(tree.nodes, int(tree.leaves[item]), EMPTY)
+            tree.items[tree.leaves[item] - len(tree.nodes)] = -1
+            tree.leaves[item] = 0
+
+
+@entry
+def _refit(nodes: Array[Node], used: int) -> float:
+    """Shrink every node around its children. Returns their summed half perimeters."""
+    cost = 0.0
+    first, last = len(nodes), len(nodes) + used - 1
+    while first > 1:
+        first, last = (first - 1) >> 3, (last - 1) >> 3
+        for parent in range(first, last + 1):
+            box = EMPTY
+            for lane in range(8):
+                box = union(box, box_of(nodes, 8 * parent + 1 + lane))
+            set_box(nodes, parent, box)
+            cost += max(box.right - box.left + box.top - box.bottom, 0.0)
+    return cost
+
+
+@kernel
+def _box_in(leaf: Leaf) -> Box:
+    return Box(
+        np.float64(leaf.left), np.float64(leaf.bottom), np.float64(leaf.right), np.float64(leaf.top)
+    )
+
+
+@kernel
+def _choose_axis(leaves: Array[Leaf]) -> None:
+    """Set each leaf's key to its centre along the axis where the centres spread furthest."""
+    spread = EMPTY
+    for leaf in leaves:
+        spread = union(spread, around(Vec2(leaf.left + leaf.right, leaf.bottom + leaf.top), 0.0))
+    wide = spread.right - spread.left > spread.top - spread.bottom
+    for leaf in leaves:
+        leaf.key = leaf.left + leaf.right if wide else leaf.bottom + leaf.top
+
+
+@kernel
+def _split(leaves: Array[Leaf], count: int, spare: Array[Leaf]) -> None:
+    """Bring the `count` leaves with the lowest keys to the front (Hoare's quickselect)."""
+    low, high = 0, len(leaves) - 1
+    while low < high:
+        pivot = leaves[(low + high) >> 1].key
+        i, j = low, high
+        while i <= j:
+            while leaves[i].key < pivot:
+                i += 1
+            while leaves[j].key > pivot:
+                j -= 1
+            if i <= j:
+                spare[0] = leaves[i]
+                leaves[i] = leaves[j]
+                leaves[j] = spare[0]
+                i, j = i + 1, j - 1
+        if j < count:
+            low = i
+        if count < i:
+            high = j
+
+
+@entry
+def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
+    """Fill the leaves of the empty tree `new` from `old`, neighbours side by side."""
+    count = 0
+    for place in range(used):
+        if old.items[place] >= 0:
+            leaf = leaves[count]
+            leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(old.nodes, len(old.nodes) + place)
+            leaf.item = old.items[place]
+            count += 1
+    span = len(new.items)
+    while span > 8:
+        for start in range(0, count - span // 2, span):
+            group = leaves[start : min(start + span, count)]
+            _choose_axis(group)
+            _split(group, span // 2, leaves[count:])
+        span //= 2
+    for place in range(count):
+        leaf, child = leaves[place], len(new.nodes) + place
+        set_box(new.nodes, child, _box_in(leaf))
+        new.items[place], new.leaves[leaf.item] = leaf.item, child
+
+
+@entry
+def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], fill: bool) -> None:
+    """Read the boxes of `items`, or `fill` an empty tree with them."""
+    for place in range(len(items)):
+        item, leaf = items[place], boxes[place]
+        if fill:
+            tree.items[place], tree.leaves[item] = item, len(tree.nodes) + place
+            set_box(tree.nodes, len(tree.nodes) + place, _box_in(leaf))
+        else:
+            leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(
+                tree.nodes, int(tree.leaves[item])
+            )
+
+
+KERNELS = (_assign, _refit, _sort, _exchange)
+
+
+class BroadPhase:
+    """Owns a Tree. Add items, `move` their leaves in a kernel, call `tidy`, then `search`.
+
+    The order of what a search finds depends on the tree's history. Sort it before it matters.
+    """
+
+    def __init__(self) -> None:
+        self._leaves = Buffer(Int32)
+        self.tree = _empty_tree(0, self._leaves.rows)
+        self.used = self._count = 0
+        self._wear = 0
+        self._cost = 0.0
+
+    def add(self, first_item: int, count: int) -> None:
+        if first_item + count > len(self._leaves.rows):
+            self.tree = self.tree._replace(leaves=self._leaves.reserve(first_item + count))
+        if self.used + count > len(self.tree.items):
+            self._rebuild(self._count + count)
+        _assign(self.tree, first_item, count, self.used)
+        self.used += count
+        self._count += count
+        self._wear += 8 * count  # an unsorted leaf does far more harm than a moved one
+
+    def remove(self, first_item: int, count: int) -> None:
+        _assign(self.tree, first_item, count, -1)
+        self._count -= count
+        self._wear += count
+
+    def tidy(self, moved: int) -> None:
+        """Call after moving leaves: refits or sorts the tree if it is due."""
+        self._wear += moved
+        if self._wear > self._count // 2 + 64:
+            self._wear = 0
+            if _refit(self.tree.nodes, self.used) > _WORN_OUT * self._cost:
+                self._rebuild(self._count)
+
+    def boxes(self, items: Rows) -> Rows:
+        boxes = np.zeros(len(items), dtype_of(Leaf))
+        _exchange(self.tree, items, boxes, False)
+        return boxes
+
+    def fill(self, items: Rows, boxes: Rows) -> None:
+        """Hold exactly these items."""
+        self.tree = _empty_tree(len(items), self._leaves.reserve(items.max(initial=0) + 1))
+        _exchange(self.tree, items, boxes, True)
+        self.used = self._count = len(items)
+        self._rebuild(self._count)
+
+    def _rebuild(self, room: int) -> None:
+        old, self.tree = self.tree, _empty_tree(room + room // 4, self._leaves.rows)
+        _sort(old, self.used, self.tree, np.empty(self._count + 1, dtype_of(Leaf)))
+        self.used = self._count
+        self._cost = _refit(self.tree.nodes, self.used)
+
+
+def _empty_tree(room: int, leaves: Rows) -> Tree:
+    capacity = 8
+    while capacity < room:
+        capacity *= 8
+    nodes = np.empty((capacity - 1) // 7, dtype_of(Node))
+    nodes.view(np.float32).reshape(-1, 32)[:] = np.repeat(EMPTY, 8)
+    found = np.empty(len(nodes) + capacity, np.int32)
+    return Tree(nodes, np.full(capacity, -1, np.int32), leaves, found)
