@@ -19,8 +19,9 @@ arcade.get_image().convert("RGB").save(sys.argv[1])
 def _python(*arguments: str, **settings: str) -> None:
     """Run Python with a file for its picture as the last argument."""
     with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings  # as once installed
         command = [sys.executable, *arguments, os.path.join(folder, "frame.png")]
-        done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
 

@@ -37,10 +37,10 @@ class Pyramid:
         self.world.snapshot()
 
     def restore(self) -> None:
-        """Asking for contacts forces the work that a restore leaves for the next step."""
+        """With the work that a restore leaves for the next step."""
         self.moments.rotate()
         self.world.restore(self.moments[0])
-        self.world.systems[0].contacts(990)
+        self.world.systems[0]._take_incoming()
 
 
 class Churn:

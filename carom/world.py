@@ -232,6 +232,9 @@ class World(world.World):
         strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
+    def _needs_welcome(self, kind: type) -> bool:
+        return issubclass(kind, Tween | ChildOf) or super()._needs_welcome(kind)
+
     def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
         """A child's Transform is right from the start."""
         welcomed = super()._welcome(components)

@@ -10,9 +10,18 @@ from PIL import Image
 
 from carom import cli
 from carom.demos import DEMOS
+from carom.engine.jit.kernel import ENTRIES
 
 # What a machine with no OpenGL library does to `import arcade`.
 WITHOUT_GL = "import sys; sys.modules['arcade'] = None; import carom.cli; exit(carom.cli.main())"
+
+
+def test_compile_makes_every_kernel_ready(capsys):
+    assert cli.main(["compile"]) == 0
+    assert {"collide", "solve_joints", "fly", "survey"} <= {
+        each.function.__name__ for each in ENTRIES if each.cached
+    }
+    assert f"All {len(ENTRIES)} kernels are in " in capsys.readouterr().out
 
 
 def carom(folder, *arguments, start=("-m", "carom"), **variables):

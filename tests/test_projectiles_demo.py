@@ -60,3 +60,11 @@ def test_in_the_window():
         window.do("key r")
         window.until(lambda: area("red") < 200 and area("lightgreen") > 700_000)
         assert window.quit() == 0
+
+
+def test_a_hundred_thousand_can_be_released_once():
+    world = projectiles.build()
+    for _ in range(2):
+        world.input.tap("m")
+        world.step(2)
+    assert count(world) == 100_001

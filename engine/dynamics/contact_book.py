@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.overlaps import check_pair_count
 from ..jit import Buffer, Rows, dtype_of
-from ..jit.buffer import byte_rows
+from ..jit.buffer import raw_bytes
 from .contacts import Contact, Contacts, Key, Manifold, Report, Tally, index_keys
 from .memory import shift_parts
 from .touches import Touch, list_touches
@@ -75,7 +75,7 @@ class ContactBook:
         self._tally[0] = (1, 1, 0)
         self.reserve(end + reported)
         for buffer, rows in zip(self._buffers, saved, strict=True):
-            byte_rows(buffer.rows)[: len(rows)] = byte_rows(rows)
+            raw_bytes(buffer.rows)[: rows.nbytes] = raw_bytes(rows)
         self._tally[0] = (state["asleep_end"], end, reported)
         shift_parts(self._buffers[0].rows[1:end], bodies, 1)
         self._keys.view(np.int64)[:] = 0
@@ -83,4 +83,4 @@ class ContactBook:
 
 
 def _copied(buffer: Buffer, count: int) -> Rows:
-    return byte_rows(buffer.rows[:count]).copy().view(buffer.rows.dtype)
+    return raw_bytes(buffer.rows[:count]).copy().view(buffer.rows.dtype)

@@ -26,6 +26,8 @@ from .joints import DISTANCE, MOUSE, PRISMATIC, REVOLUTE, WELD, WHEEL, Joint
 from .stages import PUSH, RELAX, WARM_START
 from .tuning import JOINT_DAMPING, RIGID, Softness, Tuning, softness
 
+_MOST_FORCE = 1e30  # past this its bodies have run away, which is reported; the joint lets go
+
 
 class Tie(Record):
     """A joint for the length of a step."""
@@ -220,7 +222,7 @@ def solve_joints(tied: Tied, awake: Awake, stage: int, tuning: Tuning) -> None:
 @kernel
 def _react(joint: Joint, linear: Vec2, angular: float, h: float) -> bool:
     """Record the impulses of a sub-step as the reaction. True if that breaks the joint."""
-    if not math.isfinite(linear.x + linear.y + angular):  # its bodies ran away, and are reported
+    if not abs(linear.x) + abs(linear.y) + abs(angular) <= _MOST_FORCE * h:  # NaN too
         impulses = joint.impulses
         impulses.pin = linear = ZERO
         impulses.line = impulses.turn = impulses.spring = impulses.motor = angular = 0.0

@@ -20,8 +20,9 @@ def shift_parts(contacts: Array[Contact], bodies: Array[Body], sign: int) -> Non
             contact.part_a += sign * bodies[contact.slot_a].first_leaf
 
 
-def leaf_items(bodies: Rows) -> Rows:
-    """The parts of `bodies` that are in the broad phase, body by body."""
-    counts = bodies["leaf_count"]
-    items: Rows = np.repeat(bodies["first_leaf"] - (counts.cumsum() - counts), counts)
+def leaf_items(firsts: Rows, counts: Rows) -> Rows:
+    """The parts that are in the broad phase, given each body's first and how many it has."""
+    if (counts == 1).all():
+        return firsts.astype(np.int64)
+    items: Rows = np.repeat(firsts - (counts.cumsum() - counts), counts)
     return items + np.arange(len(items))

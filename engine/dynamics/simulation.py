@@ -126,7 +126,7 @@ class Simulation:
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
         held = self.bodies.rows.take(slots)
-        boxes = self.broad.boxes(memory.leaf_items(held))
+        boxes = self.broad.boxes(memory.leaf_items(held["first_leaf"], held["leaf_count"]))
         held["first_leaf"] = 0
         return {
             "slots": slots,
@@ -145,11 +145,14 @@ class Simulation:
         rows.view(np.uint8)[:] = 0
         byte_rows(rows)[slots] = byte_rows(state["bodies"])
         rows["first_leaf"][slots] = first_parts
-        self.broad.fill(memory.leaf_items(rows.take(slots)), state["boxes"])
+        self.broad.fill(
+            memory.leaf_items(first_parts, state["bodies"]["leaf_count"]), state["boxes"]
+        )
         self.book.restore(state, rows)
         self.members, self._unfitted = state["members"], state["unfitted"]
         self._regroup_due = state["regroup_due"]
-        self._set_links(state["links"])
+        if len(self.links) or len(state["links"]):
+            self._set_links(state["links"])
         self._seat_bodies(self.members[rows["row"][self.members] > 0])
 
     def wake_all(self) -> None:

@@ -22,7 +22,9 @@ class Columns:
     entities: Rows
     _table: Table
     _chosen: Selection
-    _taken: dict[str, tuple[bytearray, bytes]]  # by field: the array's memory, and what it held
+    _taken: dict[
+        str, tuple[Rows, bytearray]
+    ]  # by field: the array, one element a row; what it held
     _open: bool
 
     def __init__(self, table: Table, chosen: Selection) -> None:
@@ -37,11 +39,9 @@ class Columns:
         table = self.__dict__.get("_table")
         if table is None or name not in table.columns:
             return self._other(name)
-        source = table.columns[name][self._chosen.index]
-        memory = bytearray(source.nbytes)
-        np.frombuffer(memory, source.dtype)[:] = source
-        self._taken[name] = (memory, bytes(memory))
-        given = self.__dict__[name] = np.frombuffer(memory, table.kind._dtype[name])
+        column = table.columns[name][self._chosen.index].copy()
+        self._taken[name] = (column, bytearray(column.data))
+        given = self.__dict__[name] = np.frombuffer(column, table.kind._dtype[name])
         return given
 
     def _other(self, name: str) -> Rows:
@@ -80,10 +80,9 @@ class Columns:
     def _edits(self, restructured: bool) -> list[tuple[Table, str, Rows | slice, Rows]]:
         """The checked changes: the table, a field's name, the slots, and their values."""
         table, slots, edits = self._table, self._chosen.slots, []
-        for name, (memory, before) in self._taken.items():
-            if memory == before:
+        for name, (given, before) in self._taken.items():
+            if before == given.data:  # memcmp, which is far quicker than numpy
                 continue
-            given = np.frombuffer(memory, table.columns[name].dtype)
             changed = given != np.frombuffer(before, given.dtype)
             if restructured:
                 changed &= (table.storage.entities[slots] == self.entities) & table.present[slots]

@@ -25,6 +25,7 @@ class Entities:
     def __init__(self, units_per_metre: float) -> None:
         self._storage = Storage(units_per_metre)
         self._registry = Registry(self._storage)
+        self._routine: set[tuple[type, ...]] = set()  # kinds that spawn together with no more ado
 
     def __len__(self) -> int:
         """How many entities are alive."""
@@ -40,9 +41,13 @@ class Entities:
 
     def spawn(self, *components: object) -> int:
         """Make an entity from any objects, one of each type. Its id is never used again."""
-        _check_components(components)
         self._registry.sync()
-        return self._registry.create(self._welcome(components))
+        if (kinds := tuple(map(type, components))) not in self._routine:
+            _check_components(components)
+            if any(map(self._needs_welcome, kinds)):
+                return self._registry.create(self._welcome(components))
+            self._routine.add(kinds)
+        return self._registry.create(components)
 
     def spawn_many(self, count: int, *templates: object) -> Rows:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
@@ -173,6 +178,9 @@ class Entities:
         """
         chosen = self._select(kinds, _as_kinds(without))
         return Batch([self._storage.tables[kind] for kind in kinds], chosen)
+
+    def _needs_welcome(self, kind: type) -> bool:
+        return issubclass(kind, Component) and bool(kind._owners or kind._companion)
 
     def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
         """Check what `components` refer to, and add any companions that are not among them."""

@@ -95,9 +95,7 @@ class Registry:
         if esper.current_world != self.name:
             self.enter()
         entity = self.last_id = esper.create_entity(*components)
-        slot = storage.admit(entity)
-        for component in components:
-            self._attach(entity, slot, component)
+        self._attach(entity, storage.admit(entity), components)
         self._settle()
         return entity
 
@@ -130,7 +128,7 @@ class Registry:
     def add(self, entity: int, component: Any) -> None:
         self.enter()
         esper.add_component(entity, component)
-        self._attach(entity, self.storage.slots[entity], component)
+        self._attach(entity, self.storage.slots[entity], [component])
         self._settle()
 
     def remove(self, entity: int, kind: type) -> Any:
@@ -186,13 +184,12 @@ class Registry:
             self.enter()
             self.rebuild(esper.create_entity() - 1)
 
-    def _attach(self, entity: int, slot: int, component: Any) -> None:
-        kind = type(component)
-        attached = (self.storage.tables.get(kind) or self.storage.table(kind)).attach(
-            slot, component
-        )
-        if attached is not component:
-            esper.add_component(entity, attached)
+    def _attach(self, entity: int, slot: int, components: Sequence[Any]) -> None:
+        tables = self.storage.tables
+        for component in components:
+            table = tables.get(type(component)) or self.storage.table(type(component))
+            if (attached := table.attach(slot, component)) is not component:
+                esper.add_component(entity, attached)
 
     def _settle(self) -> None:
         """Accept esper's state as known, and give esper back to a world that is mid-step."""
@@ -218,7 +215,7 @@ class Registry:
         for entity in [entity for entity in held if entity not in storage.slots]:
             storage.admit(entity)
         for (entity, _), component in unplaced.items():
-            self._attach(entity, storage.slots[entity], component)
+            self._attach(entity, storage.slots[entity], [component])
         self.last_id, self.knows_last_id = max(self.last_id, max(held, default=0)), False
         if storage.owned:
             self._take_dependants(gone)

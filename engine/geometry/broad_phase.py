@@ -119,17 +119,14 @@ def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
 
 
 @entry
-def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], fill: bool) -> None:
-    """Read the boxes of `items`, or `fill` an empty tree with them."""
+def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], write: bool) -> None:
+    """Read or write the boxes of `items`."""
     for place in range(len(items)):
-        item, leaf = items[place], boxes[place]
-        if fill:
-            tree.items[place], tree.leaves[item] = item, len(tree.nodes) + place
-            set_box(tree.nodes, len(tree.nodes) + place, _box_in(leaf))
+        child, leaf = int(tree.leaves[items[place]]), boxes[place]
+        if write:
+            set_box(tree.nodes, child, _box_in(leaf))
         else:
-            leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(
-                tree.nodes, int(tree.leaves[item])
-            )
+            leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(tree.nodes, child)
 
 
 KERNELS = (_assign, _refit, _sort, _exchange)
@@ -167,9 +164,7 @@ class BroadPhase:
         """Call after moving leaves: refits or sorts the tree if it is due."""
         self._wear += moved
         if self._wear > self._count // 2 + 64:
-            self._wear = 0
-            if _refit(self.tree.nodes, self.used) > _WORN_OUT * self._cost:
-                self._rebuild(self._count)
+            self._refit_or_sort()
 
     def boxes(self, items: Rows) -> Rows:
         boxes = np.zeros(len(items), dtype_of(Leaf))
@@ -178,10 +173,21 @@ class BroadPhase:
 
     def fill(self, items: Rows, boxes: Rows) -> None:
         """Hold exactly these items."""
-        self.tree = _empty_tree(len(items), self._leaves.reserve(items.max(initial=0) + 1))
+        leaves, count = self._leaves.reserve(items.max(initial=0) + 1), len(items)
+        # In a rewind they are mostly the same items, and the tree needs no sorting.
+        if leaves is not self.tree.leaves or count != self._count or not leaves[items].all():
+            self.tree, self._cost = _empty_tree(count, leaves), -1.0
+            leaves[:] = 0
+            leaves[items] = len(self.tree.nodes) + np.arange(count)
+            self.tree.items[:count] = items
+            self.used = self._count = count
         _exchange(self.tree, items, boxes, True)
-        self.used = self._count = len(items)
-        self._rebuild(self._count)
+        self._refit_or_sort()
+
+    def _refit_or_sort(self) -> None:
+        self._wear = 0
+        if _refit(self.tree.nodes, self.used) > _WORN_OUT * self._cost:
+            self._rebuild(self._count)
 
     def _rebuild(self, room: int) -> None:
         old, self.tree = self.tree, _empty_tree(room + room // 4, self._leaves.rows)

@@ -89,7 +89,8 @@ def _meet_edge(grid: GridView, tile: Tile, edge: int, line: Line) -> tuple[float
     point = first + tangent * clamp(along, 0.0, span)
     if tolerance < along < span - tolerance:
         return time, point
-    outward = core[edge - 1 if along <= tolerance else after].normal
+    before = edge - 1 if edge > 0 else len(core) - 1
+    outward = core[before if along <= tolerance else after].normal
     blocks = (
         -tolerance <= along <= span + tolerance
         and is_open(grid, Tile(core, tile.walled, False), edge, point, point)

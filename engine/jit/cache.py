@@ -25,11 +25,16 @@ _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
 
 def folder_for(module: str, name: str) -> Path:
     """The cache folder of one kernel, as its sources, the compiler and the CPU are now."""
+    folder = _wanted_root() / f"{name}-{_fingerprint(module)}"
+    return folder if intact(folder) else root() / folder.name  # a whole one need only be read
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
     digest = hashlib.sha256(f"{_toolchain()} {module}".encode())
     for source in _sources(module):
         digest.update(_read(source))
-    folder = _wanted_root() / f"{name}-{digest.hexdigest()[:16]}"
-    return folder if intact(folder) else root() / folder.name  # a whole one need only be read
+    return digest.hexdigest()[:16]
 
 
 def source_count(module: str) -> int:

@@ -4,6 +4,7 @@ Each goes down the same list, and claims a kernel by making a folder named for i
 """
 
 import contextlib
+import gc
 import importlib
 import os
 import subprocess
@@ -74,6 +75,7 @@ def _spare_cores(kernels: int) -> int:
 
 
 def work() -> None:
+    gc.disable()  # as `prepare` does
     claims, *names = sys.argv[1:]
     crew = Crew(Path(claims))
     for name in filter(crew.claim, names):

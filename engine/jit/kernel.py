@@ -1,8 +1,10 @@
 """The two decorators: `@entry` for what Python calls, `@kernel` for what entries call."""
 
+import contextlib
+import gc
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
@@ -105,12 +107,26 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:
     """Make `entries` ready to call, showing progress for those that have to be compiled."""
     waiting = [each for each in dict.fromkeys(entries) if not each.loaded]
-    missing = [each for each in waiting if not each.cached]
-    if missing:
-        _compile_all(missing)
-    for each in waiting:
-        if not each.loaded:
-            each.load()
+    if not waiting:
+        return
+    with _without_collection():
+        if missing := [each for each in waiting if not each.cached]:
+            _compile_all(missing)
+        for each in waiting:
+            if not each.loaded:
+                each.load()
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """numba makes millions of objects that last, and the collector would go over them often."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _compile_all(missing: list[Entry[..., Any]]) -> None:

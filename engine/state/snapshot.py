@@ -17,7 +17,7 @@ from ..ecs.storage import Storage, Table
 from ..ecs.system import System
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
-from ..jit.buffer import byte_rows
+from ..jit.buffer import byte_rows, raw_bytes
 from .copies import Copier
 
 if TYPE_CHECKING:
@@ -211,7 +211,7 @@ def _restore_census(storage: Storage, census: Census) -> None:
 
 
 def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
-    if table.rows.take(slots).tobytes() != rows.tobytes():
+    if bytearray(raw_bytes(table.rows.take(slots)).data) != raw_bytes(rows).data:  # memcmp
         byte_rows(table.rows)[slots] = byte_rows(rows)
         table.mark(slots)
 
