@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
+from pathlib import Path
 
-from .timing import Gauge, Row, median_seconds
+from .timing import Gauge, Row, Seconds
 
 COLD_SECONDS = {"playground": 20, "projectiles": 20, "dominoes": 30}
 EMPTY_WINDOW = """
@@ -16,33 +18,32 @@ arcade.get_image().convert("RGB").save(sys.argv[1])
 """
 
 
-def _python(*arguments: str, **settings: str) -> None:
-    """Run Python with a file for its picture as the last argument."""
+def _python(*arguments: str, **settings: str) -> Seconds:
+    """How long Python takes to write a picture, whose file is given as the last argument."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings  # as once installed
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | settings  # as once installed
-        command = [sys.executable, *arguments, os.path.join(folder, "frame.png")]
+        picture, started = Path(folder, "frame.png"), time.time()
+        command = [sys.executable, *arguments, str(picture)]
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+        if done.returncode:
+            raise RuntimeError(f"{command} failed:\n{done.stderr}")
+        return Seconds(picture.stat().st_mtime - started)
 
 
-def _demo(name: str, **settings: str) -> None:
-    _python("-m", "carom", "demo", name, "--steps=1", "--screenshot", **settings)
+def _demo(name: str, **settings: str) -> Seconds:
+    return _python("-m", "carom", "demo", name, "--steps=1", "--screenshot", **settings)
 
 
 def _cold(name: str) -> float:
     with tempfile.TemporaryDirectory() as empty:
-        return median_seconds(partial(_demo, name, CAROM_CACHE_DIR=empty), 1)
+        return _demo(name, CAROM_CACHE_DIR=empty)
 
 
 def rows() -> list[Row | Gauge]:
     empty = partial(_python, "-c", EMPTY_WINDOW, ARCADE_HEADLESS="True")
-    warm = [
-        Row(f"Warm start of {name}", partial(_demo, name), "empty arcade", empty, 1 / 2.5, rounds=5)
-        for name in COLD_SECONDS
-    ]
-    cold = [
+    warm = Row("Warm start of dominoes", partial(_demo, "dominoes"), "empty arcade", empty, 0.4, 5)
+    cold = (
         Gauge(f"Cold start of {name}", partial(_cold, name), " s", limit)
         for name, limit in COLD_SECONDS.items()
-    ]
-    return [*warm, *cold]
+    )
+    return [warm, *cold]

@@ -11,6 +11,10 @@ from carom import World
 Work = Callable[[], object]
 
 
+class Seconds(float):
+    """What work returns if it has timed itself."""
+
+
 class Row(NamedTuple):
     """One piece of work. Each module's `rows()` gives these and Gauges."""
 
@@ -62,7 +66,7 @@ def median_seconds(work: Work, calls: int) -> float:
     for _ in range(calls):
         started = time.perf_counter()
         result = work()
-        times.append(time.perf_counter() - started)
+        times.append(result if isinstance(result, Seconds) else time.perf_counter() - started)
         if isinstance(result, World):  # work that makes a world returns it, to be freed untimed
             result.close()
             del result

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.shapes import Chain
@@ -235,18 +233,13 @@ class PhysicsSystem(System):
         store = self._colliders.scale_what_works(state["members"])
         colliders = store.colliders
         # A body whose shape has changed since is about to be replaced: any free numbers will do.
-        stale = self._redefined.marks[slots] | (
-            colliders["part_count"][slots] != held["leaf_count"]
-        )
-        stale &= held["leaf_count"] > 0
-        counts = held["leaf_count"] * stale
-        spare = len(store.shapes.parts) + counts.cumsum() - counts
-        self._redefined.marks[slots[stale]] = self._edits.marks[slots[stale]] = True
-        self._edits.pending |= bool(stale.any())
-        self._redefined.pending |= bool(stale.any())
-        self._simulation.restore(
-            state, np.where(stale, spare, colliders["first_part"][slots]), capacity
-        )
+        firsts, counts = colliders["first_part"][slots], held["leaf_count"].copy()
+        changed = self._redefined.marks[slots] | (colliders["part_count"][slots] != counts)
+        if len(stale := (changed & (counts > 0)).nonzero()[0]):
+            firsts[stale] = len(store.shapes.parts) + counts[stale].cumsum() - counts[stale]
+            for watch in (self._redefined, self._edits):
+                watch.marks[slots[stale]] = watch.pending = True
+        self._simulation.restore(state, firsts, capacity)
         for flags, chosen in ((self._ever, slots), (self._exists, state["members"])):
             flags.reserve(capacity)[:] = False
             flags.rows[chosen] = True

@@ -78,7 +78,7 @@ class ContactBook:
             raw_bytes(buffer.rows)[: rows.nbytes] = raw_bytes(rows)
         self._tally[0] = (state["asleep_end"], end, reported)
         shift_parts(self._buffers[0].rows[1:end], bodies, 1)
-        self._keys.view(np.int64)[:] = 0
+        raw_bytes(self._keys)[:] = 0
         index_keys(self.contacts)
 
 

@@ -42,7 +42,7 @@ class Entities:
     def spawn(self, *components: object) -> int:
         """Make an entity from any objects, one of each type. Its id is never used again."""
         self._registry.sync()
-        if (kinds := tuple(map(type, components))) not in self._routine:
+        if (kinds := (*map(type, components),)) not in self._routine:
             _check_components(components)
             if any(map(self._needs_welcome, kinds)):
                 return self._registry.create(self._welcome(components))

@@ -255,13 +255,13 @@ class Storage:
             chosen = chosen & ~self.tables[kind].present
         slots = chosen.nonzero()[0]
         entities = self.entities[slots]
-        index: Rows | slice = slots
+        index: Rows | slice
         if (entities[1:] < entities[:-1]).any():
             order = entities.argsort(kind="stable")
             index = slots = slots[order]
             entities = entities[order]
-        elif len(slots) and slots[-1] - slots[0] == len(slots) - 1:
-            index = slice(int(slots[0]), int(slots[-1]) + 1)
+        else:
+            index = as_run(slots)
         entities.flags.writeable = False
         self._selections[key] = Selection(slots, entities, index, versions, self.version)
         return self._selections[key]
@@ -289,6 +289,13 @@ class Storage:
 
     def _versions(self, kinds: Iterable[type]) -> list[int]:
         return [self.table(kind).version for kind in kinds]
+
+
+def as_run(slots: Rows) -> Rows | slice:
+    """Ascending slots as a slice if they have no gap, which numpy indexes much faster."""
+    if len(slots) and slots[-1] - slots[0] == len(slots) - 1:
+        return slice(int(slots[0]), int(slots[-1]) + 1)
+    return slots
 
 
 def _by_row(column: Rows) -> Rows:

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..ecs.events import Posting
-from ..ecs.storage import Storage, Table
+from ..ecs.storage import Storage, Table, as_run
 from ..ecs.system import System
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
-from ..jit.buffer import byte_rows, raw_bytes
+from ..jit.buffer import byte_rows
 from .copies import Copier
 
 if TYPE_CHECKING:
@@ -211,9 +211,10 @@ def _restore_census(storage: Storage, census: Census) -> None:
 
 
 def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
-    if bytearray(raw_bytes(table.rows.take(slots)).data) != raw_bytes(rows).data:  # memcmp
-        byte_rows(table.rows)[slots] = byte_rows(rows)
-        table.mark(slots)
+    held, wanted, where = byte_rows(table.rows), byte_rows(rows), as_run(slots)
+    if held[where].tobytes() != wanted.tobytes():
+        held[where] = wanted
+        table.mark(where)
 
 
 def _restore_objects(storage: Storage, snapshot: Snapshot, copier: Copier) -> None:
