@@ -4,6 +4,8 @@ A moved leaf only widens its ancestors and a new one goes on the end; once that 
 out, it is sorted again by median splits.
 """
 
+from typing import cast
+
 import numpy as np
 
 from ..jit import Array, Buffer, Float32, Int32, Record, Rows, dtype_of, entry, kernel
@@ -179,7 +181,7 @@ class BroadPhase:
             self.tree, self._cost = _empty_tree(count, leaves), -1.0
             leaves[:] = 0
             leaves[items] = len(self.tree.nodes) + np.arange(count)
-            self.tree.items[:count] = items
+            cast(Rows, self.tree.items)[:count] = items
             self.used = self._count = count
         _exchange(self.tree, items, boxes, True)
         self._refit_or_sort()
