@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "0f41d2fad5dbca34846cea166862d6c691b001ba2a6827bb230b4ff47aebd387"
+PINNED = "9c8515ddcf08358748711bc93f174a9c784e7ac7d567cefe665c0125313d0e10"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 

@@ -184,6 +184,14 @@ def test_the_top_of_a_990_box_pyramid_barely_drifts():
     assert (position(world, top) - (0, 43.5)).length < 0.15
 
 
+def test_a_5050_box_pyramid_drifts_no_more_than_in_box2d():
+    world = physics(sleep=False)
+    ground(world)
+    top = pyramid(world, 100)[-1]
+    world.step(300)
+    assert (position(world, top) - (0, 99.5)).length < 0.731  # as pyb2d3 0.11 does
+
+
 def test_30_dominoes_all_fall():
     world = physics(sleep=False)
     ground(world)

@@ -63,8 +63,9 @@ def warm_start(blocks: Array[Block], speeds: Array[Speed]) -> None:
         a, b, manifold = gather(speeds, block.rows_a), gather(speeds, block.rows_b), block.manifold
         _push(block, block.first, a, b, manifold.first.normal_impulse)
         _drag(block, block.first, a, b, manifold.first.tangent_impulse)
-        _push(block, block.second, a, b, manifold.second.normal_impulse)
-        _drag(block, block.second, a, b, manifold.second.tangent_impulse)
+        if has_second(block):
+            _push(block, block.second, a, b, manifold.second.normal_impulse)
+            _drag(block, block.second, a, b, manifold.second.tangent_impulse)
         _twist(block, a, b, manifold.rolling_impulse)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
@@ -91,8 +92,12 @@ def push_out(blocks: Array[Block], speeds: Array[Speed], tuning: Tuning) -> None
         a, b = gather(speeds, block.rows_a), gather(speeds, block.rows_b)
         first, second = block.manifold.first, block.manifold.second
         _push_out(block, first, block.first, a, b, tuning)
-        if has_second(block):
+        both = has_second(block)
+        if both:
             _push_out(block, second, block.second, a, b, tuning)
+        _rub(block, first, block.first, a, b)  # left to `relax` alone, a tall pyramid sways
+        if both:
+            _rub(block, second, block.second, a, b)
         scatter(speeds, block.rows_a, a)
         scatter(speeds, block.rows_b, b)
 

@@ -12,7 +12,7 @@ import numba
 from numba.extending import register_jitable
 
 from . import cache, crew
-from .records import annotations_of, check_argument, numba_type
+from .records import annotations_of, argument_check, numba_type
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -75,9 +75,11 @@ class Entry(Generic[P, R]):
             with cache.filling(self.folder) as draft:
                 compiled = self._compile(kinds, draft)
 
+        checks = [argument_check(kind) for kind in kinds] if numba.config.BOUNDSCHECK else []
+
         def checked(*arguments: Any) -> R:
-            for argument, kind in zip(arguments, kinds, strict=True):
-                check_argument(argument, kind)
+            for check, argument in zip(checks, arguments, strict=True):
+                check(argument)
             return compiled(*arguments)
 
         self._become(checked if numba.config.BOUNDSCHECK else compiled)

@@ -152,13 +152,22 @@ def _numpy_type(kind: Any) -> np.dtype[Any]:
     return np.dtype((np.float32, (WIDTH,)) if kind == lanes else str(kind))
 
 
-def check_argument(value: Any, kind: Any) -> None:
-    """Assert that `value` is laid out as a kernel compiled for `kind` will read it."""
-    if isinstance(kind, SpanType):
-        element = _numpy_type(kind.element)
-        assert value.dtype == element.base, f"{value.dtype} given for {element.base}"
-        assert value.shape[1:] == element.shape, f"shape {value.shape} given for {kind}"
-        assert value.flags.c_contiguous
-    elif isinstance(kind, types.BaseTuple):
-        for member, member_kind in zip(value, kind, strict=True):
-            check_argument(member, member_kind)
+def argument_check(kind: Any) -> Callable[[Any], None]:
+    """Asserts that a value is laid out as a kernel compiled for `kind` will read it."""
+    element = _numpy_type(kind.element) if isinstance(kind, SpanType) else None
+    members = enumerate(kind if isinstance(kind, types.BaseTuple) else ())
+    nested = [
+        (at, argument_check(member))
+        for at, member in members
+        if isinstance(member, SpanType | types.BaseTuple)
+    ]
+
+    def check(value: Any) -> None:
+        if element is not None:
+            assert value.dtype == element.base, f"{value.dtype} given for {element.base}"
+            assert value.shape[1:] == element.shape, f"shape {value.shape} given for {kind}"
+            assert value.flags.c_contiguous
+        for at, check_member in nested:
+            check_member(value[at])
+
+    return check
