@@ -40,7 +40,7 @@ SWARM_SPEED = 240
 TRAIL_LENGTH = 40  # points
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # its multiples never repeat a direction
 
-DOT, SPECK, MARK = ConvexShape.circle(5), ConvexShape.circle(2), ConvexShape.circle(4)
+DOT, MARK, SPECK, DUST = map(ConvexShape.circle, (5, 4, 2, 0.7))
 
 CONTROLS = """\
 Click: fire    Space: release thousands    M: 100,000    G: gravity
@@ -88,7 +88,10 @@ def release_swarm(world: World, count: int) -> None:
         return
     middle = Vec2(SIDE + TILE_SIZE, SIDE + TILE_SIZE) / 2
     clear_tile_at(world, middle)
-    shot, look = Projectile(BOUNCE, breaks_tiles=True), (SPECK, Fill("red", layer=1))
+    shot, look = (
+        Projectile(BOUNCE, breaks_tiles=True),
+        (DUST if count == STORM else SPECK, Fill("red", layer=1)),
+    )
     world.spawn_many(count, Transform(middle), Velocity(), shot, *look)
     square = np.random.default_rng(world.steps).uniform(-1, 1, (2 * count, 2))
     disc = square[(square * square).sum(axis=1) < 1]
@@ -149,8 +152,8 @@ def build() -> World:
     )
     world.spawn(Transform(), grid)
     fire(world, START, VELOCITY)
-    world.spawn(Text(CONTROLS, screen="bottom-left"))
-    world.spawn(Text(report(world), screen="top-right"), Status())
+    world.spawn(Text(CONTROLS, screen="bottom-left", layer=5))
+    world.spawn(Text(report(world), screen="top-right", layer=5), Status())
     return world
 
 
