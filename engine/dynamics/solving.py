@@ -59,12 +59,14 @@ class Solver:
     def _tie(self, joints: list[tuple[Rows, Rows]], bodies: Rows) -> list[Tied]:
         kinds = []
         for kind, (rows, slots) in enumerate(joints):
-            (ties, hinges), blocks = self._joint_room[kind], -1
-            while blocks < 0:
+            ties, hinges = self._joint_room[kind]
+            while True:
                 self._taken[:] = 0
                 room = Tied(rows, ties.reserve(len(slots)), hinges.rows)
                 count, blocks = begin_joints(room, slots, bodies, self.awake, self._taken)
-                hinges.reserve(blocks if blocks >= 0 else 2 * len(hinges.rows))
+                if blocks >= 0:
+                    break
+                hinges.reserve(2 * len(hinges.rows))
             if count or blocks:
                 kinds.append(Tied(rows, ties.rows[:count], hinges.rows[:blocks]))
         return kinds

@@ -22,9 +22,7 @@ class Columns:
     entities: Rows
     _table: Table
     _chosen: Selection
-    _taken: dict[
-        str, tuple[Rows, bytearray]
-    ]  # by field: the array, one element a row; what it held
+    _taken: dict[str, tuple[Rows, bytearray]]  # by field: the array, and the bytes that it held
     _open: bool
 
     def __init__(self, table: Table, chosen: Selection) -> None:
@@ -39,7 +37,9 @@ class Columns:
         table = self.__dict__.get("_table")
         if table is None or name not in table.columns:
             return self._other(name)
-        column = table.columns[name][self._chosen.index].copy()
+        column = table.columns[name][self._chosen.index]
+        if isinstance(self._chosen.index, slice):  # any other index has made a copy already
+            column = column.copy()
         self._taken[name] = (column, bytearray(column.data))
         given = self.__dict__[name] = np.frombuffer(column, table.kind._dtype[name])
         return given
