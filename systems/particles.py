@@ -13,6 +13,7 @@ from ..engine.jit import Rows
 from ..engine.jit.buffer import byte_rows
 from ..engine.particles import MAX_PARTICLES, PARTICLE, advance, born
 from ..engine.state.columns import require, within
+from ..engine.state.keepers import conformed
 from ..engine.vector import VectorLike
 
 _SLACK = 1e-6  # of a particle or a step, so that sixty sixtieths make a whole
@@ -137,9 +138,11 @@ class ParticleSystem(System):
         self._particles, self._sources = state["particles"].copy(), state["sources"].copy()
         self._births, self._seed, self._limit = state["births"], state["seed"], state["limit"]
 
-    def _check_saved(self, state: dict[str, Any], snapshot: object) -> None:
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        state: dict[str, Any] = conformed(saved, self._capture(), "the particles")
         particles = state["particles"]
         within(state["limit"], max(1, len(particles)), MAX_PARTICLES + 1, "the limit on particles")
         within(particles["age"], 0, particles["lifetime"], "a particle's age")
         require(particles["drag"] >= 0, "a particle's drag")
         within(state["sources"]["owed"], -2 * _SLACK, 1, "an emitter's count")
+        return state

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from save_files import SaveFile, sealed
 
 from carom import (
     CaromError,
@@ -210,3 +211,14 @@ def test_particles_survive_snapshots_saves_and_pickling(world, tmp_path):
         each.step(50)
         assert each.state_hash() == expected
         assert np.array_equal(picture(each), pixels)
+
+
+def test_a_save_with_an_impossible_limit_is_refused(tmp_path):
+    path = tmp_path / "sparks"
+    with World(ParticleSystem()) as world:
+        world.save(path)
+        file = SaveFile(path)
+        file.document["engine"]["0 ParticleSystem"]["limit"] = 10**12
+        path.write_bytes(sealed(file.body()))
+        with pytest.raises(CaromError, match="the limit on particles"):
+            world.load(path)
