@@ -20,9 +20,9 @@ from carom import (
     Vec2,
     World,
 )
+from carom.cli.gif import Gif
 from carom.demos import platformer
 from carom.inspector import Inspector
-from carom.recording import Recording
 from carom.starter import main as starter
 
 IMAGES = Path(__file__).parent / "images"
@@ -60,7 +60,7 @@ def hide_screen_text(world: World, but: str | None = None) -> None:
 
 
 def film(name: str, longest_side: int, world: World, steps: Iterator[None], colors: int) -> None:
-    recording = Recording(longest_side)
+    recording = Gif(longest_side)
     for _ in steps:
         if world.steps % 3 == 0:
             recording.add(world.system(RenderSystem).image())

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import carom
-from carom import cli
+from carom.cli.arguments import make_parser
 
 PAGE = Path(__file__).with_suffix(".md")
 
@@ -206,7 +206,7 @@ def section(name: str) -> Iterator[str]:
 def command_line() -> Iterator[str]:
     yield "## The command line"
     yield "A bare `carom` offers the demos, and `carom --version` names the release."
-    [commands] = [each for each in cli._parser()._actions if each.dest == "command"]
+    [commands] = [each for each in make_parser()._actions if each.dest == "command"]
     for command in commands._choices_actions:
         yield f"### carom {command.dest}"
         yield command.help[0].upper() + command.help[1:] + "."

@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+from importlib import metadata
 
 import numpy as np
 import pytest
@@ -81,6 +82,12 @@ def test_with_no_opengl_a_demo_still_simulates_and_names_the_package(tmp_path, o
     assert not list(tmp_path.iterdir())
 
 
+def test_version_names_the_installed_release(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        cli.main(["--version"])
+    assert capsys.readouterr().out == f"carom {metadata.version('carom')}\n"
+
+
 def test_a_bare_carom_with_no_terminal_lists_the_demos(tmp_path):
     result = carom(tmp_path)
     assert result.returncode == 0
@@ -103,7 +110,7 @@ def test_a_bare_carom_asks_until_it_gets_a_demo_or_nothing(monkeypatch, typed, t
 
     opened = []
     monkeypatch.setattr(sys, "stdin", Terminal(typed))
-    monkeypatch.setattr(cli, "play", lambda session, title, *rest: opened.append(title))
+    monkeypatch.setattr(cli.commands, "play", lambda session, title, *rest: opened.append(title))
     assert cli.main([]) == 0
     assert opened == titles
 

@@ -88,7 +88,7 @@ from carom import *
 from carom.demos import machines
 from carom.engine.dynamics.joint_solver import solve_joints
 from carom.engine.geometry.probe import ask
-from carom.headless import simulate
+from carom.cli.headless import simulate
 {setup}
 assert solve_joints.loaded
 """

@@ -6,7 +6,7 @@ from PIL import Image
 
 from carom import RenderSystem
 from carom.cli import main
-from carom.viewer import view
+from carom.cli.viewer import view
 
 GREEN, SKY = (0, 255, 0), (0, 0, 128)
 LEVEL = """<map orientation="orthogonal" width="2" height="1" tilewidth="16" tileheight="16"

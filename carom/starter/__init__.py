@@ -2,7 +2,6 @@
 
 import os
 from contextlib import ExitStack
-from importlib import resources
 from pathlib import Path
 
 from ..engine.errors import BadValueError
@@ -22,5 +21,5 @@ def write(folder: Path) -> None:
         for name in FILES:
             with (folder / name).open("xb") as file:
                 undo.callback((folder / name).unlink)
-                file.write((resources.files(__name__) / name).read_bytes())
+                file.write(Path(__file__).with_name(name).read_bytes())
         undo.pop_all()

@@ -10,7 +10,7 @@ MAX_FRAMES = 1200  # Pillow holds them all in memory as it writes
 _PALETTE_SAMPLES = 8
 
 
-class Recording:
+class Gif:
     """Frames of one size, shrunk to `longest_side` pixels at most."""
 
     def __init__(self, longest_side: int = 800) -> None:

@@ -1,4 +1,4 @@
-"""The `carom` command."""
+"""What each of the `carom` commands does."""
 
 import argparse
 import os
@@ -6,28 +6,27 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from . import headless, starter, tape
-from .demos import DEMOS
-from .engine.errors import BadValueError, CaromError, suggest
-from .engine.jit.kernel import ENTRIES, prepare
-from .replay import Player
-from .scenes import Scenes
-from .session import Session
-from .systems.render import RenderSystem
+from .. import starter, tape
+from ..demos import DEMOS
+from ..engine.errors import BadValueError, CaromError
+from ..engine.jit.kernel import ENTRIES, prepare
+from ..replay import Player
+from ..scenes import Scenes
+from ..session import Session
+from ..window import Keys, NoWindowError, play, run, watch
+from ..world import World
+from . import headless
+from .arguments import DEFAULT_STEPS, demo_name, make_parser
 from .viewer import view
-from .window import Keys, NoWindowError, play, run, watch
-from .world import World
-
-DEFAULT_STEPS = 900
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status."""
-    options = _parser().parse_args(arguments)
+    options = make_parser().parse_args(arguments)
     try:
         if options.command == "view":
             return _view(options)
@@ -146,8 +145,7 @@ def _view(options: argparse.Namespace) -> int:
 
     if options.screenshot:
         with build() as world:
-            world.system(RenderSystem).image().save(options.screenshot, "PNG")
-        print(f"The picture is in {options.screenshot.resolve()}")
+            headless.save_picture(world, options.screenshot)
         return 0
     try:
         run(build, title=f"carom: {options.path.name}")
@@ -177,113 +175,6 @@ def _pick() -> str | None:
         except EOFError:
             return None
         try:
-            return _demo_name(answers.get(answer, answer)) if answer else None
+            return demo_name(answers.get(answer, answer)) if answer else None
         except argparse.ArgumentTypeError as error:
             print(f"Sorry, {error}")
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="carom", description="A 2D game engine. With no arguments, pick a demo."
-    )
-    parser.add_argument("--version", action="version", version=f"carom {_version()}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    demo = commands.add_parser("demo", help="play a demo")
-    demo.add_argument("name", nargs="?", type=_demo_name, metavar="NAME", help=", ".join(DEMOS))
-    demo.add_argument("--headless", action="store_true", help="simulate with no window")
-    demo.add_argument(
-        "--steps",
-        type=_step_count,
-        metavar="N",
-        help=f"stop after N steps (with no window, {DEFAULT_STEPS} unless given)",
-    )
-    demo.add_argument(
-        "--screenshot",
-        type=_output_file(".png"),
-        metavar="F.png",
-        help="run headless and save the last frame",
-    )
-    demo.add_argument(
-        "--record",
-        type=_output_file(".gif"),
-        metavar="F.gif",
-        help="run headless and save an animation",
-    )
-    demo.add_argument(
-        "--record-input", type=Path, metavar="FILE", help="record the play, for carom replay"
-    )
-    parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
-    _add_view_arguments(commands.add_parser("view", help="look around a Tiled or LDtk level"))
-    _add_replay_arguments(commands.add_parser("replay", help="play a recording back, and check it"))
-    new = commands.add_parser("new", help="start a game of your own, with a test")
-    new.add_argument("folder", type=Path, metavar="DIR", help="made if need be; no file is lost")
-    commands.add_parser("compile", help="compile every kernel now, so that no game has to wait")
-    return parser
-
-
-def _add_replay_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, metavar="FILE", help="made by --record-input or run")
-    parser.add_argument(
-        "--game",
-        type=_game_name,
-        metavar="MODULE:FUNCTION",
-        help="what builds the first scene, such as main:menu; not needed for a demo",
-    )
-    parser.add_argument("--headless", action="store_true", help="at full speed, with no window")
-
-
-def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "path", type=Path, metavar="LEVEL", help="a .tmx, .tmj, .json or .ldtk file"
-    )
-    parser.add_argument("--level", metavar="NAME", help="which level of an LDtk project")
-    parser.add_argument(
-        "--solid", action="append", metavar="LAYER", help="a layer that collides; may be repeated"
-    )
-    parser.add_argument("--colliders", action="store_true", help="start with the colliders shown")
-    parser.add_argument(
-        "--screenshot",
-        type=_output_file(".png"),
-        metavar="F.png",
-        help="save a picture of the whole level, with no window",
-    )
-
-
-def _version() -> str:
-    try:
-        return metadata.version("carom")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
-
-
-def _demo_name(text: str) -> str:
-    if text not in DEMOS:
-        raise argparse.ArgumentTypeError(f"no demo is named {text!r}. {suggest(text, DEMOS)}")
-    return text
-
-
-def _game_name(text: str) -> str:
-    module, _, name = text.partition(":")
-    if not all(part.isidentifier() for part in (*module.split("."), name)):
-        raise argparse.ArgumentTypeError(f"must be like main:build, not {text!r}")
-    return text
-
-
-def _step_count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"must be a whole number, 0 or more, not {text!r}")
-    return int(text)
-
-
-def _output_file(suffix: str) -> Callable[[str], Path]:
-    """Mistakes in a path are reported before the simulation, not after it."""
-
-    def checked(text: str) -> Path:
-        path = Path(text)
-        if path.suffix.lower() != suffix or os.path.isdir(path):
-            raise argparse.ArgumentTypeError(f"must be a file that ends in {suffix}, not {text!r}")
-        if not os.path.isdir(path.parent):
-            raise argparse.ArgumentTypeError(f"there is no folder {str(path.parent)!r}")
-        return path
-
-    return checked

@@ -7,11 +7,12 @@ from collections import Counter
 from pathlib import Path
 from types import ModuleType
 
-from .engine.errors import LimitError, SetupError
-from .recording import FRAME_SECONDS, MAX_FRAMES, Recording
-from .session import Session
-from .systems.render import RenderSystem
-from .world import World
+from ..engine.errors import LimitError, SetupError
+from ..engine.graphics.context import any_context
+from ..session import Session
+from ..systems.render import RenderSystem
+from ..world import World
+from .gif import FRAME_SECONDS, MAX_FRAMES, Gif
 
 
 def simulate(
@@ -31,15 +32,15 @@ def simulate(
                 f"A recording has at most {MAX_FRAMES * stride:,} steps, not {steps:,}. "
                 "Give fewer with --steps."
             )
-        drawing = bool(screenshot or record) and _can_draw(world)
-        recording = Recording()
+        drawing = bool(screenshot or record) and _can_draw()
+        gif = Gif()
         events: Counter[str] = Counter()
         for step in range(steps + 1):
             if step:
                 session.step()
                 events.update(type(event).__name__ for event in world.events(object))
             if record and drawing and (step % stride == 0 or step == steps):
-                recording.add(world.system(RenderSystem).image())
+                gif.add(world.system(RenderSystem).image())
 
         print(f"Simulated {steps:,} steps ({world.time:.1f} s); {len(world):,} entities remain.")
         if events:
@@ -47,12 +48,16 @@ def simulate(
         if hasattr(demo, "report"):
             print(demo.report(world))
         if drawing and screenshot:
-            world.system(RenderSystem).image().save(screenshot, "PNG")
-            print(f"The picture is in {screenshot.resolve()}")
+            save_picture(world, screenshot)
         if drawing and record:
-            recording.save(record)
+            gif.save(record)
             print(f"The recording is in {record.resolve()}")
         return drawing or not (screenshot or record)
+
+
+def save_picture(world: World, path: Path) -> None:
+    world.system(RenderSystem).image().save(path, "PNG")
+    print(f"The picture is in {path.resolve()}")
 
 
 def default_picture(name: str) -> Path:
@@ -65,10 +70,10 @@ def default_picture(name: str) -> Path:
     return path
 
 
-def _can_draw(world: World) -> bool:
+def _can_draw() -> bool:
     try:
-        world.system(RenderSystem).image()
+        with any_context():
+            return True
     except SetupError as error:
         print(f"carom: there will be no picture. {error}", file=sys.stderr)
         return False
-    return True

@@ -4,15 +4,15 @@ import math
 import os
 from collections.abc import Sequence
 
-from .components.appearance import Text
-from .components.rigid_body import RigidBody
-from .engine.ecs.system import System
-from .engine.sketch import MAX_MARKS
-from .engine.vector import Vec2
-from .levels import Level, LevelObject, load_level
-from .systems.camera_controls import CameraControls
-from .systems.render import RenderSystem
-from .world import World
+from ..components.appearance import Text
+from ..components.rigid_body import RigidBody
+from ..engine.ecs.system import System
+from ..engine.sketch import MAX_MARKS
+from ..engine.vector import Vec2
+from ..levels import Level, LevelObject, load_level
+from ..systems.camera_controls import CameraControls
+from ..systems.render import RenderSystem
+from ..world import World
 
 CONTROLS = "Arrows or right drag: pan    Wheel: zoom    C: colliders    R: reload    Esc: quit"
 LEGEND = "Red: solid    Yellow: one-way    Blue: sensor    Magenta: other objects"

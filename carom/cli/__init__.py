@@ -1,0 +1,5 @@
+"""The `carom` command."""
+
+from .commands import main
+
+__all__ = ["main"]

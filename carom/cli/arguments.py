@@ -1,0 +1,128 @@
+"""What can be typed after `carom`."""
+
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..demos import DEMOS
+from ..engine.errors import suggest
+
+DEFAULT_STEPS = 900  # of a demo with no window
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="carom", description="A 2D game engine. With no arguments, pick a demo."
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="name the release, and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    _add_demo_arguments(demo := commands.add_parser("demo", help="play a demo"))
+    parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
+    _add_view_arguments(commands.add_parser("view", help="look around a Tiled or LDtk level"))
+    _add_replay_arguments(commands.add_parser("replay", help="play a recording back, and check it"))
+    new = commands.add_parser("new", help="start a game of your own, with a test")
+    new.add_argument("folder", type=Path, metavar="DIR", help="made if need be; no file is lost")
+    commands.add_parser("compile", help="compile every kernel now, so that no game has to wait")
+    return parser
+
+
+class _Version(argparse.Action):
+    """argparse's own wants the number beforehand, and looking it up would slow every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *details: Any, **named: Any) -> None:
+        from importlib import metadata
+
+        try:
+            print(f"carom {metadata.version('carom')}")
+        except metadata.PackageNotFoundError:
+            print("carom (not installed)")
+        parser.exit()
+
+
+def _add_demo_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", type=demo_name, metavar="NAME", help=", ".join(DEMOS))
+    parser.add_argument("--headless", action="store_true", help="simulate with no window")
+    parser.add_argument(
+        "--steps",
+        type=_step_count,
+        metavar="N",
+        help=f"stop after N steps (with no window, {DEFAULT_STEPS} unless given)",
+    )
+    parser.add_argument(
+        "--screenshot",
+        type=_output_file(".png"),
+        metavar="F.png",
+        help="run headless and save the last frame",
+    )
+    parser.add_argument(
+        "--record",
+        type=_output_file(".gif"),
+        metavar="F.gif",
+        help="run headless and save an animation",
+    )
+    parser.add_argument(
+        "--record-input", type=Path, metavar="FILE", help="record the play, for carom replay"
+    )
+
+
+def _add_replay_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, metavar="FILE", help="made by --record-input or run")
+    parser.add_argument(
+        "--game",
+        type=_game_name,
+        metavar="MODULE:FUNCTION",
+        help="what builds the first scene, such as main:menu; not needed for a demo",
+    )
+    parser.add_argument("--headless", action="store_true", help="at full speed, with no window")
+
+
+def _add_view_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "path", type=Path, metavar="LEVEL", help="a .tmx, .tmj, .json or .ldtk file"
+    )
+    parser.add_argument("--level", metavar="NAME", help="which level of an LDtk project")
+    parser.add_argument(
+        "--solid", action="append", metavar="LAYER", help="a layer that collides; may be repeated"
+    )
+    parser.add_argument("--colliders", action="store_true", help="start with the colliders shown")
+    parser.add_argument(
+        "--screenshot",
+        type=_output_file(".png"),
+        metavar="F.png",
+        help="save a picture of the whole level, with no window",
+    )
+
+
+def demo_name(text: str) -> str:
+    if text not in DEMOS:
+        raise argparse.ArgumentTypeError(f"no demo is named {text!r}. {suggest(text, DEMOS)}")
+    return text
+
+
+def _game_name(text: str) -> str:
+    module, _, name = text.partition(":")
+    if not all(part.isidentifier() for part in (*module.split("."), name)):
+        raise argparse.ArgumentTypeError(f"must be like main:build, not {text!r}")
+    return text
+
+
+def _step_count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number, 0 or more, not {text!r}")
+    return int(text)
+
+
+def _output_file(suffix: str) -> Callable[[str], Path]:
+    """Mistakes in a path are reported before the simulation, not after it."""
+
+    def checked(text: str) -> Path:
+        path = Path(text)
+        if path.suffix.lower() != suffix or os.path.isdir(path):
+            raise argparse.ArgumentTypeError(f"must be a file that ends in {suffix}, not {text!r}")
+        if not os.path.isdir(path.parent):
+            raise argparse.ArgumentTypeError(f"there is no folder {str(path.parent)!r}")
+        return path
+
+    return checked
