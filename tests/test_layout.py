@@ -51,13 +51,13 @@ def test_every_public_name_is_listed_and_documented():
     assert [name for name in public if not getattr(carom, name).__doc__] == []
 
 
-def test_simulation_never_imports_arcade():
+def test_simulation_imports_neither_arcade_nor_the_level_readers():
     program = """
 import sys
 from carom import *
 world = World(MovementSystem(), RenderSystem())
 world.spawn(Transform(), Velocity((1, 0)), ConvexShape.box(1, 1), Fill("red"))
 world.step(2)
-print(sorted({"arcade", "pyglet"} & set(sys.modules)))
+print(sorted({"arcade", "pyglet", "shapely", "carom.levels.read"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "[]\n"

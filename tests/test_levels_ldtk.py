@@ -94,6 +94,15 @@ def test_a_level_loads_from_its_own_file():
     assert level.others == {"World_Level_0": (-240, 0), "World_Level_2": (240, 0)}
 
 
+def test_a_level_finds_its_project_from_a_path_that_goes_up(tmp_path, monkeypatch):
+    [own] = json.loads(ldtk(tmp_path).read_bytes())["levels"]
+    (tmp_path / "game/code").mkdir(parents=True)
+    (tmp_path / "game/One.ldtkl").write_text(json.dumps(own))
+    monkeypatch.chdir(tmp_path / "game/code")
+    level, _, _ = load("../One.ldtkl")
+    assert (level.name, level.object("Door").id) == ("One", "d")
+
+
 def test_a_background_is_cropped_and_scaled(tmp_path):
     project = json.loads((path := ldtk(tmp_path)).read_bytes())
     placing = {"topLeftPx": [2, 4], "scale": [2, 1], "cropRect": [8, 0, 10, 6]}

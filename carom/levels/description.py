@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from ..components.shapes import Chain, CompoundShape, ConvexShape
+from ..components.shapes import ConvexShape
 from ..engine.colors import Color
 from ..engine.graphics.picture import Picture
 from ..engine.jit import Rows
 from ..engine.vector import Vec2
+from .level import LevelObject
 from .nodes import Node
 
-AnyShape: TypeAlias = ConvexShape | CompoundShape | Chain
 Properties: TypeAlias = dict[str, Any]
 
 ZERO = Vec2(0.0, 0.0)
@@ -47,23 +47,16 @@ class Tile:
     properties: Properties = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Thing:
-    """An object or entity. Its shape, points and tile are about `position`."""
+    """An object as it is read, and what only loading needs to know of it.
+
+    Until `Plan` places it, it is on no layer, and its `points` are about its `position`.
+    """
 
     source: Node
-    id: int | str
-    name: str
-    kind: str
-    position: Vec2
-    angle: float
-    size: Vec2
-    shape: AnyShape | None
-    properties: Properties
-    points: tuple[Vec2, ...] = ()
-    tile: Tile | None = None
-    text: str | None = None
-    visible: bool = True
+    object: LevelObject
+    tile: Tile | None = None  # about the object's position
     opacity: float = 1
 
 

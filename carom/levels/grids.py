@@ -37,14 +37,15 @@ def picture_grid(tile: Tile, options: dict[str, Any]) -> TileGrid:
 
 def solid_picture_grid(thing: Thing, properties: Properties, options: dict[str, Any]) -> TileGrid:
     """A tile object as one cell, from its lower left corner, so that it is a single entity."""
-    assert thing.tile
-    assert thing.shape
-    center = thing.size / 2
-    parts = by_cell(mapped(thing.shape.parts, lambda point: point + center), thing.size).get((0, 0))
-    image = _image(dataclasses.replace(thing.tile, offset=thing.tile.offset + center), thing.size)
-    shape = joined(parts or [])
+    tile, outline, size = thing.tile, thing.object.shape, thing.object.size
+    assert tile
+    assert outline
+    center = size / 2
+    parts = by_cell(mapped(outline.parts, lambda point: point + center), size).get((0, 0), [])
+    image = _image(dataclasses.replace(tile, offset=tile.offset + center), size)
+    shape = joined(parts)
     kind = TileType(bool(parts), CLEAR, properties, shape=shape, image=image, **surface(properties))
-    return TileGrid([[1]], thing.size, types={1: kind}, **options)
+    return TileGrid([[1]], size, types={1: kind}, **options)
 
 
 def tile_grids(

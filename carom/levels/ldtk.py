@@ -24,6 +24,7 @@ from .description import (
 )
 from .files import Files, MissingFileError
 from .ldtk_tiles import Tilesets, read_tiles
+from .level import LevelObject
 from .nodes import Node
 from .outlines import centered
 from .pictures import cut
@@ -105,10 +106,8 @@ class _Level:
                 parallax=(across, up),
             )
             right, down = (node.number(f"__pxTotalOffset{axis}", 0) for axis in "XY")
-            origin, cell = (
-                Vec2(right, self.size.y - down),
-                node.integer("__gridSize", None, 1, _LARGEST_CELL),
-            )
+            origin = Vec2(right, self.size.y - down)
+            cell = node.integer("__gridSize", None, 1, _LARGEST_CELL)
             if node.text("__type") == "Entities":
                 listed = node.children("entityInstances")
                 things = [self._thing(each, origin, cell) for each in listed]
@@ -125,7 +124,8 @@ class _Level:
             kind, name = node.text("__type"), node.text("__identifier")
             if kind.startswith("Array<"):
                 items = [Node({"__value": v}, node.file, node.trail) for v in node.items("__value")]
-                fields[name] = [self._value(item, kind[6:-1], origin, cell) for item in items]
+                kind = kind.removeprefix("Array<").removesuffix(">")
+                fields[name] = [self._value(item, kind, origin, cell) for item in items]
             else:
                 fields[name] = self._value(node, kind, origin, cell)
         return fields
@@ -164,8 +164,7 @@ class _Level:
         with node.blamed():
             shape = centered(form, size)
         tags = {"tags": [*map(str, node.items("__tags"))]} if node.items("__tags") else {}
-        return Thing(
-            source=node,
+        entity = LevelObject(
             id=node.text("iid", ""),
             name="",
             kind=node.text("__identifier"),
@@ -174,8 +173,9 @@ class _Level:
             size=size,
             shape=shape,
             properties=tags | self.fields(node, origin, cell),
-            tile=self._look(node, definition, size) if shape and "__tile" in node else None,
         )
+        tile = self._look(node, definition, size) if shape and "__tile" in node else None
+        return Thing(node, entity, tile)
 
     def _look(self, entity: Node, definition: Node, size: Vec2) -> Tile | None:
         if (picture := self.tilesets.picture(entity.child("__tile"))) is None:

@@ -35,16 +35,16 @@ class LevelObject:
     """Width and height, in units."""
     shape: ConvexShape | CompoundShape | Chain | None = field(repr=False)
     """Its outline about `position`, or None for a point."""
-    points: tuple[Vec2, ...] = field(repr=False)
+    points: tuple[Vec2, ...] = field(default=(), repr=False)
     properties: dict[str, Any] = field(repr=False)
     """Its custom properties, by name. One that refers to an object is that LevelObject."""
-    layer_name: str
+    layer_name: str = ""
     """The name of its layer in the editor."""
-    layer: int = field(repr=False)
+    layer: int = field(default=0, repr=False)
     """The drawing layer that puts it in order among the level's grids."""
-    visible: bool = field(repr=False)
+    visible: bool = field(default=True, repr=False)
     """Whether the editor shows it."""
-    text: str | None = field(repr=False)
+    text: str | None = field(default=None, repr=False)
     """The words of a text object, or else None."""
     grid: TileGrid | None = field(default=None, repr=False)
     entity: int | None = None

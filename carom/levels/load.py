@@ -3,19 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..engine import checks
 from ..engine.errors import BadTypeError
 from ..engine.vector import VectorLike
 from ..engine.world import World
-from .description import Description
-from .files import Files
-from .ldtk import read_ldtk
 from .level import Level, LevelObject
-from .plan import Plan
-from .solidity import Solidity
-from .tiled import read_tiled
+
+if TYPE_CHECKING:
+    from .plan import Plan
 
 AnyWorld = TypeVar("AnyWorld", bound=World)
 Spawners: TypeAlias = Mapping[str, Callable[[AnyWorld, LevelObject], object]]
@@ -46,34 +43,21 @@ def load_level(
     spawn = {} if spawn is None else spawn
     if not isinstance(spawn, Mapping) or not all(map(callable, spawn.values())):
         raise BadTypeError(f"spawn must map classes of object to functions, not {spawn!r:.80}.")
-    corner, files = checks.vector("position", position), Files()
-    description = _describe(Path(path), level, files)
-    plan = Plan(description, Solidity(solid, description), corner, set(spawn), files)
+    from .read import read_plan  # slow to import, and many games have no level files
+
+    plan = read_plan(Path(path), level, solid, checks.vector("position", position), set(spawn))
     return _carry_out(plan, world, spawn)
 
 
-def _describe(path: Path, level: str | None, files: Files) -> Description:
-    root = files.document(path)
-    if "layerInstances" in root.values:  # one level's own file, in a folder beside its project
-        folder = root.file.absolute().parent
-        project = files.document(Path(f"{folder}.ldtk"), root)
-        return read_ldtk(project, root.text("identifier"), files)
-    if "defs" in root:
-        return read_ldtk(root, level, files)
-    if level is not None:
-        raise root.error(f"A Tiled map is a single level, so leave out level={level!r}.")
-    return read_tiled(root, files)
-
-
-def _carry_out(plan: Plan, world: World, spawn: Spawners[Any]) -> Level:
+def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> Level:
     level, before = plan.level, _next_id(world)
     try:
         for entry in plan.entries:
             entity = world.spawn(*entry.components)
             if entry.is_grid:
                 level.grids.append(entity)
-            if entry.thing:
-                entry.thing.entity = entity
+            if entry.made_for:
+                entry.made_for.entity = entity
             for name in entry.names:
                 level._layers.setdefault(name, entity)
         for thing in level.objects:

@@ -14,6 +14,8 @@ from ..engine.vector import Vec2
 _THINNEST = 1e-3  # pixels: anything thinner has no inside
 _ELLIPSE_SIDES = 32
 _MOST_TANGLED_POINTS = 200  # crossings grow as the square of this
+_SLIP = 1  # pixels by which a shape drawn by hand may miss the edge of its tile
+_MOST_OVERHANG = 16  # cells
 
 
 def joined(parts: Sequence[ConvexShape]) -> ConvexShape | CompoundShape | None:
@@ -35,7 +37,7 @@ def centered(form: str, size: Vec2) -> ConvexShape | None:
 
 
 def polygon(points: Sequence[Vec2]) -> list[ConvexShape]:
-    """The convex parts of an outline, even one that crosses itself. None if it has no area."""
+    """The convex parts of an outline, even one that crosses itself. Empty if it has no area."""
     if len(points) < 3:
         return []
     drawn = shapely.Polygon(checked_outline(points))
@@ -85,10 +87,6 @@ def by_cell(parts: Iterable[ConvexShape], cell: Vec2) -> dict[tuple[int, int], l
                     corners = (shapely.get_coordinates(piece) - (x, y)).clip(0, 1)
                     cells.setdefault((x, y), []).append(ConvexShape.hull(corners))
     return cells
-
-
-_SLIP = 1  # pixels by which a shape drawn by hand may miss the edge of its tile
-_MOST_OVERHANG = 16  # cells
 
 
 def _covered(low: float, high: float, pixels: float) -> range:

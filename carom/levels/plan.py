@@ -29,8 +29,8 @@ class Entry(NamedTuple):
     """One entity to be."""
 
     components: list[object]
-    names: tuple[str, ...] = ()
-    thing: LevelObject | None = None
+    names: tuple[str, ...] = ()  # of its layer, for `Level.grid`
+    made_for: LevelObject | None = None
 
     @property
     def is_grid(self) -> bool:
@@ -57,16 +57,16 @@ class Plan:
         )
         self._holders = [level.properties]  # of properties that may refer to objects
         # The top object layer is drawn at 0, where whatever a game spawns is by default.
-        holding = [at for at, layer in enumerate(level.layers) if isinstance(layer, ObjectLayer)]
-        first = -max(holding, default=len(level.layers) - 1)
-        for depth, layer in enumerate(level.layers, first):
+        places = [at for at, layer in enumerate(level.layers) if isinstance(layer, ObjectLayer)]
+        zero = max(places, default=len(level.layers) - 1)
+        for depth, layer in enumerate(level.layers, start=-zero):
             if isinstance(layer, TileLayer):
                 self._add_tiles(layer, depth)
             elif isinstance(layer, ImageLayer):
                 self._add_image(layer, depth)
             else:
                 self._add_objects(layer, depth)
-        by_id = {thing.id: thing for thing in self.level.objects}
+        by_id = {each.id: each for each in self.level.objects}
         for properties in self._holders:
             properties.update(_resolved(properties, by_id, corner))
 
@@ -90,49 +90,41 @@ class Plan:
         entries = []
         for thing in layer.things:
             with thing.source.blamed():
-                made = self._object(thing, layer.style, depth)
-                entries.append(Entry(self._components(thing, made, layer.style), thing=made))
-            self.level.objects.append(made)
-            self._holders.append(made.properties)
+                self._place(thing, layer.style, depth)
+                entries.append(Entry(self._components(thing, layer.style), made_for=thing.object))
+            self.level.objects.append(thing.object)
+            self._holders.append(thing.object.properties)
         self.entries += [entries[at] for at in layer.draw_order if entries[at].components]
 
-    def _object(self, thing: Thing, style: Style, depth: int) -> LevelObject:
-        transform = Transform(self._corner + thing.position, thing.angle)
-        options = self._drawing(thing, style, depth)
-        return LevelObject(
-            id=thing.id,
-            name=thing.name,
-            kind=thing.kind,
-            position=transform.position,
-            angle=thing.angle,
-            size=thing.size,
-            shape=thing.shape,
-            points=tuple(map(transform.to_world, thing.points)),
-            properties=dict(thing.properties),
-            layer_name=style.names[-1],
-            layer=depth,
-            visible=options["visible"],
-            text=thing.text,
-            grid=picture_grid(thing.tile, options) if thing.tile else None,
-        )
+    def _place(self, thing: Thing, style: Style, depth: int) -> None:
+        """Move its object into the world, and onto its layer."""
+        placed = thing.object
+        transform = Transform(self._corner + placed.position, placed.angle)
+        placed.position = transform.position
+        placed.points = tuple(map(transform.to_world, placed.points))
+        placed.layer_name, placed.layer = style.names[-1], depth
+        placed.visible = placed.visible and style.visible
+        if thing.tile:
+            placed.grid = picture_grid(thing.tile, self._drawing(thing, style))
 
-    def _components(self, thing: Thing, made: LevelObject, style: Style) -> list[object]:
+    def _components(self, thing: Thing, style: Style) -> list[object]:
         """An object that the game does not spawn is drawn if it is a tile, and may be solid."""
-        if thing.kind in self._claimed:
+        placed = thing.object
+        if placed.kind in self._claimed:
             return []
-        if not (thing.shape and self._solidity.of_thing(thing, style)):
-            return [made.transform, made.grid] if made.grid else []
-        properties = style.properties | thing.properties
+        if not (placed.shape and self._solidity.of_thing(thing, style)):
+            return [placed.transform, placed.grid] if placed.grid else []
+        properties = style.properties | placed.properties
         if not thing.tile:
-            return [made.transform, thing.shape, *_body(properties)]
-        corner = Transform(made.transform.to_world(thing.size / -2), thing.angle)
-        grid = solid_picture_grid(thing, properties, self._drawing(thing, style, made.layer))
+            return [placed.transform, placed.shape, *_body(properties)]
+        corner = Transform(placed.transform.to_world(placed.size / -2), placed.angle)
+        grid = solid_picture_grid(thing, properties, self._drawing(thing, style))
         self._holders.append(properties)
         return [corner, grid]
 
-    def _drawing(self, thing: Thing, style: Style, depth: int) -> dict[str, Any]:
-        options = drawing(style, depth, self._parallax_origin, thing.opacity)
-        return options | {"visible": style.visible and thing.visible}
+    def _drawing(self, thing: Thing, style: Style) -> dict[str, Any]:
+        options = drawing(style, thing.object.layer, self._parallax_origin, thing.opacity)
+        return options | {"visible": thing.object.visible}
 
 
 def _body(properties: Properties) -> list[object]:

@@ -8,7 +8,7 @@ from ..engine.errors import BadTypeError, NotFoundError, suggest
 from .description import Description, Properties, Style, Thing, Tile, TileLayer
 
 
-def names_of(style: Style) -> set[str]:
+def _names_of(style: Style) -> set[str]:
     """Whatever a game may call a layer: its name, its groups', and paths like "group/name"."""
     paths = ("/".join(style.names[: end + 1]) for end in range(len(style.names)))
     return {*style.names, *paths}
@@ -29,10 +29,11 @@ class Solidity:
         self._names = set(names)
         known: set[str] = set(level.kinds)
         for layer in level.layers:
-            known |= names_of(layer.style)
+            known |= _names_of(layer.style)
             if isinstance(layer, TileLayer):
                 known |= {tile.kind for tile in layer.tiles.values() if tile.kind}
-        for name in sorted(self._names - known):
+        if unknown := self._names - known:
+            name = min(unknown)
             raise NotFoundError(
                 f"solid names {name!r}, but {level.name} has no such layer or class of tile. "
                 + suggest(name, sorted(known))
@@ -44,7 +45,7 @@ class Solidity:
 
     def of_thing(self, thing: Thing, style: Style) -> bool:
         shaped = thing.tile is not None and thing.tile.collides
-        return self._collides(thing.properties, style, self._is_named(style), shaped)
+        return self._collides(thing.object.properties, style, self._is_named(style), shaped)
 
     def _collides(self, own: Properties, style: Style, named: bool, shaped: bool) -> bool:
         properties = style.properties | own
@@ -57,7 +58,7 @@ class Solidity:
         return _flag(properties, "solid", usual)
 
     def _is_named(self, style: Style) -> bool:
-        return not self._names.isdisjoint(names_of(style))
+        return not self._names.isdisjoint(_names_of(style))
 
 
 def _flag(properties: Properties, name: str, default: bool) -> bool:

@@ -9,8 +9,9 @@ from ..components.shapes import Chain, ConvexShape
 from ..engine.errors import LimitError
 from ..engine.vector import Vec2
 from . import outlines
-from .description import ZERO, AnyShape, Properties, Thing
+from .description import ZERO, Properties, Thing
 from .files import Files
+from .level import LevelObject
 from .nodes import MAX_DEPTH, Node
 from .tiled_properties import class_of, read_properties
 from .tiled_tilesets import Tileset, Tilesets
@@ -31,38 +32,44 @@ class Objects:
 
     def thing(self, instance: Node, tilesets: Tilesets | None, origin: Vec2) -> Thing:
         """`origin` is where Tiled's (0, 0) lies. With no `tilesets`, a tile is a plain box."""
+        node, properties, gid_template = self._inherited(instance)
+        read = LevelObject(
+            id=node.integer("id", 0),
+            name=node.text("name", ""),
+            kind=class_of(node),
+            position=ZERO,
+            angle=math.radians(-node.number("rotation", 0)) + 0.0,  # which turns -0.0 into 0.0
+            size=Vec2(node.number("width", 0, low=0), node.number("height", 0, low=0)),
+            shape=None,
+            properties=properties,
+            text=node.child("text").text("text", "") if "text" in node else None,
+            visible=node.flag("visible", True),
+        )
+        thing = Thing(node, read, opacity=node.number("opacity", 1, 0, 1))
+        if tilesets and node.integer("gid", 0):
+            if gid_template:  # it numbers its tiles in its own way
+                tilesets = self.tilesets([gid_template.child("tileset")])
+            _give_tile(thing, tilesets)
+        else:
+            _give_outline(read, node)
+        # So far its position is from Tiled's (x, y), about which it turns.
+        pivot = origin + (node.number("x", 0), -node.number("y", 0))
+        read.position = pivot + _turned(read.position, read.angle)
+        return thing
+
+    def _inherited(self, instance: Node) -> tuple[Node, Properties, Node | None]:
+        """Its values and properties over its templates', and any template that its gid is from."""
         values: dict[str, Any] = {}
         properties: Properties = {}
-        tile_owner = None
+        gid_template = None
         for node, template in reversed(self._lineage(instance)):
             if any(node.get(form, False) for form in _FORMS):
                 values = {key: value for key, value in values.items() if key not in _FORMS}
             values |= node.values | ({"type": kind} if (kind := class_of(node)) else {})
             properties |= read_properties(node)
             if "gid" in node:
-                tile_owner = template
-        node = Node(values, instance.file, instance.trail)
-        thing = Thing(
-            source=node,
-            id=node.integer("id", 0),
-            name=node.text("name", ""),
-            kind=class_of(node),
-            position=ZERO,
-            angle=math.radians(-node.number("rotation", 0)) + 0.0,
-            size=Vec2(node.number("width", 0, low=0), node.number("height", 0, low=0)),
-            shape=None,
-            properties=properties,
-            text=node.child("text").text("text", "") if "text" in node else None,
-            visible=node.flag("visible", True),
-            opacity=node.number("opacity", 1, 0, 1),
-        )
-        if tilesets and node.integer("gid", 0):
-            own = self.tilesets([tile_owner.child("tileset")]) if tile_owner else tilesets
-            thing = _with_tile(thing, own)
-        else:
-            thing = _with_outline(thing)
-        pivot = origin + (node.number("x", 0), -node.number("y", 0))
-        return dataclasses.replace(thing, position=pivot + _turned(thing.position, thing.angle))
+                gid_template = template
+        return Node(values, instance.file, instance.trail), properties, gid_template
 
     def _tileset(self, entry: Node) -> Tileset:
         node = self._files.document(entry.path("source"), entry) if "source" in entry else entry
@@ -91,57 +98,52 @@ class Objects:
         parts: list[ConvexShape] = []
         properties: Properties = {}
         for node in group.children("objects"):
-            thing = self.thing(node, None, ZERO)
+            drawn = self.thing(node, None, ZERO).object
             with node.blamed():
-                parts += _filled(thing)
-            properties |= thing.properties
+                parts += _filled(drawn)
+            properties |= drawn.properties
         return parts, properties
 
 
-def _filled(thing: Thing) -> tuple[ConvexShape, ...]:
+def _filled(drawn: LevelObject) -> tuple[ConvexShape, ...]:
     """In a tile, a polyline encloses an area; a straight one is half a pixel thick each way."""
-    parts = thing.shape.parts if thing.shape else ()
-    if isinstance(thing.shape, Chain):
-        parts = tuple(outlines.polygon(thing.points) or [ConvexShape.hull(thing.points, 0.5)])
-    return outlines.mapped(parts, lambda point: thing.position + _turned(point, thing.angle))
+    parts = drawn.shape.parts if drawn.shape else ()
+    if isinstance(drawn.shape, Chain):
+        parts = tuple(outlines.polygon(drawn.points) or [ConvexShape.hull(drawn.points, 0.5)])
+    return outlines.mapped(parts, lambda point: drawn.position + _turned(point, drawn.angle))
 
 
-def _with_outline(thing: Thing) -> Thing:
-    node, size = thing.source, thing.size
+def _give_outline(read: LevelObject, node: Node) -> None:
     form = next((form for form in _FORMS if node.get(form, False)), "rectangle")
     if form not in ("polygon", "polyline"):
         with node.blamed():
-            box = None if form == "point" else outlines.centered(form, size)
-        return dataclasses.replace(thing, shape=box, position=Vec2(size.x / 2, -size.y / 2))
+            read.shape = None if form == "point" else outlines.centered(form, read.size)
+        read.position = Vec2(read.size.x / 2, -read.size.y / 2)
+        return
     points = tuple(Vec2(each.number("x"), -each.number("y")) for each in node.children(form))
-    shape: AnyShape | None = None
     with node.blamed():
         if form == "polygon":
-            shape = outlines.joined(outlines.polygon(points))
+            read.shape = outlines.joined(outlines.polygon(points))
         elif len(set(points)) > 1:
-            shape = Chain(points, closed=points[0] == points[-1] and len(set(points)) > 2)
-    size = Vec2(*(max(axis) - min(axis) for axis in zip(*points, strict=True)))
-    return dataclasses.replace(thing, shape=shape, points=points, size=size)
+            read.shape = Chain(points, closed=points[0] == points[-1] and len(set(points)) > 2)
+    read.points = points
+    read.size = Vec2(*(max(axis) - min(axis) for axis in zip(*points, strict=True)))
 
 
-def _with_tile(thing: Thing, tilesets: Tilesets) -> Thing:
-    node = thing.source
+def _give_tile(thing: Thing, tilesets: Tilesets) -> None:
+    node, read = thing.source, thing.object
     tileset, index, flips = tilesets.find(node.integer("gid"), node)
-    size = thing.size if min(thing.size) > 0 else tileset.tile(index, flips, None).size
-    tile = tileset.tile(index, flips, thing.size if min(thing.size) > 0 else None)
-    center = tile.offset + tile.size / 2
+    box = read.size if min(read.size) > 0 else None
+    tile = tileset.tile(index, flips, box)
+    center, (width, height) = tile.offset + tile.size / 2, box or tile.size
     with node.blamed():
         drawn = outlines.joined(outlines.mapped(tile.parts, lambda point: point - center))
-        shape = drawn or outlines.centered("rectangle", tile.size)
-    return dataclasses.replace(
-        thing,
-        kind=thing.kind or tile.kind,
-        position=center - (size.x * tileset.anchor[0], size.y * tileset.anchor[1]),
-        size=tile.size,
-        shape=shape,
-        properties=tile.properties | thing.properties,
-        tile=dataclasses.replace(tile, offset=tile.size / -2),
-    )
+        read.shape = drawn or outlines.centered("rectangle", tile.size)
+    read.kind = read.kind or tile.kind
+    read.position = center - (width * tileset.anchor[0], height * tileset.anchor[1])
+    read.size = tile.size
+    read.properties = tile.properties | read.properties
+    thing.tile = dataclasses.replace(tile, offset=tile.size / -2)
 
 
 def _turned(point: Vec2, angle: float) -> Vec2:
