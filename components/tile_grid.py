@@ -60,7 +60,7 @@ class TileGrid(Strict):
 
     _needs = ((Transform,),)
 
-    _colliding = (-1, True)  # with the revision at which it was worked out
+    _colliding = (-1, True)  # a revision, and whether any tile could collide at it
 
     tile_size = Checked[Vec2, float | VectorLike](_tile_size)
     """The width and height of a cell, in units. One number sets both."""
@@ -233,7 +233,7 @@ class TileGrid(Strict):
                 self._tiles[:] = tiles
                 self._record_cells(cells)
             self._kept = (self._edit_count, tiles)
-        if self._types._types != other._types._types:
+        if not self._types._same_as(other._types):
             self.types = other.types
         vars(self).update((name, value) for name, value in vars(other).items() if name[0] != "_")
 
@@ -255,16 +255,14 @@ class TileGrid(Strict):
     @property
     def _collides(self) -> bool:
         """False for a grid that is only a picture."""
-        if self._colliding[0] != self._revision:
+        revision, collides = self._colliding
+        if revision != self._revision:
             pieces = self._types._kind_tables().kinds["piece_count"]
-            declared = pieces[list(self._types)]
-            # With no types it is all but sure to, and every edit would mean another scan.
-            plain = not len(declared) or declared.any()
-            self._colliding = (
-                self._revision,
-                bool(plain or pieces.take(self._tiles, mode="clip").any()),
-            )
-        return self._colliding[1] or self.solid_border
+            # Unless all its types are scenery it is all but sure to, so an edit needs no scan.
+            scenery = len(self._types) > 0 and not pieces[list(self._types)].any()
+            collides = not scenery or bool(pieces.take(self._tiles, mode="clip").any())
+            self._colliding = (self._revision, collides)
+        return collides or self.solid_border
 
     def _record(self, cells: Rectangle) -> None:
         self._edit_count += 1

@@ -129,7 +129,7 @@ class TileTypes(MutableMapping[int, TileType]):
         self._changed()
 
     def __delitem__(self, tile: int) -> None:
-        self[tile]
+        self[tile]  # raises if there is none
         del self._types[tile]
         self._changed()
 
@@ -155,6 +155,11 @@ class TileTypes(MutableMapping[int, TileType]):
         vars(twin).update(vars(self), _types=dict(self._types))
         return twin
 
+    def _same_as(self, other: "TileTypes") -> bool:
+        """By identity: a game's `data` may be equal and yet differ, or refuse to be compared."""
+        mine, theirs = self._types, other._types
+        return mine.keys() == theirs.keys() and all(mine[tile] is theirs[tile] for tile in mine)
+
     def _changed(self) -> None:
         self._changes += 1
         self._passable = self._kinds = None
@@ -162,10 +167,7 @@ class TileTypes(MutableMapping[int, TileType]):
     def _passable_table(self) -> Rows:
         """By tile id, whether it lets things through. Ids past the end are solid."""
         if self._passable is None:
-            ids = [
-                0,
-                *(tile for tile, kind in self._types.items() if kind.sensor or not kind.solid),
-            ]
+            ids = [0] + [tile for tile, kind in self.items() if kind.sensor or not kind.solid]
             self._passable = np.zeros(max(ids) + 1, bool)
             self._passable[ids] = True
         return self._passable

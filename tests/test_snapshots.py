@@ -11,6 +11,7 @@ from carom import (
     CaromError,
     PhysicsSystem,
     TileGrid,
+    TileType,
     Transform,
     Velocity,
     World,
@@ -67,6 +68,33 @@ def test_handles_ids_and_objects_come_back():
         assert world.get(kept, Bag) is bag is esper.component_for_entity(kept, Bag)
         assert world.components(lost) == [Bag(["gem"]), Transform((5, 5))]
         assert (len(world), world.has(kept, Velocity)) == (2, False)
+
+
+@dataclass(frozen=True)
+class Label:
+    words: list
+
+
+def test_a_frozen_component_comes_back_without_refilling_esper(monkeypatch):
+    world = World()
+    entity = world.spawn(Label(["old"]))
+    snapshot = world.snapshot()
+    monkeypatch.delattr(esper, "clear_database")
+    for _ in range(2):
+        world.get(entity, Label).words.append("new")
+        world.restore(snapshot)
+        assert world.get(entity, Label) == Label(["old"])
+        assert world.get(entity, Label) is esper.component_for_entity(entity, Label)
+
+
+@pytest.mark.parametrize(("saved", "later"), [(1, True), (np.arange(3), np.ones(3))])
+def test_tile_types_come_back_whatever_their_data(saved, later):
+    world, grid = World(), TileGrid([[1]], types={1: TileType(data=saved)})
+    world.spawn(Transform(), grid)
+    snapshot = world.snapshot()
+    grid.types[1] = TileType(data=later)
+    world.restore(snapshot)
+    assert grid.types[1].data is saved
 
 
 def test_ids_used_up_by_plain_esper_stay_used():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
-import secrets
 import stat
 import struct
 from collections.abc import Sequence
@@ -77,7 +76,7 @@ def write(path: Path, data: bytes) -> None:
     path = Path(os.path.realpath(path))  # replace what a link points to, not the link
     if path.exists() and not path.is_file():
         raise BadValueError("It is not a file.")
-    draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)

@@ -15,11 +15,12 @@ from ..errors import LimitError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES, MAX_SAVED_ID
 from . import keepers, kinds
+from .census import Census, is_constant
 from .columns import require, within
 from .copies import Copier
 from .decoder import Decoder
 from .encoder import Encoder, Node
-from .snapshot import Census, Snapshot, check_setup, keepers_of, setup_of
+from .snapshot import Snapshot, check_setup, setup_of
 
 if TYPE_CHECKING:
     from ..world import World
@@ -77,7 +78,7 @@ def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
         (kind,) = set(map(type, held))
         require(len(held) == len(slots) and kind not in census.slots, f"the {kind.__name__}s")
         require(held[0] is not None and not isinstance(held[0], Component | type), "a component")
-        (census.constants if getattr(kind, "_immutable", False) else objects)[kind] = held
+        (census.constants if is_constant(kind) else objects)[kind] = held
         census.slots[kind] = slots
     events = list(map(decoder.decode, document["events"]))
     cursors = list(document["cursors"])
@@ -104,7 +105,7 @@ def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
         copier.copy(declared),
         {},
     )
-    for name, keeper in keepers_of(world).items():
+    for name, keeper in keepers.keepers_of(world).items():
         state._engine[name] = keepers.read(keeper, document["engine"].get(name, {}), decoder, state)
     return state
 

@@ -15,12 +15,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..ecs.system import System
 from .columns import check_numbers, converted, leaves, require
 from .decoder import Decoder
 from .encoder import Encoder, Node
 
 if TYPE_CHECKING:
+    from ..world import World
     from .snapshot import Snapshot
+
+
+def keepers_of(world: World) -> dict[str, Any]:
+    """The built-in systems and services with state of their own: `_capture` and `_restore`."""
+    kinds = (kind for system in world.systems for kind in getattr(system, "_kept_services", ()))
+    return {kind.__name__: world._service(kind) for kind in kinds} | {
+        f"{at} {type(system).__name__}": system
+        for at, system in enumerate(world.systems)
+        if isinstance(system, System) and hasattr(system, "_capture")
+    }
 
 
 def write(value: Any, encoder: Encoder) -> Node:

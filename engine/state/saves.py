@@ -13,8 +13,9 @@ from ..errors import BadTypeError, BadValueError, CaromError, LimitError
 from . import archive, document
 from .decoder import Decoder
 from .encoder import Digester, Encoder, as_text, digest
+from .keepers import keepers_of
 from .kinds import Names
-from .snapshot import Snapshot, keepers_of
+from .snapshot import Snapshot
 from .upgrades import current_format, upgrade
 
 if TYPE_CHECKING:

@@ -7,32 +7,22 @@ broad-phase trees, is brought up to date through the same marks as any other edi
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from operator import is_
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..ecs.events import Posting
+from ..ecs.registry import Registry
 from ..ecs.storage import Storage, Table, as_run
-from ..ecs.system import System
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
 from ..jit.buffer import byte_rows
+from .census import Census, known_census, remember_census, restore_census, take_census
 from .copies import Copier
+from .keepers import keepers_of
 
 if TYPE_CHECKING:
     from ..world import World
 
-
-@dataclass(frozen=True, eq=False)
-class Census:
-    """Which entities there are, and which components they have."""
-
-    last_id: int
-    entities: Rows  # by slot, 0 in a free one, up to the last slot that has to be listed
-    free: Rows  # those free slots, the next to be used last
-    slots: dict[type, Rows]  # ascending; only the kinds that some entity has
-    constants: dict[type, list[Any]]  # the components that cannot change, in the order of `slots`
+__all__ = ["Census", "Snapshot", "check_setup", "put_back", "setup_of", "take"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +64,7 @@ def setup_of(world: World) -> tuple[float, float, tuple[str, ...]]:
 def take(world: World) -> Snapshot:
     world._registry.flush()
     world._settle()
-    census, tables, copier = _census(world), world._storage.tables, Copier(world)
+    census, tables, copier = take_census(world._registry), world._storage.tables, Copier(world)
     columns, objects = {}, {}
     for kind, slots in census.slots.items():
         if tables[kind].columnar:
@@ -104,17 +94,10 @@ def put_back(world: World, snapshot: Snapshot) -> None:
     if not isinstance(snapshot, Snapshot):
         raise BadTypeError(f"restore takes what world.snapshot() returned, not {snapshot!r:.80}.")
     check_setup(world, snapshot._setup)
-    registry, storage, census = world._registry, world._storage, snapshot._census
+    registry = world._registry
     registry.flush()
-    if _known_census(world) is not census:
-        _restore_census(storage, census)
-    for kind, rows in snapshot._columns.items():
-        _restore_column(storage.tables[kind], census.slots[kind], rows)
     copier = Copier(world, snapshot._originals if snapshot._origin == registry.name else {})
-    _restore_objects(storage, snapshot, copier)
-    if _known_census(world) is not census:
-        registry.rebuild(census.last_id)
-        registry.census = (_fingerprint(world), census)
+    _restore_components(registry, snapshot, copier)
     world._steps = snapshot._steps
     world.random.setstate(snapshot._random)
     world._log.replace(snapshot._postings)
@@ -138,76 +121,23 @@ def check_setup(world: World, setup: tuple[float, float, tuple[str, ...]]) -> No
             )
 
 
-def keepers_of(world: World) -> dict[str, Any]:
-    """The built-in systems and services with state of their own: `_capture` and `_restore`."""
-    kinds = (kind for system in world.systems for kind in getattr(system, "_kept_services", ()))
-    return {kind.__name__: world._service(kind) for kind in kinds} | {
-        f"{at} {type(system).__name__}": system
-        for at, system in enumerate(world.systems)
-        if isinstance(system, System) and hasattr(system, "_capture")
-    }
-
-
-def _fingerprint(world: World) -> tuple[int, int, int]:
-    return world._storage.version, world._registry.last_id, len(world._storage.slots)
-
-
-def _known_census(world: World) -> Census | None:
-    fingerprint, census = world._registry.census
-    current = fingerprint == _fingerprint(world) and world._registry.knows_last_id
-    return census if current else None
-
-
-def _census(world: World) -> Census:
-    """Shared between snapshots for as long as nothing is spawned, added or removed."""
-    known = _known_census(world)
-    if known is not None:
-        return known
-    storage, registry = world._storage, world._registry
-    registry.find_last_id()
-    free = np.array(storage.free, np.int64)
-    # The slots at the far end are free in the order that growing the storage would list them.
-    unlisted = int(np.r_[free == storage.capacity - 1 - np.arange(len(free)), False].argmin())
-    used = [table for table in storage.tables.values() if table.count]
-    slots = {table.kind: table.present.nonzero()[0] for table in used}
-    constants = {
-        table.kind: [each for each in table.objects if each is not None]
-        for table in used
-        if getattr(table.kind, "_immutable", False)
-    }
-    entities = storage.entities[: storage.capacity - unlisted].copy()
-    census = Census(registry.last_id, entities, free[unlisted:], slots, constants)
-    registry.census = (_fingerprint(world), census)
-    return census
-
-
-def _restore_census(storage: Storage, census: Census) -> None:
-    """A component whose entity survives stays the same object, so handles to it stay good."""
-    listed = len(census.entities)
-    storage.reserve(listed - len(storage.slots))
-    wanted = np.zeros(storage.capacity, np.int64)
-    wanted[:listed] = census.entities
-    changed = (wanted != storage.entities).nonzero()[0]
-    for entity in filter(None, storage.entities[changed].tolist()):
-        storage.release(entity)
-    storage.entities[changed] = wanted[changed]
-    storage.slots.update((int(wanted[slot]), slot) for slot in changed.tolist() if wanted[slot])
-    storage.free = [*range(storage.capacity - 1, listed - 1, -1), *census.free.tolist()]
-    storage.version += 1
-    for table in [storage.table(kind) for kind in {**storage.tables, **census.slots}]:
-        present = np.zeros(storage.capacity, bool)
-        present[census.slots.get(table.kind, [])] = True
-        for slot in (table.present & ~present).nonzero()[0].tolist():
-            table.detach(slot)
-        missing = (present & ~table.present).nonzero()[0]
-        if table.columnar and len(missing):
-            blank = table.kind._from_bytes(bytearray(table.row_size))  # type: ignore[attr-defined]
-            table.attach_many(missing, [blank])
-    for kind, components in census.constants.items():
-        table, slots = storage.tables[kind], census.slots[kind].tolist()
-        if not all(map(is_, map(table.objects.__getitem__, slots), components)):
-            for slot, component in zip(slots, components, strict=True):
-                table.attach(slot, component)
+def _restore_components(registry: Registry, snapshot: Snapshot, copier: Copier) -> None:
+    """Refilling esper costs many steps, so that is done only if the census is another."""
+    storage, census = registry.storage, snapshot._census
+    same_census = known_census(registry) is census
+    if not same_census:
+        restore_census(storage, census)
+    for kind, rows in snapshot._columns.items():
+        _restore_column(storage.tables[kind], census.slots[kind], rows)
+    for table, slot, component in _thawed(storage, snapshot, copier):
+        if same_census and component is not table.objects[slot]:  # a frozen one, say
+            registry.add(int(storage.entities[slot]), component)
+        else:
+            table.attach(slot, component)
+        table.mark(slot)
+    if not same_census:
+        registry.rebuild(census.last_id)
+    remember_census(registry, census)
 
 
 def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
@@ -217,7 +147,8 @@ def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
         table.mark(where)
 
 
-def _restore_objects(storage: Storage, snapshot: Snapshot, copier: Copier) -> None:
+def _thawed(storage: Storage, snapshot: Snapshot, copier: Copier) -> list[tuple[Table, int, Any]]:
+    """The components that are neither columns nor constants, each with its table and slot."""
     places = [
         (storage.tables[kind], slot, frozen)
         for kind, copies in snapshot._objects.items()
@@ -226,6 +157,4 @@ def _restore_objects(storage: Storage, snapshot: Snapshot, copier: Copier) -> No
     # All are matched up first, so that components that refer to each other still do.
     for table, slot, frozen in places:
         copier.match(frozen, table.objects[slot])
-    for table, slot, frozen in places:
-        table.attach(slot, copier.thaw(frozen))
-        table.mark(slot)
+    return [(table, slot, copier.thaw(frozen)) for table, slot, frozen in places]
