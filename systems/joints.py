@@ -38,19 +38,24 @@ class JointKeeper:
     def __init__(self, world: World, simulation: Simulation) -> None:
         self._world, self._storage, self._simulation = world, world._storage, simulation
         self.watches: dict[Table, Watch] = {}
-        self._version = -1
+        self._version = -1  # the storage's, at the last `update`
+        self._tables_seen = 0
 
     def find_tables(self) -> None:
-        for kind, table in list(self._storage.tables.items()):
+        """Watch any new kind of joint. They go by name, as a load brings them in any order."""
+        storage = self._storage
+        if self._tables_seen == len(storage.tables):
+            return
+        self._tables_seen = len(storage.tables)
+        for kind, table in storage.tables.items():
             if issubclass(kind, Joint) and table not in self.watches:
-                self.watches[table] = self._storage.watch(kind)
+                self.watches[table] = storage.watch(kind)
         self.watches = dict(sorted(self.watches.items(), key=lambda item: item[0].kind.__name__))
 
     def update(self) -> None:
         """Take in the edits to joints. Call it before the bodies' own, as it adds to them."""
         storage = self._storage
-        if self._version != storage.version:
-            self.find_tables()
+        self.find_tables()
         edited = False
         for table, watch in self.watches.items():
             if watch.pending:
@@ -78,17 +83,20 @@ class JointKeeper:
         self._simulation.joints, self._version = [], -1
 
     def remove_broken(self) -> None:
+        world = self._world
         for table in self.watches:
             slots = self._storage.select((table.kind,))
             forces = table.rows["reaction_force"][slots]
-            for slot in slots[
-                np.sqrt((forces * forces).sum(axis=1)) > table.rows["break_force"][slots]
-            ]:
-                joint, entity = table.objects[slot], int(self._storage.entities[slot])
-                self._world.emit(
-                    JointBroke(entity, joint.a, int(table.rows["b"][slot]), joint.reaction_force)
-                )
-                self._world._registry.disown(entity, table.kind)
+            broken = np.sqrt((forces * forces).sum(axis=1)) > table.rows["break_force"][slots]
+            for slot in slots[broken].tolist():
+                if (joint := table.objects[slot]) is None:  # it has gone with an earlier one
+                    continue
+                entity, b = int(self._storage.entities[slot]), int(table.rows["b"][slot])
+                world.emit(JointBroke(entity, joint.a, b, joint.reaction_force))
+                if entity in (joint.a, b):  # a body that holds its own joint stays
+                    world.remove(entity, table.kind)
+                else:
+                    world.despawn(entity)
 
     def _adopt(self, table: Table, slot: int) -> None:
         row, entity = table.rows[slot], int(self._storage.entities[slot])
@@ -135,18 +143,17 @@ class JointKeeper:
         groups = [
             (table, self._storage.select((table.kind,))) for table in self.watches if table.count
         ]
-        links = [np.zeros(0, dtype_of(Link))]
-        for table, slots in groups:
-            binding = table.rows["binding"]
-            links.append(np.zeros(len(slots), dtype_of(Link)))
-            links[-1]["slot_a"], links[-1]["slot_b"] = (
-                binding["slot_a"][slots],
-                binding["slot_b"][slots],
-            )
-            links[-1]["joint"] = binding["entity"][slots]
-            links[-1]["collide"] = table.rows["collide_connected"][slots]
+        links = [np.zeros(0, dtype_of(Link)), *(_links_of(table, slots) for table, slots in groups)]
         disturbed = self._simulation.link(
             [(table.rows, slots) for table, slots in groups], np.concatenate(links)
         )
         if len(disturbed):
             self._storage.tables[RigidBody].mark(disturbed)
+
+
+def _links_of(table: Table, slots: Rows) -> Rows:
+    links, binding = np.zeros(len(slots), dtype_of(Link)), table.rows["binding"]
+    links["slot_a"], links["slot_b"] = binding["slot_a"][slots], binding["slot_b"][slots]
+    links["joint"] = binding["entity"][slots]
+    links["collide"] = table.rows["collide_connected"][slots]
+    return links

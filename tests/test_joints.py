@@ -8,6 +8,7 @@ from pytest import approx  # noqa: PT013
 
 from carom import (
     CaromError,
+    ChildOf,
     ConvexShape,
     Disabled,
     DistanceJoint,
@@ -170,6 +171,17 @@ def test_a_joint_breaks_past_its_force():
     world.step(60)
     assert (world.alive(strong), world.alive(weak)) == (True, False)
     assert position(world, dropped).y < -4
+
+
+def test_a_broken_joint_takes_its_children_but_not_a_body_that_holds_it():
+    world = physics()
+    first, second = body(world, (0, 0)), body(world, (5, 0))
+    joint = world.spawn(WeldJoint(0, first, (0, 0), break_force=1), Transform())
+    marker = world.spawn(ChildOf(joint))
+    world.add(second, WeldJoint(0, second, (5, 0), break_force=1))
+    world.step(2)
+    assert [world.alive(each) for each in (joint, marker, second)] == [False, False, True]
+    assert not world.has(second, WeldJoint)
 
 
 @pytest.mark.parametrize("plain_esper", [False, True])
