@@ -5,7 +5,7 @@ import numpy as np
 from ..components.mover import equip
 from ..components.rigid_body import RigidBody
 from ..components.transform import Velocity
-from ..engine.errors import BadValueError, LimitError
+from ..engine.errors import BadValueError, CaromError, LimitError
 from ..engine.geometry.probe import Sieve
 from ..engine.geometry.store import ShapeStore
 from ..engine.vector import Vec2
@@ -26,26 +26,32 @@ def explode(world: World, center: Vec2, radius: float, impulse: float, seen: Sie
     slots = [world._storage.slots[near.entity] for near, _ in caught]
     equip(world, RigidBody, np.array(slots, np.int64))
     store = world._service(Colliders).place()
-    before: list[tuple[Velocity, Vec2, float]] = []
-    for slot, (near, body) in zip(slots, caught, strict=True):
-        point, direction = near.point, -near.normal
-        if near.distance <= 0:
-            point = body.center_of_mass
-            direction = _UP if point == center else (point - center).normalized()
-        fade = 1 - max(near.distance, 0.0) / radius
-        metres = _width(store, slot, direction) / world.units_per_metre
-        velocity = world.get(near.entity, Velocity)
-        before.append((velocity, velocity.linear, velocity.angular))
-        try:
+    velocities = [world.get(near.entity, Velocity) for near, _ in caught]
+    before = [(velocity.linear, velocity.angular) for velocity in velocities]
+    try:
+        for slot, (near, body) in zip(slots, caught, strict=True):
+            point, direction = _aim(center, near, body)
+            fade = 1 - max(near.distance, 0.0) / radius
+            metres = _width(store, slot, direction) / world.units_per_metre
             body.apply_impulse(direction * (impulse * metres * fade), point)
-        except BadValueError:
-            for velocity, linear, angular in before:
-                velocity.linear, velocity.angular = linear, angular
-            raise LimitError(
-                f"An impulse of {impulse:g} would throw entity {near.entity} past the limit of "
-                "speed. Use a smaller one."
-            ) from None
+    except CaromError as error:
+        for velocity, (linear, angular) in zip(velocities, before, strict=True):
+            velocity.linear, velocity.angular = linear, angular
+        if not isinstance(error, BadValueError):
+            raise
+        raise LimitError(
+            f"An impulse of {impulse:g} would throw entity {near.entity} past the limit of "
+            "speed. Use a smaller one."
+        ) from None
     return sorted(near.entity for near, _ in caught)
+
+
+def _aim(center: Vec2, near: Nearest, body: RigidBody) -> tuple[Vec2, Vec2]:
+    """Where the blow lands, and its direction. From inside, it goes through the centre of mass."""
+    if near.distance > 0:
+        return near.point, -near.normal
+    point = body.center_of_mass
+    return point, _UP if point == center else (point - center).normalized()
 
 
 def _width(store: ShapeStore, slot: int, direction: Vec2) -> float:

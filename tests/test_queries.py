@@ -297,6 +297,13 @@ def test_an_explosion_too_strong_for_one_body_moves_none(world):
     assert world.get(heavy, Velocity).linear == (0, 0)
 
 
+def test_an_explosion_that_reaches_a_body_with_no_mass_moves_none(world):
+    crate, _ = body(world, (1, 0)), body(world, (3, 0), Chain([(0, 0), (0, 1)]))
+    with pytest.raises(CaromError, match="Chain has no mass"):
+        world.explode((0, 0), 9, 1)
+    assert world.get(crate, Velocity).linear == (0, 0)
+
+
 @pytest.mark.parametrize(
     ("ask", "named"),
     [
