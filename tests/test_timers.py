@@ -194,6 +194,20 @@ def test_start_shows_before_the_first_step_and_throughout_the_delay(world):
     assert pose.x == pytest.approx(3)
 
 
+@dataclass(frozen=True)
+class Fixed:
+    size: float = 0
+
+
+@pytest.mark.parametrize("start", [None, 0.5])
+def test_a_tween_of_a_field_that_cannot_be_written_fails_once(world, start):
+    entity = world.spawn(Fixed(), Tween(Fixed, "size", 1, 1, start=start))
+    with pytest.raises(CaromError, match=r"Fixed\.size cannot be written"):
+        world.step()
+    world.step()
+    assert world.components(entity) == [Fixed()]
+
+
 def populate(world):
     world.spawn(Timer(0.3, repeat=True), Reload(0.7))
     world.spawn(Transform(), Lifetime(0.9))
