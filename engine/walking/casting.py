@@ -13,7 +13,7 @@ from ..geometry.reading import Reading, distance_to, steady, time_to
 from ..geometry.separation import following
 from ..jit import kernel
 from ..vector import Vec2
-from .figure import Figure, Obstacle, obstacle_at, own_piece, piece_of, spare_piece
+from .figure import FLUSH, Figure, Obstacle, obstacle_at, own_piece, piece_of, spare_piece
 
 UPRIGHT = 0.1  # A normal with less than this along `up`, either way, is a wall's.
 _ONE_WAY = 0.49  # A one-way piece is solid up to 60 degrees from its top.
@@ -76,7 +76,7 @@ def _passing_beside(figure: Figure, entity: int, at: Vec2, point: Vec2) -> bool:
         for vertex in piece_of(figure, obstacle).core:
             outside = max(outside, dot(point - vertex.point, vertex.normal))
         beside = outside <= obstacle.radius + figure.slack
-        if beside and gap_to(figure, obstacle, at).rank < -4 * figure.slack:
+        if beside and gap_to(figure, obstacle, at).rank < -FLUSH * figure.slack:
             return True
     return False
 
@@ -92,16 +92,15 @@ def cast(figure: Figure, at: Vec2, shift: Vec2, ignored: int) -> Stop:
         if figure.forced and obstacle.kind == DYNAMIC and obstacle.entity != figure.ground:
             continue
         one_way, gap = obstacle.one_way, gap_to(figure, obstacle, at).rank
-        if one_way and (figure.dropping or gap < -4 * figure.slack):
+        if one_way and (figure.dropping or gap < -FLUSH * figure.slack):
             continue
         target, probe = piece_of(figure, obstacle), own_piece(figure, min(gap, 0.0) - figure.slack)
         hit = time_to(target, probe, steady(at, shift), spare_piece(figure).core)
         if hit.rank >= soonest or (one_way and not faces(obstacle, hit.normal)):
             continue
-        if not (
-            one_way and _passing_beside(figure, obstacle.entity, at + shift * hit.rank, hit.point)
-        ):
-            soonest, first, point, normal = hit.rank, index, hit.point, hit.normal
+        if one_way and _passing_beside(figure, obstacle.entity, at + shift * hit.rank, hit.point):
+            continue
+        soonest, first, point, normal = hit.rank, index, hit.point, hit.normal
     if first < 0:
         return Stop(1.0, -1, point, normal, False)
     fraction = max(soonest - figure.slack / max(-dot(shift, normal), 1e-300), 0.0)

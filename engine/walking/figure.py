@@ -7,6 +7,8 @@ from ..vector import Vec2
 
 ROUNDING = 2e-5  # m. The least radius of a corner; a box's own is under half this deep in a slope.
 SLACK = 1e-7  # m. The shape is cast this much smaller, so it fits a gap of just its own size.
+FLUSH = 4  # slacks. Lengths that differ by less count as equal: each cast may stop one short.
+FEELER = 100  # slacks. A cast this long finds what the figure rests against, and nothing else.
 
 
 class Obstacle(Record):

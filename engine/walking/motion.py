@@ -9,9 +9,11 @@ from ..jit import Array, entry, kernel
 from ..limits import MAX_COORDINATE, MAX_SPEED
 from ..vector import Vec2
 from .casting import Stop
-from .figure import Figure, obstacle_at
+from .figure import FEELER, Figure, obstacle_at
 from .sliding import NOBODY, Slide, along, find_ground, glide, nothing, over, stride
 from .state import Walker, after_falling, after_jumping, steered
+
+_SIDEWAYS = 0.25  # A wall is to one side if its normal has more than this along `right`.
 
 
 class Plan(NamedTuple):
@@ -85,10 +87,10 @@ def _cling(figure: Figure, plan: Plan, slide: Slide, start: Vec2, upward: float)
     hill, yet runs off a ledge.
     """
     if not (plan.grounded or slide.landed):
-        return 100 * figure.slack
+        return FEELER * figure.slack
     moved, upward = slide.at - start, clamp(upward, figure.level, 1.0)
     fall = abs(dot(moved, figure.right)) * math.sqrt(1 - upward * upward) / upward
-    return 100 * figure.slack + figure.step_height + max(dot(moved, figure.up), 0.0) + fall
+    return FEELER * figure.slack + figure.step_height + max(dot(moved, figure.up), 0.0) + fall
 
 
 @kernel
@@ -135,6 +137,6 @@ def move(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: f
             elif ground.footing and drop > figure.slack / 4:  # else rounding would make it creep
                 at -= figure.up * drop
         side = dot(slide.wall.normal, figure.right)
-        walker.wall = int(side < -0.25) - int(side > 0.25)
+        walker.wall = int(side < -_SIDEWAYS) - int(side > _SIDEWAYS)
         pose.position = _bounded(at, MAX_COORDINATE)
         motion.linear = _settle(figure, walker, plan, ground)

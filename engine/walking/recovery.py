@@ -5,12 +5,14 @@ from ..geometry.plane import ZERO, dot, left_of, length
 from ..jit import Array, entry, kernel
 from ..vector import Vec2
 from .casting import cast, faces, gap_to, within
-from .figure import Figure, obstacle_at
+from .figure import FLUSH, Figure, obstacle_at
 from .sliding import NOBODY, glide
 from .state import Walker
 
 _PUSHES = 4  # to leave overlaps, each of at most a quarter of the character's size
 _ESCAPES = 16  # distances tried on each side of a character that is buried
+_SUNK = 0.05  # of its height: a moving one-way platform that it rides lifts it from this deep
+_CRUSHING = 100  # It is crushed if an overlap of one part in this many of its size will not go.
 
 
 @kernel
@@ -22,14 +24,14 @@ def _deepest(figure: Figure, at: Vec2, velocity: Vec2, dt: float) -> tuple[int, 
         if not within(figure, obstacle, at, ZERO):
             continue
         gap = gap_to(figure, obstacle, at)
-        if -gap.rank <= depth or (
-            obstacle.kind == DYNAMIC and dot(gap.normal, figure.up) < figure.level
-        ):
+        if -gap.rank <= depth:
+            continue
+        if obstacle.kind == DYNAMIC and dot(gap.normal, figure.up) < figure.level:
             continue  # a body that is not underfoot gives way instead
         if obstacle.one_way:  # it lifts only what it has just risen or tilted into
-            risen = 2 * dt * dot(obstacle.velocity, gap.normal) + 4 * figure.slack
+            risen = 2 * dt * dot(obstacle.velocity, gap.normal) + FLUSH * figure.slack
             if obstacle.entity == figure.ground and obstacle.kind != STATIC:
-                risen = max(risen, 0.05 * (figure.high.y - figure.low.y))
+                risen = max(risen, _SUNK * (figure.high.y - figure.low.y))
             elif dot(velocity - obstacle.velocity, gap.normal) > 0:
                 continue
             if figure.dropping or -gap.rank > risen or not faces(obstacle, gap.normal):
@@ -52,7 +54,7 @@ def _catch_up(figure: Figure, start: Vec2, velocity: Vec2, dt: float) -> tuple[V
         obstacle = obstacle_at(figure, index)
         if pushes < _PUSHES:
             at = glide(figure, at, way * min(1.0, size / _PUSHES / length(way)), NOBODY).at
-        elif obstacle.kind == DYNAMIC or obstacle.one_way or length(way) < size / 100:
+        elif obstacle.kind == DYNAMIC or obstacle.one_way or length(way) < size / _CRUSHING:
             return at, False
         else:
             buried = obstacle.kind == STATIC

@@ -64,9 +64,8 @@ def shove(
                 center = rotate(body.rotation, stretch(collider.centroid, collider.scale))
                 velocity += impulse / mass
                 if not settings.fixed_rotation:
-                    motion.angular += (
-                        cross(walker.foothold - body.origin - center, impulse) / inertia
-                    )
+                    arm = walker.foothold - body.origin - center
+                    motion.angular += cross(arm, impulse) / inertia
             elif body.entity != walker.ground and not body.one_way:
                 gravity = setting.body_gravity * settings.gravity_scale
                 velocity = _fended_off(figure, body, at, velocity, gravity, dt)

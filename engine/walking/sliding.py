@@ -8,11 +8,11 @@ from ..geometry.plane import ZERO, dot, left_of, length, unit
 from ..jit import kernel
 from ..vector import Vec2
 from .casting import UPRIGHT, Stop, cast
-from .figure import Figure, obstacle_at
+from .figure import FEELER, FLUSH, Figure, obstacle_at
 
 _MOST_SLIDES = 8  # in one move; a floor that bends more often than this slows the character
 _CLIP = 0.25  # of its width: a head that clips a corner by less than this slips round it
-NOBODY = 0
+NOBODY = 0  # for `ignored`: no entity has this id
 
 
 class Slide(NamedTuple):
@@ -49,8 +49,9 @@ def _step_up(figure: Figure, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
     above = at + lift + across * gone
     down = cast(figure, above, -lift, NOBODY)
     height = dot(down.point - at, figure.up) - figure.feet
-    fits = down.which < 0 or (down.footing and height <= figure.step_height + 4 * figure.slack)
-    if not fits or gone * length(across) <= 4 * figure.slack:
+    flush = FLUSH * figure.slack
+    fits = down.which < 0 or (down.footing and height <= figure.step_height + flush)
+    if not fits or gone * length(across) <= flush:
         return at, 0.0
     return above - lift * down.fraction, gone
 
@@ -122,6 +123,6 @@ def find_ground(figure: Figure, at: Vec2, depth: float) -> Stop:
     stop = cast(figure, at, figure.up * -depth, NOBODY)
     if stop.which < 0 or stop.footing:
         return stop
-    downhill = unit(along(-figure.up, stop.normal)) * (100 * figure.slack)
+    downhill = unit(along(-figure.up, stop.normal)) * (FEELER * figure.slack)
     wedged = cast(figure, at - figure.up * (depth * stop.fraction), downhill, NOBODY).which >= 0
     return Stop(stop.fraction, stop.which, stop.point, figure.up, wedged)

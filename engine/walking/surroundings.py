@@ -32,6 +32,12 @@ def vertices_used(figure: Figure, obstacles: Array[Obstacle]) -> int:
 
 
 @kernel
+def _is_full(figure: Figure, obstacles: Array[Obstacle], vertices: Core) -> bool:
+    used = vertices_used(figure, obstacles)
+    return figure.obstacle_count == len(obstacles) or used + MAX_POINTS > len(vertices)
+
+
+@kernel
 def _add(figure: Figure, obstacle: Obstacle, first: int, core: Core, radius: float) -> None:
     box = bounds(core, radius, UNTURNED, ZERO)
     obstacle.first, obstacle.end, obstacle.radius = first, first + len(core), radius
@@ -75,12 +81,10 @@ def gather_bodies(
         own, other = shapes.colliders[figure.slot], shapes.colliders[part.slot]
         if not level.is_body[part.slot] or other.sensor or not may_meet(own, other):
             continue
-        if figure.obstacle_count == len(obstacles) or used + MAX_POINTS > len(vertices):
+        if _is_full(figure, obstacles, vertices):
             return False
-        obstacle, core = (
-            obstacles[figure.obstacle_count],
-            vertices[used : used + part.end - part.first],
-        )
+        obstacle = obstacles[figure.obstacle_count]
+        core = vertices[used : used + part.end - part.first]
         pose, settings = columns.poses[part.slot], columns.settings[part.slot]
         place(shapes.placed[part.first : part.end], UNTURNED, ZERO, core)
         _add(figure, obstacle, used, core, part.radius)
@@ -104,7 +108,7 @@ def gather_tiles(
             kind = kind_at(grid, Cell(x, y), walled)
             for piece in range(0 if kind.sensor else kind.piece_count):
                 used = vertices_used(figure, obstacles)
-                if figure.obstacle_count == len(obstacles) or used + MAX_POINTS > len(vertices):
+                if _is_full(figure, obstacles, vertices):
                     return False
                 size = load_piece(grid, Cell(x, y), kind, piece, vertices[used:])
                 obstacle, core = obstacles[figure.obstacle_count], vertices[used : used + size]
