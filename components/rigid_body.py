@@ -99,6 +99,7 @@ class RigidBody(Mover, record=Settings):
             velocity = self._sibling(Velocity)
             if velocity is None:
                 raise SetupError("This RigidBody has no Velocity to change yet. Add one, or step.")
+            # Made first, so that both parts are checked before either is written.
             struck = Velocity(velocity.linear + blow / mass, velocity.angular + moment / inertia)
             velocity.linear, velocity.angular = struck.linear, struck.angular
 
@@ -106,11 +107,9 @@ class RigidBody(Mover, record=Settings):
         return self.kind != "static"
 
     def _moment(self, push: Vec2, point: VectorLike | None) -> float:
-        return (
-            0
-            if point is None
-            else (checks.vector("point", point) - self.center_of_mass).cross(push)
-        )
+        if point is None:
+            return 0
+        return (checks.vector("point", point) - self.center_of_mass).cross(push)
 
     def _mass_and_inertia(self) -> tuple[float, float]:
         if self.kind != "dynamic":

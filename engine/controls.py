@@ -34,7 +34,7 @@ ANY_PAD = {f"pad_{part}": tuple(f"{pad}_{part}" for pad in PADS) for part in PAD
 
 # Spellings too far from the right one for `suggest` to find it.
 _MEANT = {" ": "space", "return": "enter", "control": "ctrl", "click": "mouse_left"}
-_MEANT |= {button[6:] + "_mouse": button for button in MOUSE_BUTTONS}
+_MEANT |= {f"{side}_mouse": f"mouse_{side}" for side in ("left", "middle", "right")}
 _MEANT |= {f"dpad_{direction}": f"pad_{direction}" for direction in DIRECTIONS}
 
 

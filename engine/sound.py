@@ -17,7 +17,7 @@ SoundFile: TypeAlias = str | os.PathLike[str]
 class PlayedSound(NamedTuple):
     """A call of `World.play_sound` or `World.loop_sound`. `step` is what `world.steps` was."""
 
-    file: str  # as the game named it
+    file: str
     """The path or ":resources:" name."""
     volume: float
     """From 0 to 1."""

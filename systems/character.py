@@ -52,9 +52,10 @@ class CharacterSystem(System):
         """Characters stand against it. Setting None brings back the default."""
         if self._gravity is not None:
             return self._gravity
-        physics = self._physics() if hasattr(self, "world") else None
-        metre = self.world.units_per_metre if hasattr(self, "world") else 1
-        return physics.gravity if physics else Vec2(0.0, -10.0 * metre)
+        if not hasattr(self, "world"):
+            return Vec2(0.0, -10.0)
+        physics = self._physics()
+        return physics.gravity if physics else Vec2(0.0, -10.0 * self.world.units_per_metre)
 
     @gravity.setter
     def gravity(self, value: VectorLike | None) -> None:

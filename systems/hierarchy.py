@@ -1,7 +1,5 @@
 """Keeps each child's Transform on its parent's. The world does it between systems."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ..components.child_of import ChildOf
@@ -25,10 +23,8 @@ def with_descendants(storage: Storage, slots: Rows) -> Rows:
     """`slots` and those of their children, to any depth."""
     if not len(slots) or not len(children := storage.select((ChildOf, Transform))):
         return slots
-    placed, parents = storage.selection((Transform,)), storage.table(ChildOf).rows["parent"]
-    found = placed.entities.searchsorted(parents[children]).clip(max=len(placed.slots) - 1)
     above, chosen = np.arange(storage.capacity), np.zeros(storage.capacity, bool)
-    above[children], chosen[slots] = placed.slots[found], True
+    above[children], chosen[slots] = _parent_slots(storage, children), True
     for _ in range(len(children).bit_length()):  # each pass looks twice as far up
         reached = above[children]
         chosen[children] |= chosen[reached]
@@ -36,6 +32,13 @@ def with_descendants(storage: Storage, slots: Rows) -> Rows:
             break
         above[children] = higher
     return np.flatnonzero(chosen)
+
+
+def _parent_slots(storage: Storage, children: Rows) -> Rows:
+    """A parent that is dead, or has no Transform, gets the slot of some other entity."""
+    placed, parents = storage.selection((Transform,)), storage.table(ChildOf).rows["parent"]
+    slots: Rows = placed.slots.take(placed.entities.searchsorted(parents[children]), mode="clip")
+    return slots
 
 
 class Hierarchy:
@@ -47,8 +50,13 @@ class Hierarchy:
         self._bodies, self._velocities = storage.table(RigidBody), storage.table(Velocity)
         self._changes = storage.watch(ChildOf, Transform, RigidBody, Velocity, *SHAPES)
         self._relinked = storage.watch(ChildOf)
-        self._listed, self._checked = (-1, -1), -1
-        self._slots = self._parents = NO_SLOTS
+        self._listed = (-1, -1)  # the versions of the links and transforms in `_slots`
+        self._checked = -1  # the storage's version at the last `check`
+        self._slots = NO_SLOTS  # of the children
+        self._parents = NO_SLOTS  # the id of each one's parent
+        self._roots = NO_SLOTS  # the slot of each one's topmost ancestor
+        self._involved = NO_SLOTS  # the children and their roots
+        self._forest = Forest(NO_SLOTS)
         self._fault: str | None = None
 
     def update(self) -> None:
@@ -68,7 +76,7 @@ class Hierarchy:
         if self._checked != storage.version:
             storage.check(ChildOf, [kind for kind in movers(storage) if kind is not RigidBody])
             self._checked = storage.version
-        for fault in filter(None, [self._fault, *self._body_faults()]):
+        if fault := self._fault or self._body_fault():
             raise SetupError(fault)
 
     def _list_links(self) -> None:
@@ -87,14 +95,13 @@ class Hierarchy:
     def _plant(self) -> str | None:
         """Work out the trees, or say why there are none."""
         storage, slots, parents = self._storage, self._slots, self._parents
-        placed = storage.selection((Transform,))
-        found = placed.entities.searchsorted(parents).clip(max=len(placed.slots) - 1)
-        for row in np.flatnonzero(placed.entities[found] != parents)[:1]:
+        carriers = _parent_slots(storage, slots)
+        for row in np.flatnonzero(storage.entities[carriers] != parents)[:1]:
             return (
                 f"Entity {storage.entities[slots[row]]} is a child of {parents[row]}, which is not "
                 "alive or has no Transform. Give it another parent, or remove the ChildOf."
             )
-        carriers, nodes = placed.slots[found], np.full(storage.capacity, -1)
+        nodes = np.full(storage.capacity, -1)
         nodes[slots] = np.arange(len(slots))
         self._forest = Forest(nodes[carriers])
         for row in self._forest.rootless[:1]:
@@ -141,26 +148,28 @@ class Hierarchy:
         return transform.position
 
     def _rows_of(self, kind: int, slots: Rows) -> Rows:
+        """The places in `slots` of bodies of that kind. None matters unless a child is a body."""
         if not len(self._storage.select((ChildOf, RigidBody))):
             return NO_SLOTS
         return np.flatnonzero(
             self._bodies.present[slots] & (self._bodies.rows["kind"][slots] == kind)
         )
 
-    def _body_faults(self) -> Iterator[str]:
+    def _body_fault(self) -> str | None:
         storage = self._storage
-        if self._fault or not len(storage.select((ChildOf, RigidBody))):
-            return
+        if not len(storage.select((ChildOf, RigidBody))):
+            return None
         for slot in self._slots[self._rows_of(DYNAMIC, self._slots)][:1]:
-            yield (
+            return (
                 f"Entity {storage.entities[slot]} has a ChildOf and a dynamic RigidBody, and only "
                 'one can move it. Remove the RigidBody, make it "kinematic", or use a WeldJoint.'
             )
         riders = self._slots[self._rows_of(DYNAMIC, self._roots)]
         excused = storage.table(Sensor).present | storage.table(CollisionFilter).present
         for slot in riders[self._bodies.present[riders] & ~excused[riders]][:1]:
-            yield (
+            return (
                 f"Entity {storage.entities[slot]} is a solid child of a dynamic body, which it "
                 "would push along for ever. Remove its RigidBody, keep the two apart with a "
                 "CollisionFilter, or use a CompoundShape or a WeldJoint."
             )
+        return None

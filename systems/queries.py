@@ -121,17 +121,16 @@ class Queries:
         )
 
     def _findings(self, question: Question, start: Vec2, end: Vec2, grids: bool = True) -> Rows:
-        ends = np.array((*start, *end)).reshape(2, 1, 2)
-        while (count := self._ask(question, ends[0], ends[1], self._found.rows)) > len(
-            self._found.rows
-        ):
-            self._found.reserve(count)
+        starts, ends = np.array((*start, *end)).reshape(2, 1, 2)
+        count = self._ask(question, starts, ends, self._found.rows)
+        if count > len(self._found.rows):  # it counts those that it has no room for
+            self._ask(question, starts, ends, self._found.reserve(count))
         grid_count = self._storage.table(TileGrid).count if grids else 0
         if not grid_count:
             return self._found.rows[:count]
         found = np.zeros(count + grid_count, dtype_of(Finding))
         found[:count] = self._found.rows[:count]
-        self._ask_grids(question, ends[0], ends[1], found[count:] if question.every else found)
+        self._ask_grids(question, starts, ends, found[count:] if question.every else found)
         return found.take(found["entity"].nonzero()[0])
 
     def _ask_grids(self, question: Question, starts: Rows, ends: Rows, found: Rows) -> None:

@@ -71,11 +71,12 @@ class Terrain:
         boxes, self._overdue = self._overdue, []
         for slot, now in self._now.items():
             was = self.known.get(slot)
-            boxes += (
-                _edited(was)
-                if was and was.placing == now.placing
-                else [each.whole() for each in (was, now) if each]
-            )
+            if was is None:
+                boxes.append(now.whole())
+            elif was.placing == now.placing:
+                boxes += _edited(was)
+            else:
+                boxes += [was.whole(), now.whole()]
         self.known, self._placed = self._now, placed_grids(self._storage)
         views = self._placed.views
         views = views[[slot in self.known for slot in views["slot"].tolist()]]
@@ -117,18 +118,13 @@ class Terrain:
                     f"Entity {entity} has a TileGrid and a RigidBody. A grid is solid by itself: "
                     "remove the RigidBody."
                 )
-            pose, given = (
-                storage.table(Transform).objects[slot],
-                storage.table(CollisionFilter).objects[slot],
-            )
-            setup = (
-                int(grid.solid_border),
-                *((given.layer, given.mask, given.group) if given else ()),
-            )
+            pose = storage.table(Transform).objects[slot]
             placing = (pose.position, pose.angle, stretch(grid.tile_size, pose.scale))
-            found[slot] = Known(
-                entity, grid, setup, placing, grid._revision, (grid.width, grid.height)
-            )
+            setup: tuple[int, ...] = (int(grid.solid_border),)
+            if (meets := storage.table(CollisionFilter).objects[slot]) is not None:
+                setup += (meets.layer, meets.mask, meets.group)
+            size = (grid.width, grid.height)
+            found[slot] = Known(entity, grid, setup, placing, grid._revision, size)
         return found
 
 

@@ -28,9 +28,6 @@ def contacts_of(touches: Rows, entity: int) -> list[Contact]:
     )
     for a, b, feature, point, normal, impulse in zip(*columns, strict=True):
         other, side = (a, 1) if b == entity else (b, -1)
-        found.append(
-            Contact(
-                other, Vec2(*point), Vec2(*normal) * side, Vec2(*impulse) * side, cell_in(feature)
-            )
-        )
+        inward, received = Vec2(*normal) * side, Vec2(*impulse) * side
+        found.append(Contact(other, Vec2(*point), inward, received, cell_in(feature)))
     return sorted(found, key=lambda contact: (contact.other, contact.point))
