@@ -102,7 +102,7 @@ class RenderSystem(System):
         return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
 
     def _now(self) -> Moment:
-        return Moment.of(self.world._storage, self.world.camera)
+        return Moment.of(self.world._storage, self.world.camera, self._latest)
 
     def _moment(self, blend: float) -> Between:
         # Taken afresh, to include the work of systems that run after this one.
@@ -115,7 +115,7 @@ class RenderSystem(System):
 
     def _teleported(self, slots: Rows) -> None:
         for moment in filter(None, (self._before_step, self._latest)):
-            moment.forget(slots)
+            moment.teleported.update(slots.tolist())
 
     def _capture(self) -> dict[str, Any]:
         return {}

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ..collector import without_collection
 from ..errors import SetupError
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ def load_arcade(headless: bool) -> ModuleType:
     if choose_egl:
         os.environ["ARCADE_HEADLESS"] = "1"
     try:
-        import arcade
+        with without_collection():
+            import arcade
     except Exception as error:  # pyglet raises several kinds for a missing library
         raise _no_gl(error) from error
     finally:
@@ -87,7 +89,12 @@ def whole_target(context: ArcadeContext) -> Iterator[None]:
     target = context.active_framebuffer
     viewport, scissor = target.viewport, target.scissor
     width, height = context.window.get_size() if target.is_default else target.size
-    target.viewport, target.scissor = (0, 0, width, height), None
+    whole = 0, 0, width, height
+    target.viewport = whole  # even if arcade has it so: pyglet can set it behind arcade's back
+    if viewport == whole and scissor is None:
+        yield
+        return
+    target.scissor = None
     try:
         yield
     finally:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,10 @@ _STEADY = np.dtype([each for each in INSTANCE.descr if each not in _MOVING.descr
 
 
 class PictureBatch:
-    """`dress` says what the quads show. `place`, once a frame, says where they are."""
+    """`dress` says what the quads show; then `move`, `turn` and `resize` place them, in pixels.
+
+    What has not changed need not be given again. A frame ends with `find_pictures` and `draw`.
+    """
 
     def __init__(self, context: ArcadeContext) -> None:
         self._quads = Quads(context, "picture", _MOVING, _STEADY)
@@ -44,33 +48,12 @@ class PictureBatch:
             steady["cells"][:, axis + 2] = 1 - anchors[:, axis]
         steady["color"], steady["crisp"] = colors, crisp
         self._sizes: Rows | None = None
-        self._rotations: Rows | None = None
         self._turned: Rows = np.zeros(len(shown), bool)
 
-    def place(self, origins: Rows, rotations: Rows, sizes: Rows) -> None:
-        """In pixels. A negative size mirrors."""
+    def move(self, origins: Rows) -> None:
         _set_pairs(self._moving["origin"], origins)
-        if self._rotations is None or not np.array_equal(rotations, self._rotations):
-            self._turn(rotations)
-        if self._sizes is None or not np.array_equal(sizes, self._sizes):
-            self._resize(sizes)
-        self._atlas.begin_frame()
-        regions = self._atlas.regions(self._wanted)
-        if regions != self._regions:
-            self._point_at(regions)
 
-    def draw(self, view: View, items: slice) -> None:
-        first, last = np.searchsorted(self._breaks, (items.start + 1, items.stop))
-        cuts = [items.start, *self._breaks[first:last].tolist(), items.stop]
-        for start, end in itertools.pairwise(cuts):
-            texture = self._regions[self._wanted_by[start]].texture
-            if self._held != (start, end):
-                self._quads.hold(self._steady[start:end])
-                self._held = start, end
-            self._quads.draw(self._moving[start:end], view, texture)
-
-    def _turn(self, rotations: Rows) -> None:
-        self._rotations = rotations
+    def turn(self, rotations: Rows) -> None:
         _set_pairs(self._moving["rotation"], rotations)
         # Upright edges stay hard, so that pictures laid side by side show no seam.
         turned = np.abs(rotations[:, 0] * rotations[:, 1]) > _UPRIGHT
@@ -78,10 +61,32 @@ class PictureBatch:
             self._steady["soft"][changed] = turned[changed, None]
             self._turned, self._held = turned, None
 
-    def _resize(self, sizes: Rows) -> None:
+    def resize(self, sizes: Rows) -> None:
+        """A negative size mirrors."""
+        if self._sizes is None or not np.array_equal(sizes, self._sizes):
+            self._sizes = sizes
+            _set_pairs(self._steady["cell_size"], sizes)
+            self._choose_reductions(sizes)
+
+    def find_pictures(self) -> None:
+        """Have the atlas hold what this frame shows."""
+        self._atlas.begin_frame()
+        regions = self._atlas.regions(self._wanted)
+        if regions != self._regions:
+            self._point_at(regions)
+
+    def draw(self, view: View, items: slice) -> None:
+        first, last = bisect_right(self._breaks, items.start), bisect_left(self._breaks, items.stop)
+        cuts = [items.start, *self._breaks[first:last], items.stop]
+        for start, end in itertools.pairwise(cuts):
+            texture = self._regions[self._wanted_by[start]].texture
+            if self._held != (start, end):
+                self._quads.hold(self._steady[start:end])
+                self._held = start, end
+            self._quads.draw(self._moving[start:end], view, texture)
+
+    def _choose_reductions(self, sizes: Rows) -> None:
         """Group the quads by picture and by how often it is halved, to ask the atlas once each."""
-        self._sizes = sizes
-        _set_pairs(self._steady["cell_size"], sizes)
         texels = np.array([picture.size for picture in self._pictures]).take(self._shown, axis=0)
         room = np.abs(sizes) * MOST_TEXELS_A_PIXEL
         halvings = np.ceil(np.log2(texels / room)).clip(0, _HALVINGS - 1).astype(np.int64)
@@ -98,7 +103,7 @@ class PictureBatch:
         bounds = np.array([region.bounds for region in regions], np.float32)
         self._steady["source"] = bounds.take(self._wanted_by, axis=0)
         textures = np.array([id(region.texture) for region in regions])[self._wanted_by]
-        self._breaks = np.flatnonzero(np.diff(textures)) + 1  # where a new call must start
+        self._breaks = (np.flatnonzero(np.diff(textures)) + 1).tolist()  # where a new call starts
 
 
 def _set_pairs(column: Rows, pairs: Rows) -> None:

@@ -61,6 +61,8 @@ class LinePainter(Painter):
         self.storage.unwatch(self._restyled)
 
     def _concerns_a_chain(self, slots: Rows) -> bool:
+        if not len(slots):
+            return False
         present = self.storage.table(Chain).present
         return bool(present[slots].any() or not present[self._chains].all())
 

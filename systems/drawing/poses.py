@@ -1,6 +1,15 @@
-"""Where things are at a moment between two steps."""
+"""Where things are at a moment between two steps.
+
+Positions and scales are kept as two long rows, of x and of y, which numpy is fastest with. No such
+array is edited once it is made, so one that is the same object as before has the same values.
+"""
+
+from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,35 +20,66 @@ from ...engine.ecs.storage import Storage
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
 
-_IDENTITY = np.array([[0.0], [0.0], [0.0], [1.0], [1.0]])
+
+class Roster(NamedTuple):
+    """Whose Transform is in each slot, as far as the last slot in use."""
+
+    owners: Rows  # entity ids; 0 where there is no Transform
+    vacant: Rows  # the slots of those zeros
+    version: int  # the storage's
+
+    @staticmethod
+    def of(storage: Storage) -> Roster:
+        used = storage.capacity - (storage.entities[::-1] != 0).argmax()
+        present = storage.table(Transform).present[:used]
+        return Roster(storage.entities[:used] * present, np.flatnonzero(~present), storage.version)
+
+    def copy(self, column: Rows, usual: float) -> Rows:
+        """A field of every Transform, and `usual` where there is none."""
+        values = column[: len(self.owners)].T.copy()
+        if len(self.vacant):
+            values[..., self.vacant] = usual
+        return values
 
 
 class Moment(NamedTuple):
     """A copy of every Transform, by slot, and of the camera."""
 
-    owners: Rows  # entity ids; 0 where there is no Transform
-    poses: Rows  # five long rows, which numpy is fastest with: x, y, angle and the two scales
+    roster: Roster
+    position: Rows
+    angle: Rows
+    scale: Rows
     center: Vec2
     zoom: float
     cuts: int
+    teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
 
-    @classmethod
-    def of(cls, storage: Storage, camera: Camera) -> "Moment":
-        table = storage.table(Transform)
-        poses = table.rows.view(np.float64).reshape(-1, 5).T.copy()
-        return cls(
-            storage.entities * table.present, poses, camera._shown_center, camera.zoom, camera._cuts
-        )
-
-    def forget(self, slots: Rows) -> None:
-        """Leave these entities nowhere to be blended from."""
-        self.owners[slots[slots < len(self.owners)]] = 0
+    @staticmethod
+    def of(storage: Storage, camera: Camera, earlier: Moment | None = None) -> Moment:
+        """It shares with `earlier` what often stays the same, so that work on that is spared."""
+        if earlier and earlier.roster.version == storage.version:
+            roster = earlier.roster
+        else:
+            roster = Roster.of(storage)
+        rows = storage.table(Transform).rows
+        position = roster.copy(rows["position"], 0)
+        angle, scale = roster.copy(rows["angle"], 0), roster.copy(rows["scale"], 1)
+        if earlier:
+            angle = earlier.angle if np.array_equal(angle, earlier.angle) else angle
+            scale = earlier.scale if np.array_equal(scale, earlier.scale) else scale
+        view = camera._shown_center, camera.zoom, camera._cuts
+        return Moment(roster, position, angle, scale, *view, set())
 
 
 class Poses(NamedTuple):
     position: Rows
     rotation: Rows  # (cos, sin)
     scale: Rows
+
+    @staticmethod
+    def at(moment: Moment | Between, slots: Rows) -> Poses:
+        rotation = rotations(moment.angle[slots])
+        return Poses(pick(moment.position, slots), rotation, pick(moment.scale, slots))
 
     def to_world(self, points: Rows) -> Rows:
         """Each of `points` through the pose in the same row."""
@@ -54,13 +94,27 @@ class Poses(NamedTuple):
         return local
 
 
-class Between(NamedTuple):
-    """The moment `blend` of the way from `start` to `end`."""
+@dataclass
+class Between:
+    """The moment `blend` of the way from `start` to `end`. Its arrays are laid out as theirs."""
 
     start: Moment
     end: Moment
     blend: float
     time: float  # the world's, in seconds
+
+    @cached_property
+    def position(self) -> Rows:
+        return self._blended(self.start.position, self.end.position, np.subtract)
+
+    @cached_property
+    def angle(self) -> Rows:
+        return self._blended(self.start.angle, self.end.angle, lambda a, b: short_way(a - b))
+
+    @cached_property
+    def scale(self) -> Rows:
+        """A mirror flips at once, and does not pass through zero."""
+        return self._blended(self.start.scale, self.end.scale, lambda a, b: np.copysign(a, b) - b)
 
     def camera(self) -> tuple[Vec2, float]:
         """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""
@@ -70,59 +124,51 @@ class Between(NamedTuple):
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
         return end.center + (start.center - end.center) * back, zoom
 
+    def poses(self, slots: Rows) -> Poses:
+        """The poses of the entities in `slots`: the identity for one with no Transform."""
+        return Poses.at(self, slots)
+
     def carry(self, slots: Rows, points: Rows) -> Rows:
         """Where `points` are at this moment, if each is fixed to its entity as that stands now."""
-        local = self._replace(blend=1).poses(slots).to_local(points)
-        return self.poses(slots).to_world(local)
+        return self.poses(slots).to_world(Poses.at(self.end, slots).to_local(points))
 
-    def poses(self, slots: Rows | slice, *, rough: bool = False) -> Poses:
-        """The poses of the entities in `slots`: the identity for one with no Transform.
+    def _blended(self, start: Rows, end: Rows, way_back: Callable[[Rows, Rows], Rows]) -> Rows:
+        if start is end or self.blend == 1:
+            return end
+        if self.start.roster is not self.end.roster or self.start.teleported:
+            start = self._with_newcomers(start, end)
+        values = way_back(start, end)
+        values *= 1 - self.blend
+        values += end
+        return values
 
-        With `rough` the rotations are float32, which is all that GL keeps, and many times faster.
-        """
-        owners, poses = self.end.owners[slots], _pick(self.end.poses, slots)
-        if not owners.all():
-            poses = np.where(owners == 0, _IDENTITY, poses)
-        position, angle, scale = poses[:2], poses[2], poses[3:]
-        if self.blend < 1 and self.start is not self.end and len(owners):
-            start, back = self._start_of(slots, owners, poses), 1 - self.blend
-            position = _towards(position, start[:2] - position, back)
-            if (start[2] != angle).any():
-                angle = _towards(angle, _short_way(start[2] - angle), back)
-            if (start[3:] != scale).any():  # a mirror flips at once, and does not pass through zero
-                scale = _towards(scale, np.copysign(start[3:], scale) - scale, back)
-        rotation = np.empty((2, len(owners)), np.float32 if rough else np.float64)
-        if (angle != 0).any():
-            angle = _short_way(angle).astype(np.float32) if rough else angle
-            np.cos(angle, out=rotation[0])
-            np.sin(angle, out=rotation[1])
-        else:
-            rotation[0], rotation[1] = 1, 0
-        return Poses(position.T, rotation.T, scale.T)
-
-    def _start_of(self, slots: Rows | slice, owners: Rows, end: Rows) -> Rows:
-        """An entity that was not there at the start has nowhere to come from, but its `end`."""
-        earlier = self.start.owners
-        if len(earlier) != len(self.end.owners):  # the world has grown since
-            slots = np.arange(len(self.end.owners))[slots].clip(max=len(earlier) - 1)
-        start, was_there = _pick(self.start.poses, slots), earlier[slots] == owners
-        if was_there.all() and owners.all():
-            return start
-        return np.where(was_there & (owners != 0), start, end)
+    def _with_newcomers(self, start: Rows, end: Rows) -> Rows:
+        """An entity that is new, or has teleported, has nowhere to come from but its `end`."""
+        shared = min(start.shape[-1], end.shape[-1])
+        stayed = self.start.roster.owners[:shared] == self.end.roster.owners[:shared]
+        stayed[[slot for slot in self.start.teleported if slot < shared]] = False
+        filled = end.copy()
+        np.copyto(filled[..., :shared], start[..., :shared], where=stayed)
+        return filled
 
 
-def _towards(end: Rows, change: Rows, part: float) -> Rows:
-    """`end` plus a part of `change`, in whose memory it is worked out."""
-    change *= part
-    change += end
-    return change
+def pick(pairs: Rows, slots: Rows | slice) -> Rows:
+    """Some of a moment's positions or scales, as n x 2."""
+    return (pairs[:, slots] if isinstance(slots, slice) else pairs.take(slots, axis=1)).T
 
 
-def _pick(poses: Rows, slots: Rows | slice) -> Rows:
-    return poses[:, slots] if isinstance(slots, slice) else poses.take(slots, axis=1)
+def rotations(angles: Rows) -> Rows:
+    """The cosine and sine of each, as n x 2."""
+    pairs = np.empty((2, len(angles)), angles.dtype)
+    if (angles != 0).any():
+        np.cos(angles, out=pairs[0])
+        np.sin(angles, out=pairs[1])
+    else:
+        pairs[0], pairs[1] = 1, 0
+    return pairs.T
 
 
-def _short_way(angles: Rows) -> Rows:
+def short_way(angles: Rows) -> Rows:
     """The same turns, from -pi to pi."""
     turned: Rows = angles - np.rint(angles * (1 / math.tau)) * math.tau
     return turned

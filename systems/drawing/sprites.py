@@ -17,7 +17,7 @@ from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.jit.buffer import grown
 from .painter import Painter, require_transform
-from .poses import Between
+from .poses import Between, pick, rotations, short_way
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -51,6 +51,10 @@ class SpritePainter(Painter):
         self._looks: Rows = np.zeros(0, LOOK)  # by slot
         self._pictures: dict[Picture, int] = {}  # numbered in order
         self._checked = -1  # the version of the Transforms at which every sprite had one
+        # What the batch was last turned and resized by: a moment's arrays, the zoom and density.
+        self._angles: Rows | None = None
+        self._scales: Rows | None = None
+        self._magnified = 0.0, 0.0
         self._list_items()
 
     def prepare(self, view: View, moment: Between) -> Rows:
@@ -63,14 +67,12 @@ class SpritePainter(Painter):
         if self._checked != (version := self.storage.table(Transform).version):
             require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
             self._checked = version
-        poses, pinned = moment.poses(self._slots, rough=True), self._pinned
-        origins = view.to_pixels(poses.position)
-        sizes = poses.scale * self._extents
-        if len(pinned):
-            origins[pinned] = view.pinned(self._pins) + poses.position[pinned] * view.density
-            sizes[pinned] *= view.density / view.zoom
-        sizes *= view.zoom
-        self._batch.place(origins, poses.rotation, sizes)
+        self._move(view, moment.position)
+        if moment.angle is not self._angles:
+            self._turn(moment.angle)
+        if moment.scale is not self._scales or (view.zoom, view.density) != self._magnified:
+            self._resize(view, moment.scale)
+        self._batch.find_pictures()
         return self._layers
 
     def paint(self, view: View, items: slice) -> None:
@@ -79,6 +81,24 @@ class SpritePainter(Painter):
     def close(self) -> None:
         self.storage.unwatch(self._replaced)
         del Sprite._edited[self]
+
+    def _move(self, view: View, positions: Rows) -> None:
+        places, pinned = pick(positions, self._slots), self._pinned
+        origins = view.to_pixels(places)
+        if len(pinned):
+            origins[pinned] = view.pinned(self._pins) + places[pinned] * view.density
+        self._batch.move(origins)
+
+    def _turn(self, angles: Rows) -> None:
+        # float32 is all that GL keeps, and its sines are many times faster.
+        self._batch.turn(rotations(short_way(angles[self._slots]).astype(np.float32)))
+        self._angles = angles
+
+    def _resize(self, view: View, scales: Rows) -> None:
+        sizes = pick(scales, self._slots) * self._extents
+        sizes[self._pinned] *= view.density / view.zoom
+        self._batch.resize(sizes * view.zoom)
+        self._scales, self._magnified = scales, (view.zoom, view.density)
 
     def _read_changes(self) -> None:
         table = self.storage.table(Sprite)
@@ -119,7 +139,7 @@ class SpritePainter(Painter):
         self._placed: Rows = slots[~looks["pinned"]]
         self._pinned: Rows = np.flatnonzero(looks["pinned"])
         self._pins: Rows = looks["pin"][self._pinned]
-        self._checked = -1
+        self._checked, self._angles, self._scales = -1, None, None
         self._batch.dress(
             list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
         )
