@@ -44,6 +44,9 @@ class Devices:
     def key_name(self, symbol: int) -> str | None:
         return self._key_names.get(_UNSHIFTED.get(symbol, symbol))
 
+    def button_name(self, button: int) -> str | None:
+        return self._button_names.get(button)
+
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if name := self.key_name(symbol):
             self._keys_down[_UNSHIFTED.get(symbol, symbol)] = name
@@ -78,5 +81,5 @@ class Devices:
     def _button(self, x: float, y: float, button: int, act: Callable[[str], None]) -> None:
         if (x, y) != self._cursor:
             self.on_mouse_motion(x, y)
-        if name := self._button_names.get(button):
+        if name := self.button_name(button):
             act(name)

@@ -35,8 +35,9 @@ def load(scenes: Scenes, path: Path) -> None:
     with saves.explained(f"Cannot load {str(path)!r}"):
         origin, depth = _scene_in(archive.unpack(archive.read(path))[1][-1])
     stack = scenes._stack
-    functions = [each.origin and each.origin.function for each in stack]
-    depth = min(depth, [*functions, origin.function].index(origin.function))
+    # It takes the place of any lower scene from the same function, and leaves no gap beneath it.
+    alike = [at for at, each in enumerate(stack) if _is_alike(each.origin, origin)]
+    depth = min(depth, len(stack), *alike)
     if depth < len(stack) and stack[depth].origin == origin:
         with contextlib.suppress(SetupError):  # its systems have changed, but a new one may do
             stack[depth].world.load(path)
@@ -50,6 +51,10 @@ def load(scenes: Scenes, path: Path) -> None:
             world.close()
         raise
     scenes._put(depth, world, owned=world is not scene, origin=origin)
+
+
+def _is_alike(origin: Origin | None, saved: Origin) -> bool:
+    return origin is not None and origin.function == saved.function
 
 
 def _scene_in(block: memoryview) -> tuple[Origin, int]:

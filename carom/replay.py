@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import quicksave, tape
 from .engine.errors import BadValueError
-from .scenes import Game, Scenes
+from .scenes import Game, Scenes, is_open, stack_of
 from .tape import MAX_STEPS, Frame, Tape
 from .world import World
 
@@ -56,8 +56,13 @@ class Recorder:
         self._beyond = max(0, place - MAX_STEPS)
         self._arrival = min(self._arrival, place)
 
-    def loaded(self, save: bytes) -> None:
-        """The game has loaded `save`, which makes the steps since the last arrival needless."""
+    def loaded(self, save: bytes, was_on_top: World) -> None:
+        """The game has loaded `save`, which makes the steps since the last arrival needless.
+
+        Not so if the world that made them lives on, as a menu does beneath the loaded play.
+        """
+        if was_on_top is not self._scenes.top and is_open(was_on_top):
+            self._arrival = self.place
         self._beyond = max(0, self._arrival - MAX_STEPS)
         if not self._beyond:
             del self._tape.frames[self._arrival :]
@@ -82,7 +87,7 @@ class Player:
     """Steps a newly built game through a tape, and notes where it first departs from it."""
 
     def __init__(self, game: Game | Scenes, recorded: Tape) -> None:
-        self.scenes = game if isinstance(game, Scenes) else Scenes(game)
+        self.scenes = stack_of(game)
         self._frames, self._saves = recorded.frames, recorded.saves
         self.steps = 0
         self._load_if_due()

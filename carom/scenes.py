@@ -103,8 +103,8 @@ class Scenes:
         for world in reversed(list(self)):
             if renderer := renderer_of(world):
                 renderers.insert(0, renderer)
-                if renderer.background.a == 255:
-                    break
+            if _is_opaque(world):
+                break
         return renderers
 
     def _play_depth(self) -> int | None:
@@ -114,8 +114,7 @@ class Scenes:
             world, _, origin = self._stack[depth]
             if origin and not (hidden and origin == FIRST):
                 return depth
-            renderer = renderer_of(world)
-            hidden |= renderer is not None and renderer.background.a == 255
+            hidden |= _is_opaque(world)
         return None
 
     def _pop_to(self, count: int) -> None:
@@ -150,8 +149,8 @@ class Scenes:
                 new.input._take_over(old.input)
                 self._latest = new
 
-    def _push(self, scene: Game) -> None:
-        if len(self._stack) >= MAX_SCENES:
+    def _push(self, scene: Game, leaving: int = 0) -> None:
+        if len(self._stack) - leaving >= MAX_SCENES:
             raise LimitError(
                 f"A stack holds at most {MAX_SCENES} scenes. To move on for good, use replace."
             )
@@ -164,7 +163,7 @@ class Scenes:
 
     def _replace(self, scene: Game, count: int) -> None:
         """The old ones stay if the new one cannot be made."""
-        self._push(scene)
+        self._push(scene, leaving=count)
         for _ in range(min(count, len(self._stack) - 1)):
             self._remove(-2)
 
@@ -188,12 +187,21 @@ def made(game: Game) -> World:
     return world
 
 
+def stack_of(game: Game | Scenes) -> Scenes:
+    return game if isinstance(game, Scenes) else Scenes(game)
+
+
 def is_open(world: World) -> bool:
     return world._registry.close.alive
 
 
 def renderer_of(world: World) -> RenderSystem | None:
     return next((each for each in world.systems if isinstance(each, RenderSystem)), None)
+
+
+def _is_opaque(world: World) -> bool:
+    renderer = renderer_of(world)
+    return renderer is not None and renderer.background.a == 255
 
 
 def _checked(game: Game) -> Game:

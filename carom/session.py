@@ -5,12 +5,11 @@ from pathlib import Path
 
 from . import quicksave
 from .engine.errors import BadTypeError, BadValueError
+from .engine.state.saves import PathLike
 from .history import History
 from .replay import Recorder
 from .scenes import Game, Scenes
 from .world import World
-
-PathLike = str | os.PathLike[str]
 
 
 class Session:
@@ -87,9 +86,10 @@ class Session:
 
     def load(self) -> None:
         assert self.quicksave
+        was_on_top = self.world
         quicksave.load(self.scenes, self.quicksave)
         if self._recorder:
-            self._recorder.loaded(self.quicksave.read_bytes())
+            self._recorder.loaded(self.quicksave.read_bytes(), was_on_top)
         self._forget_the_past()
 
     def restart(self) -> None:
@@ -132,6 +132,6 @@ def _output_path(name: str, value: PathLike | None) -> Path | None:
     if not isinstance(value, str | os.PathLike):
         raise BadTypeError(f"{name} must be the path of a file, not {value!r:.80}.")
     path = Path(value).absolute()
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
+    if (os.path.exists(path) and not os.path.isfile(path)) or not os.path.isdir(path.parent):
         raise BadValueError(f"{name} must be a file in a folder that exists, not {str(value)!r}.")
     return path

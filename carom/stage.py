@@ -14,7 +14,7 @@ from .engine.graphics.context import active_window, window_context
 from .engine.input import checked_name
 from .inspector import Inspector, InspectorHandlers
 from .pacing import Pacer
-from .scenes import Game, Scenes, renderer_of
+from .scenes import Game, Scenes, renderer_of, stack_of
 from .speaker import Speaker
 from .systems.render import RenderSystem
 from .world import World
@@ -31,12 +31,12 @@ class Stage:
     `inspector_key` opens the inspector; with None there is none.
     """
 
-    _rewinding = False
-    _under_way: bool
+    _rewinding = False  # only `run`'s window rewinds
+    _under_way: bool  # whether the time since the last update was the game's
 
     def __init__(self, game: Game | Scenes, *, inspector_key: str | None = "f1") -> None:
         key = None if inspector_key is None else checked_name(inspector_key)
-        self._scenes = game if isinstance(game, Scenes) else Scenes(game)
+        self._scenes = stack_of(game)
         self._inspector = Inspector(self.world, key)
         self._listening: Window | None = None
         self._controllers, self._speaker = Controllers(lambda: self.world.input), Speaker()

@@ -2,8 +2,9 @@
 
 import base64
 import gzip
+import io
+import itertools
 import json
-import os
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from .engine.actions import NAME
 from .engine.camera import Camera
 from .engine.errors import BadValueError, CaromError
 from .engine.input import StepInput
+from .engine.state import archive
 from .engine.vector import Vec2
 
 FORMAT, VERSION = "carom replay", 1
@@ -53,14 +55,11 @@ def write(tape: Tape, path: Path) -> None:
         "steps": len(tape.frames),
         "saves": {step: base64.b64encode(save).decode() for step, save in tape.saves.items()},
     }
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with draft.open("wb") as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-            for line in (header, *_changes(tape.frames)):
+    with io.BytesIO() as data:
+        with gzip.GzipFile("", "wb", 6, data, mtime=0) as packed:
+            for line in itertools.chain([header], _changes(tape.frames)):
                 packed.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        archive.write(path, data.getvalue())
 
 
 def read(path: Path) -> Tape:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from .engine.errors import BadTypeError, BadValueError, CaromError, SetupError
 from .engine.graphics.context import has_display, load_arcade
 from .engine.input import checked_name
+from .engine.state.saves import PathLike
 from .notice import Notice
 from .replay import Player
 from .scenes import Game, Scenes, renderer_of
-from .session import PathLike, Session
+from .session import Session
 from .stage import Stage
 
 if TYPE_CHECKING:
@@ -113,14 +114,14 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
     return window
 
 
-class _Handlers(Stage):
+class _Windowed(Stage):
     """A stage in a window of its own, with keys of its own. A subclass says what a step is."""
 
     def __init__(self, scenes: Scenes, inspector_key: str | None = "f1") -> None:
         super().__init__(scenes, inspector_key=inspector_key)
         self._renderer()  # without one, no window is opened
         self._notice = Notice()
-        self._actions: dict[str, Callable[[], object]] = {}  # by key
+        self._actions: dict[str, Callable[[], object]] = {}  # by key or mouse button
 
     def open(self, title: str) -> None:
         self._window = window = _open_window(self.world.camera.size, title)
@@ -149,11 +150,10 @@ class _Handlers(Stage):
         self._notice.draw()
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        """Returns whether the key was the window's own, in which case the game does not see it."""
-        action = self._actions.get(self._devices.key_name(symbol) or "")
-        if action:
-            action()
-        return action is not None
+        return self._press(self._devices.key_name(symbol))
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
+        return self._press(self._devices.button_name(button))
 
     def on_close(self) -> bool:
         import pyglet
@@ -161,8 +161,15 @@ class _Handlers(Stage):
         pyglet.app.exit()
         return True  # `open` closes the window, once this frame is done with it
 
+    def _press(self, name: str | None) -> bool:
+        """Returns whether the key was the window's own, in which case the game does not see it."""
+        action = self._actions.get(name or "")
+        if action:
+            action()
+        return action is not None
 
-class _Playing(_Handlers):
+
+class _Playing(_Windowed):
     def __init__(self, session: Session, keys: Keys, steps: int | None) -> None:
         super().__init__(session.scenes, keys.inspector)
         self._session, self._last_step = session, steps
@@ -181,6 +188,10 @@ class _Playing(_Handlers):
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         if self._devices.key_name(symbol) == self._rewind_key:
+            self._rewinding = False
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if self._devices.button_name(button) == self._rewind_key:
             self._rewinding = False
 
     def on_deactivate(self) -> None:
@@ -228,7 +239,7 @@ class _Playing(_Handlers):
         self._under_way = False  # the time that it took is not the game's
 
 
-class _Watching(_Handlers):
+class _Watching(_Windowed):
     def __init__(self, player: Player) -> None:
         super().__init__(player.scenes)
         self._player = player

@@ -59,6 +59,7 @@ def levels():
         world = play()
         world.add_system(on("n", next_level))
         world.add_system(on("m", lambda scenes: scenes.replace(menu)))
+        world.add_system(on("b", Scenes.pop))
         world.number = number
         return world
 
@@ -157,6 +158,8 @@ def test_mistakes_change_nothing():
             scenes.push(World)
         with pytest.raises(CaromError, match="at most 100"):
             scenes.push(World)
+        scenes.replace(World)  # as that error advises
+        assert len(scenes) == 100
     with pytest.raises(CaromError, match=r"Scenes\(world\)"):
         _ = World().scenes
 
@@ -211,6 +214,14 @@ def test_a_recording_follows_the_scenes_through_rewinds_and_loads(tmp_path):
     assert player.world.get(1, Transform).x == 5
 
 
+def test_a_recording_is_written_through_a_link_and_under_a_long_name(tmp_path):
+    target, link = tmp_path / ("a" * 250), tmp_path / "latest"
+    link.symlink_to(target)
+    with Session(play, record=link) as session:
+        session.step()
+    assert (link.is_symlink(), len(tape.read(target).frames)) == (True, 1)
+
+
 def test_a_recording_that_ends_by_quitting_replays(tmp_path):
     with Session(play, rewinds=True, record=tmp_path / "replay") as session:
         tap(session, "p")
@@ -238,6 +249,7 @@ def situation(scenes):
         ("enter n right save n right right load load", (1, 2, 1)),
         ("enter n right save m a load right step_back right", (1, 2, 2)),
         ("o n right save m load", (2, 2, 1)),
+        ("o right save b a a load b a o right", (2, 1, 1)),  # the load only covers the menu
         ("enter right right p a a step_back", (1, 1, 2)),
         ("enter right right p a step_back step_back a save right load", (1, 1, 1)),
     ],

@@ -119,10 +119,11 @@ def test_no_key_sticks():
 
 def test_a_world_can_be_pictured_then_run_then_run_again():
     game = GAME.replace("run(world)", "world.system(RenderSystem).image(); run(world)")
-    again = "world.camera.zoom_by(2); run(world, title='carom again')"
+    again = "world.camera.zoom_by(2); run(world, title='carom again', quit_key='mouse_right')"
     with playing("-c", game + again) as window:
         shows(window, "red", (160, 160, 240, 240))
         window.do("key Escape")
         window.find("again")
         shows(window, "red", (120, 120, 280, 280))
-        assert window.quit() == 0
+        window.do("mousemove 10 10 click 3")  # a button will do for one of the window's keys
+        assert window.game.wait(PATIENCE) == 0

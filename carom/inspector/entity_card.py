@@ -82,7 +82,9 @@ class EntityCard(Card):
     def _reading(self, place: str, reading: Reading, box: Box) -> None:
         steps, key = self._inspector.world.steps, (place, reading.name)
         words, since = self._seen.get(key, (reading.words, None))
-        self._seen[key] = reading.words, (since := steps if words != reading.words else since)
+        if words != reading.words:
+            since = steps
+        self._seen[key] = reading.words, since
         lit = since is not None and abs(steps - since) < _LIT_STEPS
         name, color = SOFT, WARM if lit else FAINT if reading.usual else INK
         if reading.entity:

@@ -27,10 +27,10 @@ class InspectorHandlers:
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
         self._inspector.move(Vec2(x, y))
-        return self._inspector.press(self._devices._button_names.get(button, ""))
+        return self._inspector.press(self._devices.button_name(button) or "")
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
-        self._inspector.release(self._devices._button_names.get(button, ""))
+        self._inspector.release(self._devices.button_name(button) or "")
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, notches: float) -> bool:
         self._inspector.move(Vec2(x, y))

@@ -110,8 +110,10 @@ class Inspector:
     def select_next(self, way: int) -> None:
         """In order of id, which reaches the entities that have no place to click."""
         if alive := sorted(self.world._storage.slots):
-            at = bisect.bisect_right(alive, (self.selected or 0) - (way < 0)) - (way < 0)
-            self.select(alive[at % len(alive)])
+            selected = self.selected or 0
+            after = bisect.bisect_right(alive, selected)
+            before = bisect.bisect_left(alive, selected) - 1
+            self.select(alive[(after if way > 0 else before) % len(alive)])
 
     def find(self) -> None:
         """Bring the selected entity to the middle of the picture, if it has a place."""

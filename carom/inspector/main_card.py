@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..engine.colors import Color
-from ..engine.debug import OVERLAYS
+from ..engine.debug import OVERLAYS, Overlay
 from ..engine.jit import Rows
 from ..engine.sketch import Panels
 from ..systems.drawing.colliders import LEGEND
@@ -58,18 +58,16 @@ class MainCard(Card):
         )
         yield self.heading("Overlays", self._folded)
         if "Overlays" not in self._folded:
-            yield self.buttons(
-                *(
-                    Button(name.title(), partial(inspector.toggle_overlay, name), on, share=share)
-                    for name, share in zip(OVERLAYS, (4, 4, 3, 3), strict=True)
-                    for on in [name in inspector.overlays]
-                )
-            )
+            yield self.buttons(*map(self._overlay_button, OVERLAYS, (4, 4, 3, 3)))
             if "colliders" in inspector.overlays:
                 names = list(LEGEND)
                 for at in range(0, len(names), 4):
                     yield Row(LINE, partial(self._legend, names[at : at + 4]))
         yield from self._systems()
+
+    def _overlay_button(self, name: Overlay, share: float) -> Button:
+        toggle = partial(self._inspector.toggle_overlay, name)
+        return Button(name.title(), toggle, name in self._inspector.overlays, share=share)
 
     def _title(self, box: Box) -> None:
         box, world = box._replace(height=LINE - 2), self._inspector.world
