@@ -8,7 +8,7 @@ import random_shapes
 import shapely
 from physics_scenes import BOX
 
-from carom import CaromError, Chain, SATCollisionSystem, Transform, World, intersect
+from carom import CaromError, Chain, CompoundShape, SATCollisionSystem, Transform, World, intersect
 
 SQUARE = [(-2, -2), (2, -2), (2, 2), (-2, 2)]
 
@@ -50,6 +50,13 @@ def test_overlaps_agree_with_shapely():
     expected = np.argwhere(np.triu(shapely.intersects(regions[:, None], regions), 1))
     assert len(expected) > 50
     assert world.system(SATCollisionSystem).pairs.tolist() == ids[expected].tolist()
+
+
+def test_a_link_is_refused_as_a_shape_of_its_own():
+    links = Chain(SQUARE).parts
+    for shape in (links[0], CompoundShape(links)):
+        with pytest.raises(CaromError, match="link of a Chain"):
+            intersect(shape, Transform(), BOX, Transform())
 
 
 @pytest.mark.parametrize(

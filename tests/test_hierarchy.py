@@ -276,6 +276,7 @@ def test_a_parent_with_children_still_falls_asleep():
         (Character(), "ChildOf and a Character"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*no PhysicsSystem")
 def test_a_child_that_something_else_would_move_is_an_error(world, mover, message):
     child = world.spawn(ChildOf(world.spawn(Transform(), BOX, RigidBody())), BOX, mover)
     with pytest.raises(SetupError, match=message):

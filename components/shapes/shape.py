@@ -41,6 +41,12 @@ class Shape:
 
     @cached_property
     def _moments(self) -> outline.Moments:
+        for part in self.parts:
+            if len(part.points) < 3 and not part.radius:
+                raise ShapeError(
+                    f"{part!r} is a link of a Chain, and is no shape by itself. Make a Chain of "
+                    "its points, or a ConvexShape.capsule."
+                )
         return outline.combined(
             [outline.moments(list(part.points), part.radius) for part in self.parts]
         )
