@@ -61,7 +61,7 @@ class Hidden(Component):
     """Neither the entity nor its children are drawn. They still move, collide and emit."""
 
 
-def _layer(label: str, value: Any) -> int:
+def checked_layer(label: str, value: Any) -> int:
     return checks.integer(label, value, -MAX_LAYER, MAX_LAYER)
 
 
@@ -83,7 +83,7 @@ def _optional_color(label: str, value: Any) -> Color | None:
     return None if value is None else colors.color(label, value)
 
 
-def _anchor(label: str, value: Any) -> Anchor | None:
+def checked_anchor(label: str, value: Any) -> Anchor | None:
     if value is None:
         return None
     choice: Choice[Anchor] = Choice(among=get_args(Anchor))
@@ -113,7 +113,7 @@ class Lines(Strict):
     width = Counted[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
     closed = Counted[bool, bool](checks.flag)
     """Whether the last point is joined to the first."""
-    layer = Counted[int, int](_layer)
+    layer = Counted[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
 
     _writes: ClassVar[int] = 0
@@ -153,9 +153,9 @@ class Text(Strict):
     """The colour of a rim around the letters, or None for none. It fades as `color` does."""
     panel = Counted[bool, bool](checks.flag)
     """Whether pinned text has a backing panel."""
-    anchor = Counted[Anchor | None, Anchor | None](_anchor)
-    screen = Counted[Anchor | None, Anchor | None](_anchor)
-    layer = Counted[int, int](_layer)
+    anchor = Counted[Anchor | None, Anchor | None](checked_anchor)
+    screen = Counted[Anchor | None, Anchor | None](checked_anchor)
+    layer = Counted[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
 
     _writes: ClassVar[int] = 0

@@ -15,7 +15,7 @@ from ..engine.graphics.picture import Picture, PictureLike, trimmed
 from ..engine.graphics.silhouette import silhouette
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2, VectorLike
-from .appearance import Anchor, _anchor, _layer, fractions
+from .appearance import Anchor, checked_anchor, checked_layer, fractions
 from .checked import Checked, Read, Strict, Written
 from .shapes import CompoundShape, ConvexShape
 from .shapes.shape import SMALLEST
@@ -45,7 +45,7 @@ def _size(label: str, value: Any) -> Vec2 | float | None:
 
 def _pivot(label: str, value: Any) -> Anchor | Vec2 | None:
     if value is None or isinstance(value, str):
-        return _anchor(label, value)
+        return checked_anchor(label, value)
     return checks.vector(label, value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
 
 
@@ -81,8 +81,8 @@ class Sprite(Strict):
     flip_y = _Reported[bool, bool](checks.flag)
     """Mirrors it top to bottom."""
     anchor = _Reported[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
-    screen = _Reported[Anchor | None, Anchor | None](_anchor)
-    layer = _Reported[int, int](_layer)
+    screen = _Reported[Anchor | None, Anchor | None](checked_anchor)
+    layer = _Reported[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
     smooth = _Reported[bool, bool](checks.flag)
     trim = _Reported[bool, bool](checks.flag)

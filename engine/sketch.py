@@ -198,6 +198,10 @@ class Sketch:
             self._marks = [(mark, left - 1) for mark, left in self._marks if left > 1 + 1e-9]
 
 
+def _pixels(name: str, value: float) -> float:
+    return checks.number(name, value, 0, _MAX_PIXELS)
+
+
 def outline(shape: Shape, pose: Pose | None = None) -> Rows:
     """The segments round each convex part of `shape`, n x 2 x 2."""
     ends = np.concatenate([links(np.array(_rim(part))) for part in shape.parts])
@@ -206,10 +210,6 @@ def outline(shape: Shape, pose: Pose | None = None) -> Rows:
     origin, right, up = (np.array(pose.to_world(at)) for at in ((0, 0), (1, 0), (0, 1)))
     placed: Rows = origin + ends @ np.array([right - origin, up - origin])
     return placed
-
-
-def _pixels(name: str, value: float) -> float:
-    return checks.number(name, value, 0, _MAX_PIXELS)
 
 
 def links(points: Rows) -> Rows:
@@ -232,9 +232,7 @@ def _rim(part: Part) -> list[Vec2]:
         return _arc(points[0], part.radius, 0, math.tau)
     rim = []
     for at, point in enumerate(points):
-        arriving, leaving = (
-            (point - points[at - 1]).angle,
-            (points[(at + 1) % len(points)] - point).angle,
-        )
+        arriving = (point - points[at - 1]).angle
+        leaving = (points[(at + 1) % len(points)] - point).angle
         rim += _arc(point, part.radius, arriving - math.pi / 2, (leaving - arriving) % math.tau)
     return [*rim, rim[0]]

@@ -7,26 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from ..components.appearance import Fill, Hidden, Lines, Outline, Text
+from ..components.appearance import Fill, Lines, Outline, Text
 from ..components.shapes import Chain
 from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
 from ..engine.ecs.system import System
 from ..engine.errors import SetupError
 from ..engine.graphics.context import any_context, whole_target, window_context
-from ..engine.graphics.view import View
 from ..engine.jit import Rows
-from .drawing.grids import GridPainter
-from .drawing.lines import LinePainter
-from .drawing.overlays import Overlays
-from .drawing.painter import Painter, paint_in_order
-from .drawing.particles import ParticlePainter
+from .drawing.canvas import Canvas
 from .drawing.poses import Between, Moment
-from .drawing.shapes import ShapePainter
-from .drawing.sprites import SpritePainter
-from .drawing.text import TextPainter
-from .drawing.veil import Veil
-from .hierarchy import with_descendants
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -42,9 +32,7 @@ class RenderSystem(System):
 
     def __init__(self, background: ColorLike = "#171a23") -> None:
         self.background = background
-        self._painters: list[Painter] = []
-        self._veil: Veil | None = None
-        self._overlays: Overlays | None = None
+        self._canvas: Canvas | None = None
         self._before_step: Moment | None = None
         self._latest: Moment | None = None
 
@@ -64,7 +52,7 @@ class RenderSystem(System):
             self._latest = self._now()
 
     def stop(self) -> None:
-        self._close_painters()
+        self._close_canvas()
         self._before_step = self._latest = None
 
     def draw(self, blend: float = 1.0) -> None:
@@ -134,52 +122,12 @@ class RenderSystem(System):
         self.world._storage.check(Outline)
 
     def _draw(self, context: ArcadeContext, size: tuple[int, int], blend: float) -> None:
-        storage, camera = self.world._storage, self.world.camera
-        if not self._painters or self._painters[0].context is not context:
-            self._close_painters()
-            self._painters = [  # back to front within a layer
-                GridPainter(storage, context),
-                ShapePainter(storage, context),
-                SpritePainter(storage, context),
-                ParticlePainter(self.world, context),
-                LinePainter(storage, context),
-                TextPainter(storage, context),
-            ]
-        moment = self._moment(blend)
-        center, zoom = moment.camera()
-        if guest := self.world.debug._guest:
-            center, zoom = guest.look(center, zoom)
-        density = min(size[0] / camera.size[0], size[1] / camera.size[1])
-        view = View(center, zoom * density, size, density)
+        if self._canvas is None or self._canvas.context is not context:
+            self._close_canvas()
+            self._canvas = Canvas(self.world, context)
+        self._canvas.draw(size, self._background, self._moment(blend))
 
-        context.gc()
-        if self._background.a == 255:
-            context.active_framebuffer.clear(color=self._background)
-        elif self._background.a:
-            self._veil = self._veil or Veil(context)
-            self._veil.draw(self._background, view)
-        hidden = with_descendants(storage, storage.select((Hidden,)))
-        for painter in self._painters:
-            painter.hide(hidden)
-        across, up = (
-            round((side - shown * density) / 2) if camera._clipped else 0
-            for side, shown in zip(size, (camera._middle - camera._bars) * 2, strict=True)
-        )
-        # Text, lines and what is pinned grow with a framed picture. Overlays do not.
-        scene = view._replace(density=density * camera._growth, bars=(across, up))
-        paint_in_order(self._painters, scene, moment)
-        if across or up:
-            self._veil = self._veil or Veil(context)
-            self._veil.draw_bars(scene)
-        if not self.world.debug._is_blank():
-            self._overlays = self._overlays or Overlays(self.world, context)
-            self._overlays.paint(view, moment)
-        elif self._overlays:
-            self._overlays.close()
-
-    def _close_painters(self) -> None:
-        for painter in self._painters:
-            painter.close()
-        if self._overlays:
-            self._overlays.close()
-        self._painters, self._veil, self._overlays = [], None, None
+    def _close_canvas(self) -> None:
+        if self._canvas is not None:
+            self._canvas.close()
+        self._canvas = None

@@ -216,10 +216,13 @@ def test_a_body_changes_colour_as_it_falls_asleep():
 
 
 def test_scenery_is_a_collider_only_where_overlaps_are_looked_for():
-    for systems, expected in [((), False), ((SATCollisionSystem(),), True)]:
-        world = scene(*systems, show=["colliders"])
-        world.spawn(Transform(), BOX, Fill("black"))
-        assert bool(extent(world)) == expected
+    world = scene(show=["colliders"])
+    world.spawn(Transform(), BOX, Fill("black"))
+    assert not extent(world)
+    world.add_system(overlaps := SATCollisionSystem())
+    assert extent(world)
+    world.remove_system(overlaps)
+    assert not extent(world)
 
 
 def test_a_chain_is_drawn():

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -11,14 +12,18 @@ from ..errors import LimitError
 from ..jit import Rows
 from .fonts import load_font
 from .quads import RGBA, VEC2
+from .shelves import Shelves
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
+
+Key = TypeVar("Key", bound=Hashable)
 
 LINE_SPACING = 1.35  # of the font's size
 PANEL = (-1, -1)  # as a `source`: a rounded rectangle in place of a glyph
 SOLID = (-2, -2)  # one with square corners
 FIRST_ATLAS_SIZE = 512
+SPARE_QUADS = 20_000  # of blocks out of use that may be remembered, on top of one for each in use
 
 # `texels` is a glyph's size in the atlas, and `size` that on screen.
 INSTANCE = np.dtype(
@@ -40,25 +45,29 @@ class Block(NamedTuple):
     size: tuple[int, int]
 
 
-class AtlasFullError(Exception):
-    """Start again with `GlyphAtlas.successor`."""
+class _AtlasFullError(Exception):
+    pass
 
 
 class GlyphAtlas:
-    """Glyphs packed into one texture, in shelves from the bottom up."""
+    """Glyphs packed into one texture, and the blocks of text that were laid out with them."""
 
-    def __init__(self, context: ArcadeContext, size: int = FIRST_ATLAS_SIZE) -> None:
-        self.texture = context.texture((size, size), components=1)
-        self._context, self._size = context, size
-        self._glyphs: dict[tuple[str, ImageFont.FreeTypeFont, int], Glyph] = {}
-        self._x = self._shelf = self._top = 0
+    def __init__(self, context: ArcadeContext) -> None:
+        self._context = context
+        self._start(FIRST_ATLAS_SIZE)
 
-    def successor(self, larger: bool) -> GlyphAtlas:
-        """An empty atlas to use in place of this one."""
-        size = self._size * 2 if larger else self._size
-        if size > self._context.info.MAX_TEXTURE_SIZE:
-            raise LimitError("There is too much large text to draw. Use fewer or smaller sizes.")
-        return GlyphAtlas(self._context, size)
+    def blocks(self, keys: Sequence[Key], make: Callable[[Key], Block]) -> list[Block]:
+        """The block of each key, which `make` gives if it is not remembered. Do not edit them.
+
+        This may replace `texture`, and then the blocks from earlier calls are void.
+        """
+        emptied = False
+        while True:
+            try:
+                return self._remembered(keys, make)
+            except _AtlasFullError:  # first drop the glyphs no longer in use, and only then grow
+                self._start(self._shelves.size * (2 if emptied else 1))
+                emptied = True
 
     def lay_out(
         self, text: str, size: float, align: float, font: str | None = None, stroke: int = 0
@@ -66,6 +75,7 @@ class GlyphAtlas:
         """`size` is in pixels. Lines go to the left for an `align` of 0, and to the right for 1.
 
         A `stroke` fattens each glyph by that many pixels all round, and moves nothing.
+        Only a `make` that was given to `blocks` may call this, as the texture can fill up.
         """
         face = load_font(font, size)
         lines = [
@@ -86,6 +96,25 @@ class GlyphAtlas:
             baseline -= spacing
         return Block(np.array(quads, INSTANCE), (round(width), height))
 
+    def _start(self, size: int) -> None:
+        if size > self._context.info.MAX_TEXTURE_SIZE:
+            raise LimitError("There is too much large text to draw. Use fewer or smaller sizes.")
+        self.texture = self._context.texture((size, size), components=1)
+        self._shelves = Shelves(size)
+        self._glyphs: dict[tuple[str, ImageFont.FreeTypeFont, int], Glyph] = {}
+        self._blocks: dict[Any, Block] = {}
+        self._quads_made = 0  # since those out of use were last dropped
+
+    def _remembered(self, keys: Sequence[Key], make: Callable[[Key], Block]) -> list[Block]:
+        for key in keys:
+            if key not in self._blocks:
+                self._blocks[key] = block = make(key)
+                self._quads_made += len(block.quads) + 1  # an empty one takes memory too
+        blocks = [self._blocks[key] for key in keys]
+        if self._quads_made > SPARE_QUADS + sum(len(block.quads) for block in blocks):
+            self._blocks, self._quads_made = dict(zip(keys, blocks, strict=True)), 0
+        return blocks
+
     def _glyph(self, character: str, font: ImageFont.FreeTypeFont, stroke: int) -> Glyph:
         key = character, font, stroke
         if key not in self._glyphs:
@@ -95,7 +124,8 @@ class GlyphAtlas:
                 left, top = left - border, top - border
                 right, bottom = right + border, bottom + border
             extent = right - left, bottom - top
-            source = self._reserve(*extent)
+            if (source := self._shelves.reserve(*extent)) is None:
+                raise _AtlasFullError
             if min(extent) > 0:
                 mask = Image.new("L", extent)
                 pen = ImageDraw.Draw(mask)
@@ -103,12 +133,3 @@ class GlyphAtlas:
                 self.texture.write(np.asarray(mask)[::-1].tobytes(), viewport=(*source, *extent))
             self._glyphs[key] = Glyph((left, -bottom), extent, source, font.getlength(character))
         return self._glyphs[key]
-
-    def _reserve(self, width: int, height: int) -> tuple[int, int]:
-        if self._x + width > self._size:
-            self._x, self._shelf = 0, self._top
-        if max(width, self._shelf + height) > self._size:
-            raise AtlasFullError
-        self._x += width
-        self._top = max(self._top, self._shelf + height)
-        return self._x - width, self._shelf

@@ -16,6 +16,7 @@ from PIL import Image
 from ..errors import LimitError
 from .picture import Picture
 from .quads import FLOAT, RGBA, VEC2, VEC4
+from .shelves import Shelves
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -101,26 +102,21 @@ class PictureAtlas:
 
 
 class _Sheet:
-    """A square texture, filled in shelves from the bottom up."""
+    """A square texture that small pictures share."""
 
     def __init__(self, context: ArcadeContext, size: int) -> None:
         self.size = size
         self.regions: dict[Reduced, Region] = {}
         self._texture = context.texture((size, size))
-        self._x = self._shelf = self._top = 0
+        self._shelves = Shelves(size)
 
     def hold(self, wanted: Sequence[Reduced]) -> bool:
         """Add those that are missing. False if they do not all fit."""
         missing = dict.fromkeys(each for each in wanted if each not in self.regions)
         for each in sorted(missing, key=lambda each: -each.size[1]):
-            width, height = each.size
-            if self._x + width > self.size:
-                self._x, self._shelf = 0, self._top
-            if max(width, self._shelf + height) > self.size:
+            if (corner := self._shelves.reserve(*each.size)) is None:
                 return False
-            self.regions[each] = _upload(each, self._texture, self._x, self._shelf)
-            self._x += width
-            self._top = max(self._top, self._shelf + height)
+            self.regions[each] = _upload(each, self._texture, *corner)
         return True
 
 

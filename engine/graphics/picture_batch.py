@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..jit import Rows
+from .groups import run_starts
 from .picture import Picture
 from .picture_atlas import INSTANCE, MOST_TEXELS_A_PIXEL, PictureAtlas, Reduced, Region
 from .quads import Quads
@@ -103,7 +104,7 @@ class PictureBatch:
         bounds = np.array([region.bounds for region in regions], np.float32)
         self._steady["source"] = bounds.take(self._wanted_by, axis=0)
         textures = np.array([id(region.texture) for region in regions])[self._wanted_by]
-        self._breaks = (np.flatnonzero(np.diff(textures)) + 1).tolist()  # where a new call starts
+        self._breaks = run_starts(textures)  # where a new call must start
 
 
 def _set_pairs(column: Rows, pairs: Rows) -> None:

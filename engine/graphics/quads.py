@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from .view import View
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Buffer, BufferDescription, Program, Texture2D
+    from arcade.gl import Buffer, BufferDescription, Geometry, Program, Texture2D
 
 # The types of an instance's fields, by the names that shaders know them under.
 FLOAT, VEC2, VEC4 = (np.dtype((np.float32, shape)) for shape in ((), (2,), (4,)))
@@ -26,7 +26,7 @@ class Quads:
     """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`.
 
     Fields that seldom change can go in a second layout, `steady`, and be sent only when they do.
-    `variant` is a name for the shader to test with #ifdef.
+    `variant` is a name for the shader to test with #ifdef. Nothing is compiled until it is used.
     """
 
     def __init__(
@@ -37,9 +37,8 @@ class Quads:
         steady: np.dtype[Any] | None = None,
         variant: str = "USUAL",
     ) -> None:
-        self._program = _program(context, name, variant)
-        self._inputs = [_input(context, each) for each in (layout, steady) if each is not None]
-        self._geometry = context.geometry(self._inputs, mode=context.TRIANGLE_STRIP)
+        self._context, self._shader = context, (name, variant)
+        self._layouts = [layout] if steady is None else [layout, steady]
 
     def hold(self, steady: Rows) -> None:
         """Send the steady fields of the rows that later calls draw."""
@@ -52,6 +51,18 @@ class Quads:
         if texture is not None:
             texture.use(0)
         self._geometry.render(self._program, vertices=4, instances=len(instances))
+
+    @cached_property
+    def _program(self) -> Program:
+        return _compiled(self._context, *self._shader)
+
+    @cached_property
+    def _inputs(self) -> list[BufferDescription]:
+        return [_input(self._context, layout) for layout in self._layouts]
+
+    @cached_property
+    def _geometry(self) -> Geometry:
+        return self._context.geometry(self._inputs, mode=self._context.TRIANGLE_STRIP)
 
 
 def _input(context: ArcadeContext, layout: np.dtype[Any]) -> BufferDescription:
@@ -69,7 +80,7 @@ def _send(buffer: Buffer, rows: Rows) -> None:
 
 
 @lru_cache(maxsize=24)
-def _program(context: ArcadeContext, name: str, variant: str) -> Program:
+def _compiled(context: ArcadeContext, name: str, variant: str) -> Program:
     """One file holds both stages of a shader, as they share their declarations."""
     folder = resources.files(__package__)
     source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))

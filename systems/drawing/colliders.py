@@ -36,7 +36,8 @@ LEGEND = {
     "sensor": Color(70, 215, 245),
     "no body": Color(195, 200, 215),
 }
-_SIGNS = (Fill, Outline, Sensor, RigidBody, Character)  # of scenery, and then against it
+ROUND_A_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+_PAINTS, _COLLIDING = (Fill, Outline), (Sensor, RigidBody, Character)
 _WIDTH = 1.5  # pixels
 _SHAPE_OPACITY = 60
 _COLORS = list(LEGEND.values())
@@ -71,13 +72,16 @@ def _states(storage: Storage, slots: Rows) -> Rows:
 class ShapeColliders(ShapePainter):
     """Every shape with an area, except scenery: what is painted, and nothing would collide with."""
 
-    styled_by = (Disabled, *_SIGNS)
+    styled_by = (Disabled, *_PAINTS, *_COLLIDING)
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
-        self._all_collide = any(isinstance(each, SATCollisionSystem) for each in world.systems)
         super().__init__(world._storage, context)
+        self._world, self._all_collide = world, False
 
     def prepare(self, view: View, moment: Between) -> Rows:
+        all_collide = any(isinstance(each, SATCollisionSystem) for each in self._world.systems)
+        if all_collide != self._all_collide:
+            self._all_collide, self._stale = all_collide, True
         layers = super().prepare(view, moment)
         states = _states(self.storage, self._slots)
         self._instances["outline"], self._instances["fill"] = _OUTLINES[states], _FILLS[states]
@@ -87,21 +91,18 @@ class ShapeColliders(ShapePainter):
     def _coats(self) -> tuple[Rows, Rows, Rows, Rows]:
         slots = np.concatenate([self.storage.select((kind,), (Disabled,)) for kind in AREAS])
         if not self._all_collide:
-            fill, outline, *solid = (self.storage.table(each).present[slots] for each in _SIGNS)
-            slots = slots[~(fill | outline) | np.any(solid, axis=0)]
+            slots = slots[~self._have_any(slots, _PAINTS) | self._have_any(slots, _COLLIDING)]
         unpainted = np.zeros(len(slots), bool)
         return slots, np.zeros(len(slots), np.int64), unpainted, unpainted
+
+    def _have_any(self, slots: Rows, kinds: tuple[type, ...]) -> Rows:
+        found: Rows = np.any([self.storage.table(kind).present[slots] for kind in kinds], axis=0)
+        return found
 
 
 def grid_border(grid: TileGrid) -> Rows:
     """Its four sides, in its own frame."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-    return links(corners * (grid.width, grid.height) * grid.tile_size)
-
-
-def placed(ends: Rows, slot: int, moment: Between) -> Rows:
-    """Segments in an entity's own frame, moved to where it is drawn."""
-    return moment.poses(np.array([slot])).to_world(ends.reshape(-1, 2)).reshape(-1, 2, 2)
+    return links(ROUND_A_SQUARE * (grid.width, grid.height) * grid.tile_size)
 
 
 def thin_colliders(storage: Storage, moment: Between) -> Iterator[Strokes]:
@@ -110,7 +111,7 @@ def thin_colliders(storage: Storage, moment: Between) -> Iterator[Strokes]:
     for slot, state in zip(slots.tolist(), _states(storage, slots).tolist(), strict=True):
         chain = storage.table(Chain).objects[slot]
         ends = links(np.array(chain.points + chain.points[: chain.closed]))
-        yield Strokes(placed(ends, slot, moment), _COLORS[state], 2)
+        yield Strokes(moment.placed(slot, ends), _COLORS[state], 2)
     for slot in storage.select((TileGrid,), (Disabled,)).tolist():
         if (grid := storage.table(TileGrid).objects[slot]).solid_border:
-            yield Strokes(placed(grid_border(grid), slot, moment), LEGEND["static"], 2)
+            yield Strokes(moment.placed(slot, grid_border(grid)), LEGEND["static"], 2)

@@ -18,7 +18,7 @@ from ...engine.sketch import Strokes, links, outline
 from ...engine.world import World
 from ..physics import PhysicsSystem
 from ..sat_collision import SATCollisionSystem
-from .colliders import are_of_kind, grid_border, placed
+from .colliders import ROUND_A_SQUARE, are_of_kind, grid_border
 from .poses import Between
 
 CONTACT, JOINT, RAY = Color(255, 240, 200), Color(80, 240, 215), Color(255, 200, 90)
@@ -122,8 +122,7 @@ def rays(world: World, view: View, moment: Between) -> Iterator[Strokes]:
 
 def sprite_corners(sprite: Sprite) -> Rows:
     """Once round its picture, in its entity's frame."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-    scaled: Rows = (corners - sprite._anchor_fractions()) * sprite._extent()
+    scaled: Rows = (ROUND_A_SQUARE - sprite._anchor_fractions()) * sprite._extent()
     return scaled
 
 
@@ -137,11 +136,11 @@ def chosen(world: World, entity: int, moment: Between) -> Iterator[Strokes]:
             yield from _dots(anchors, CHOSEN, 9)
         elif isinstance(component, Sprite) and component.screen is None:
             ends = links(sprite_corners(component))
-            yield Strokes(placed(ends, slot, moment), CHOSEN._replace(a=_FAINT), 1)
+            yield Strokes(moment.placed(slot, ends), CHOSEN._replace(a=_FAINT), 1)
         elif isinstance(component, SHAPES):
-            yield Strokes(placed(outline(component), slot, moment), CHOSEN, 2.5)
+            yield Strokes(moment.placed(slot, outline(component)), CHOSEN, 2.5)
         elif isinstance(component, TileGrid) and not world.has(entity, Velocity):
-            yield Strokes(placed(grid_border(component), slot, moment), CHOSEN, 2.5)
+            yield Strokes(moment.placed(slot, grid_border(component)), CHOSEN, 2.5)
     if world.has(entity, Transform):
         at = moment.poses(np.array([slot])).position
         if velocity := world.try_get(entity, Velocity):

@@ -10,8 +10,9 @@ import numpy as np
 
 from ...components.tile_grid import TileGrid
 from ...engine.colors import Color
-from ...engine.ecs.storage import NO_SLOTS, Storage
+from ...engine.ecs.storage import Storage
 from ...engine.graphics import picture_atlas, tiles
+from ...engine.graphics.groups import joined
 from ...engine.graphics.picture_atlas import PictureAtlas
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.tiles import TileTextures
@@ -19,7 +20,7 @@ from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
 from .grid_frame import GridFrame, is_far_from_view
-from .painter import Painter, require_transform
+from .painter import NO_LAYERS, Painter
 from .poses import Between
 from .tile_colors import color_quads
 from .tile_pictures import average_color, has_pictures, overhang, picture_quads
@@ -66,20 +67,21 @@ class GridPainter(Painter):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._colors = Quads(context, "tiles", tiles.INSTANCE)
+        self._pictures = Quads(context, "picture", picture_atlas.INSTANCE)
         self._atlas = PictureAtlas(context)
         self._known: dict[int, _Known] = {}  # by the grid's id(), as entities may share one
         self._items: list[Item] = []
 
     def prepare(self, view: View, moment: Between) -> Rows:
         if not self._known and not self.storage.table(TileGrid).count:
-            return NO_SLOTS
+            return NO_LAYERS
         slots, grids = self._grids()
-        require_transform(self.storage, slots, TileGrid, "remove the TileGrid")
+        self.require_transform(slots, TileGrid, "remove the TileGrid")
         self._known = {id(grid): self._refreshed(grid) for grid in grids}
         self._atlas.begin_frame()
         self._items, layers = [], []
         if not grids:
-            return np.zeros(0, np.int64)
+            return NO_LAYERS
         poses = (each.tolist() for each in moment.poses(slots))
         for grid, position, rotation, scale in zip(grids, *poses, strict=True):
             margin = max(self._known[id(grid)].overhang)
@@ -92,20 +94,14 @@ class GridPainter(Painter):
 
     def paint(self, view: View, items: slice) -> None:
         for texture, run in itertools.groupby(self._items[items], key=lambda item: item[1]):
-            # Joined as bytes: np.concatenate is slow to compare the fields of many small arrays.
             parts = [quads for quads, _ in run]
-            quads = np.frombuffer(
-                bytearray().join(part.tobytes() for part in parts), parts[0].dtype
-            )
+            quads = joined(parts, parts[0].dtype)
             shader = self._colors if quads.dtype == tiles.INSTANCE else self._pictures
             shader.draw(quads, view, texture)
 
     def _grids(self) -> tuple[Rows, list[TileGrid]]:
+        """The slots and grids to draw, in order."""
         return self.in_layers(TileGrid)
-
-    @cached_property
-    def _pictures(self) -> Quads:
-        return Quads(self.context, "picture", picture_atlas.INSTANCE)
 
     def _refreshed(self, grid: TileGrid) -> _Known:
         known = self._known.get(id(grid))

@@ -9,11 +9,12 @@ import numpy as np
 from ...components.appearance import Lines, Outline
 from ...components.shapes import Chain
 from ...engine.colors import packed
-from ...engine.ecs.storage import Storage
+from ...engine.ecs.storage import NO_SLOTS, Storage
+from ...engine.graphics.groups import owners, spread
 from ...engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
-from .painter import Painter, spread
+from .painter import Painter
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class LinePainter(Painter):
         self._quads = Quads(context, "line", INSTANCE)
         self._listed: object = None
         self._restyled = storage.watch(Chain, Outline)
-        self._chains: Rows = np.zeros(0, np.int64)  # the slots of those listed
+        self._chains = NO_SLOTS  # the slots of those listed
 
     def prepare(self, view: View, moment: Between) -> Rows:
         state = self.storage.table(Lines).version, Lines._writes
@@ -73,11 +74,9 @@ class LinePainter(Painter):
             _Stroke(slot, line.points, line.closed, packed(line.color), line.width, line.layer)
             for slot, line in zip(*self.in_layers(Lines), strict=True)
         ]
+        chains, outlines = storage.table(Chain).objects, storage.table(Outline).objects
         for slot in self._chains.tolist():
-            chain, outline = (
-                storage.table(Chain).objects[slot],
-                storage.table(Outline).objects[slot],
-            )
+            chain, outline = chains[slot], outlines[slot]
             style = packed(outline.color), outline.width, outline.layer
             strokes.append(_Stroke(slot, np.array(chain.points), chain.closed, *style))
         return sorted(strokes, key=lambda stroke: (stroke.layer, storage.entities[stroke.slot]))
@@ -87,23 +86,29 @@ class LinePainter(Painter):
         lines = self._strokes()
         slots = np.array([line.slot for line in lines], np.int64)
         points = np.concatenate([np.zeros((0, 2)), *(line.points for line in lines)])
-        owner = np.repeat(np.arange(len(lines)), [len(line.points) for line in lines])
+        owner = owners([line.points for line in lines])
         closed = np.array([line.closed for line in lines], bool)
         kept = _distinct(points, owner, closed)
         self._points, self._slots = points[kept], slots[owner[kept]]
-
-        counts = np.bincount(owner[kept], minlength=len(lines))
-        closed &= counts > 2
-        line, place = spread(np.where(closed | (counts < 2), counts, counts - 1))
-        first, count = (np.cumsum(counts) - counts)[line], counts[line]
-        self._indices = {
-            name: first + np.where(closed[line], at % count, at.clip(0, count - 1))
-            for name, at in zip(POINTS, place + np.arange(-1, 3)[:, None], strict=True)
-        }
+        line, self._indices = _segments(np.bincount(owner[kept], minlength=len(lines)), closed)
         self._layers = np.array([each.layer for each in lines], np.int64)[line]
         self._instances = np.zeros(len(line), INSTANCE)
         self._instances["width"] = np.array([each.width for each in lines])[line]
         self._instances["color"] = np.array([each.color for each in lines])[line]
+
+
+def _segments(counts: Rows, closed: Rows) -> tuple[Rows, dict[str, Rows]]:
+    """For lines of `counts` points end to end: each segment's line, and where its POINTS are.
+
+    A lone point is one segment, a dot. The ends of an open line are their own neighbours.
+    """
+    closed = closed & (counts > 2)
+    line, place = spread(np.where(closed | (counts < 2), counts, counts - 1))
+    first, count = (np.cumsum(counts) - counts)[line], counts[line]
+    return line, {
+        name: first + np.where(closed[line], at % count, at.clip(0, count - 1))
+        for name, at in zip(POINTS, place + np.arange(-1, 3)[:, None], strict=True)
+    }
 
 
 def _distinct(points: Rows, owner: Rows, closed: Rows) -> Rows:

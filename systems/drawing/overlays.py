@@ -25,6 +25,8 @@ _DUSK = Color(12, 14, 20, 160)  # over the game's own colours, which would drown
 
 
 class Overlays:
+    """Unlike the scene's, their widths and sizes do not grow with a framed picture."""
+
     def __init__(self, world: World, context: ArcadeContext) -> None:
         self._world, self._context = world, context
         self._sketches = SketchPainter(context)
@@ -33,6 +35,9 @@ class Overlays:
 
     def paint(self, view: View, moment: Between) -> None:
         world, debug = self._world, self._world.debug
+        if debug._is_blank():
+            self.close()
+            return
         guest = debug._guest
         marks: list[Mark] = []
         if guest and "colliders" in guest.overlays:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
@@ -13,6 +13,7 @@ import numpy as np
 from ...components.transform import Transform
 from ...engine.ecs.storage import NO_SLOTS, Storage
 from ...engine.errors import SetupError
+from ...engine.graphics.groups import owners, runs
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from .poses import Between
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+NO_LAYERS: Rows = np.zeros(0, np.int64)  # what `prepare` returns when there is nothing to draw
+
 
 class Painter(ABC):
     """Draws one kind of thing, for one world in one GL context."""
@@ -29,7 +32,7 @@ class Painter(ABC):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         self.storage, self.context = storage, context
         self._hidden = NO_SLOTS
-        self._stale = False  # whether a list of items is from before `_hidden` changed
+        self._stale = True  # whether the items were never listed, or `_hidden` has changed since
 
     def hide(self, slots: Rows) -> None:
         """Leave out the entities in `slots`, and no others, from the next `prepare` on."""
@@ -46,6 +49,14 @@ class Painter(ABC):
         objects, shown = self.storage.table(kind).objects, self.shown(self.storage.select((kind,)))
         slots = sorted(shown.tolist(), key=lambda slot: objects[slot].layer)
         return np.array(slots, np.int64), [objects[slot] for slot in slots]
+
+    def require_transform(self, slots: Rows, kind: type, otherwise: str) -> None:
+        """Report the first of `slots` that has no Transform for its `kind`."""
+        for slot in slots[~self.storage.table(Transform).present[slots]][:1]:
+            raise SetupError(
+                f"Entity {self.storage.entities[slot]} has a {kind.__name__} but no Transform. "
+                f"Add one, or {otherwise}."
+            )
 
     @abstractmethod
     def prepare(self, view: View, moment: Between) -> Rows:
@@ -64,20 +75,18 @@ def paint_in_order(painters: Sequence[Painter], view: View, moment: Between) -> 
     layers = [painter.prepare(view, moment) for painter in painters]
     done = [0] * len(painters)
     with blending(painters[0].context):
-        for index, count in _runs(layers):
+        for index, count in _turns(layers):
             painters[index].paint(view, slice(done[index], done[index] + count))
             done[index] += count
 
 
-def _runs(layers: Sequence[Rows]) -> Iterable[tuple[int, int]]:
+def _turns(layers: Sequence[Rows]) -> list[tuple[int, int]]:
     """In drawing order: a painter's index, and how many of its items come next."""
     busy = [index for index, each in enumerate(layers) if len(each)]
     if all(layers[a][-1] <= layers[b][0] for a, b in pairwise(busy)):  # none interleave
         return [(index, len(layers[index])) for index in busy]
-    turns = np.repeat(np.arange(len(layers)), [len(each) for each in layers])
-    turns = turns[np.concatenate(layers).argsort(kind="stable")]
-    starts = np.flatnonzero(np.diff(turns, prepend=-1))
-    return zip(turns[starts], np.diff(starts, append=len(turns)), strict=True)
+    painter_of = owners(layers)[np.concatenate(layers).argsort(kind="stable")]
+    return [(painter_of[run.start], run.stop - run.start) for run in runs(painter_of)]
 
 
 @contextmanager
@@ -90,17 +99,3 @@ def blending(context: ArcadeContext) -> Iterator[None]:
             yield
     finally:
         context.blend_func = usual
-
-
-def spread(counts: Rows) -> tuple[Rows, Rows]:
-    """For groups of `counts` items laid end to end: each item's group, and its place in it."""
-    group = np.repeat(np.arange(len(counts)), counts)
-    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
-
-
-def require_transform(storage: Storage, slots: Rows, kind: type, otherwise: str) -> None:
-    for slot in slots[~storage.table(Transform).present[slots]][:1]:
-        raise SetupError(
-            f"Entity {storage.entities[slot]} has a {kind.__name__} but no Transform. "
-            f"Add one, or {otherwise}."
-        )

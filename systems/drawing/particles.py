@@ -11,7 +11,7 @@ from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.world import World
 from ..particles import ParticleSystem
-from .painter import Painter
+from .painter import NO_LAYERS, Painter
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -37,15 +37,14 @@ class ParticlePainter(Painter):
     def __init__(self, world: World, context: ArcadeContext) -> None:
         super().__init__(world._storage, context)
         self._world = world
-        self._quads: Quads | None = None  # its shader is compiled only for a world that needs it
+        self._quads = Quads(context, "particle", INSTANCE)
 
     def prepare(self, view: View, moment: Between) -> Rows:
         system = next(
             (each for each in self._world.systems if isinstance(each, ParticleSystem)), None
         )
         if system is None:
-            return np.zeros(0, np.int64)
-        self._quads = self._quads or Quads(self.context, "particle", INSTANCE)
+            return NO_LAYERS
         particles = system._particles
         if (np.diff(particles["layer"].astype(np.int64)) < 0).any():
             particles = particles.take(particles["layer"].argsort(kind="stable"))
@@ -62,5 +61,4 @@ class ParticlePainter(Painter):
         return particles["layer"].astype(np.int64)
 
     def paint(self, view: View, items: slice) -> None:
-        assert self._quads is not None
         self._quads.draw(self._instances[items], view)

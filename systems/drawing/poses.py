@@ -128,6 +128,10 @@ class Between:
         """The poses of the entities in `slots`: the identity for one with no Transform."""
         return Poses.at(self, slots)
 
+    def placed(self, slot: int, points: Rows) -> Rows:
+        """Points in one entity's own frame, in an array of any shape, moved to where it is."""
+        return self.poses(np.array([slot])).to_world(points.reshape(-1, 2)).reshape(points.shape)
+
     def carry(self, slots: Rows, points: Rows) -> Rows:
         """Where `points` are at this moment, if each is fixed to its entity as that stands now."""
         return self.poses(slots).to_world(Poses.at(self.end, slots).to_local(points))

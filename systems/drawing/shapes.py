@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,12 +9,13 @@ import numpy as np
 from ...components.appearance import Fill, Outline
 from ...components.shapes import AREAS, SHAPES, Chain
 from ...engine.ecs.storage import Storage
+from ...engine.graphics.groups import runs, spread
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.shapes import INSTANCE, ShapeAtlas
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.jit.buffer import grown
-from .painter import Painter, spread
+from .painter import Painter
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SPARE_PARTS = 1024  # unused parts that the atlas may hold, on top of one for each in use
 LARGE = 30_000  # pixels; a rectangle this large repays a draw call of its own
-MOST_CALLS = 64
+MOST_CALLS = 64  # beyond this, one call draws everything
 
 
 class ShapePainter(Painter):
@@ -37,8 +37,8 @@ class ShapePainter(Painter):
         self._rectangles = Quads(context, "shape", INSTANCE, variant="RECTANGLES")
         self._reshaped = storage.watch(*SHAPES)
         self._restyled = storage.watch(*self.styled_by)
+        self._instances: Rows = np.zeros(0, INSTANCE)
         self._start_atlas()
-        self._list_items()
 
     def prepare(self, view: View, moment: Between) -> Rows:
         reshaped, restyled = self._reshaped.take(), self._restyled.take()
@@ -58,7 +58,7 @@ class ShapePainter(Painter):
 
     def paint(self, view: View, items: slice) -> None:
         instances = self._instances[items]
-        for run, plain in _runs(instances):
+        for run, plain in _calls(instances):
             if plain:
                 self._rectangles.draw(instances[run], view)
             else:
@@ -115,14 +115,13 @@ class ShapePainter(Painter):
         return self._spans[slots]
 
 
-def _runs(instances: Rows) -> list[tuple[slice, bool]]:
+def _calls(instances: Rows) -> list[tuple[slice, bool]]:
     """The draw calls, and whether each has only boxes, circles and upright capsules."""
     plain = instances["span"][:, 1] == 0
     if plain.all() or not plain.any():
         return [(slice(None), bool(plain[0]))]
     bounds, scale = instances["bounds"], instances["scale"].astype(float)
     plain &= abs(4 * scale[:, 0] * scale[:, 1] * bounds[:, 2] * bounds[:, 3]) > LARGE
-    cuts = (np.flatnonzero(plain[1:] != plain[:-1]) + 1).tolist()
-    if len(cuts) >= MOST_CALLS:
+    if np.count_nonzero(plain[1:] != plain[:-1]) >= MOST_CALLS:
         return [(slice(None), False)]
-    return [(slice(a, b), bool(plain[a])) for a, b in pairwise([0, *cuts, len(plain)])]
+    return [(run, bool(plain[run.start])) for run in runs(plain)]

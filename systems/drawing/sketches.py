@@ -9,7 +9,8 @@ import numpy as np
 
 from ...engine.colors import packed
 from ...engine.graphics import glyphs
-from ...engine.graphics.glyphs import AtlasFullError, Block, GlyphAtlas
+from ...engine.graphics.glyphs import Block, GlyphAtlas
+from ...engine.graphics.groups import joined, owners
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
@@ -30,7 +31,6 @@ class SketchPainter:
         self._lines = Quads(context, "line", lines.INSTANCE)
         self._glyphs = Quads(context, "glyph", glyphs.INSTANCE)
         self._atlas = GlyphAtlas(context)
-        self._laid_out: dict[tuple[str, float, float], Block] = {}
 
     def paint(self, marks: Sequence[Mark], view: View) -> None:
         if panels := [mark for mark in marks if isinstance(mark, Panels)]:
@@ -46,9 +46,8 @@ class SketchPainter:
         blocks = self._blocks(labels, view)
         corners = view.to_pixels(np.array([label.at for label in labels]))
         corners -= np.array([block.size for block in blocks]) * [(each.align, 1) for each in labels]
-        owner = np.repeat(np.arange(len(labels)), [len(block.quads) for block in blocks])
-        joined = bytearray().join(block.quads.tobytes() for block in blocks)
-        quads = np.frombuffer(joined, glyphs.INSTANCE)
+        words = [block.quads for block in blocks]
+        owner, quads = owners(words), joined(words, glyphs.INSTANCE)
         quads["low"] += corners.round()[owner]
         quads["color"] = np.array([packed(label.color) for label in labels])[owner]
         return quads
@@ -58,20 +57,10 @@ class SketchPainter:
             (each.text, max(1, round(each.size * view.density)), each.room * view.density)
             for each in labels
         ]
-        if len(self._laid_out) > 1000 + 2 * len(keys):
-            self._laid_out.clear()
-        emptied = False
-        while True:
-            try:
-                for key in keys:
-                    if key not in self._laid_out:
-                        self._laid_out[key] = self._fitted(*key)
-                return [self._laid_out[key] for key in keys]
-            except AtlasFullError:
-                self._atlas, emptied = self._atlas.successor(larger=emptied), True
-                self._laid_out.clear()
+        return self._atlas.blocks(keys, lambda key: self._fitted(*key))
 
     def _fitted(self, text: str, size: float, room: float) -> Block:
+        """Cut short, if need be, to `room` pixels."""
         block = self._atlas.lay_out(text, size, 0)
         while block.size[0] > room and text:
             text = text[: min(len(text) - 1, int(len(text) * room / block.size[0]))]
@@ -80,7 +69,7 @@ class SketchPainter:
 
 
 def _panels(panels: list[Panels], view: View) -> Rows:
-    owner = np.repeat(np.arange(len(panels)), [len(each.corners) for each in panels])
+    owner = owners([each.corners for each in panels])
     corners = view.to_pixels(np.concatenate([each.corners for each in panels])).round()
     sources = [glyphs.PANEL if each.rounded else glyphs.SOLID for each in panels]
     quads = np.zeros(len(owner), glyphs.INSTANCE)
@@ -91,7 +80,7 @@ def _panels(panels: list[Panels], view: View) -> Rows:
 
 
 def _segments(strokes: list[Strokes], view: View) -> Rows:
-    owner = np.repeat(np.arange(len(strokes)), [len(each.ends) for each in strokes])
+    owner = owners([each.ends for each in strokes])
     ends = view.to_pixels(np.concatenate([each.ends for each in strokes]))
     pointed = np.array([each.arrows for each in strokes])[owner]
     ends = np.concatenate((ends, *_heads(ends[pointed], _HEAD * view.density)))

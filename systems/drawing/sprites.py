@@ -16,7 +16,7 @@ from ...engine.graphics.picture_batch import PictureBatch
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.jit.buffer import grown
-from .painter import Painter, require_transform
+from .painter import Painter
 from .poses import Between, pick, rotations, short_way
 
 if TYPE_CHECKING:
@@ -55,7 +55,6 @@ class SpritePainter(Painter):
         self._angles: Rows | None = None
         self._scales: Rows | None = None
         self._magnified = 0.0, 0.0
-        self._list_items()
 
     def prepare(self, view: View, moment: Between) -> Rows:
         if self._replaced.pending or self._edited or self._stale:
@@ -65,7 +64,7 @@ class SpritePainter(Painter):
         if not len(self._layers):
             return self._layers
         if self._checked != (version := self.storage.table(Transform).version):
-            require_transform(self.storage, self._placed, Sprite, "pin it with screen='top-left'")
+            self.require_transform(self._placed, Sprite, "pin it with screen='top-left'")
             self._checked = version
         self._move(view, moment.position)
         if moment.angle is not self._angles:
@@ -128,8 +127,7 @@ class SpritePainter(Painter):
         )
 
     def _list_items(self) -> None:
-        slots = self.storage.select((Sprite,)) if len(self._looks) else np.zeros(0, np.int64)
-        slots = self.shown(slots)
+        slots = self.shown(self.storage.select((Sprite,)))
         slots = slots[np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))]
         in_a_run = len(slots) and (np.diff(slots) == 1).all()
         self._slots: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots

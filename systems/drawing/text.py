@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...components.appearance import Text, fractions
+from ...components.appearance import Anchor, Text, fractions
 from ...engine.colors import Color, packed
 from ...engine.ecs.storage import Storage
-from ...engine.graphics.glyphs import INSTANCE, PANEL, AtlasFullError, GlyphAtlas
+from ...engine.graphics.glyphs import INSTANCE, PANEL, Block, GlyphAtlas
+from ...engine.graphics.groups import joined, owners
 from ...engine.graphics.quads import Quads
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
-from .painter import Painter, require_transform, spread
+from .painter import NO_LAYERS, Painter
 from .poses import Between
 
 if TYPE_CHECKING:
@@ -26,9 +27,24 @@ PADDING = (10, 7)  # window pixels from a pinned text to the edge of its panel
 DARK_PANEL, LIGHT_PANEL = Color(12, 14, 20), Color(250, 250, 250)
 PANEL_OPACITY = 0.8
 OUTLINE_WIDTH = 1 / 14  # of the font's size
+SMALLEST = 8  # pixels; glyphs that are scaled below this are shrunk, not drawn afresh
 SHARPEST = 800  # pixels; glyphs that are scaled past this are stretched, not drawn afresh
 
-_look = attrgetter("text", "color", "size", "font", "outline", "panel", "anchor", "screen")
+
+class _Look(NamedTuple):
+    """All that decides a Text's quads."""
+
+    text: str
+    color: Color
+    size: float
+    font: str | None
+    outline: Color | None
+    panel: bool
+    anchor: Anchor | None
+    screen: Anchor | None
+
+
+_look_of = attrgetter(*_Look._fields)
 
 
 class TextPainter(Painter):
@@ -42,7 +58,6 @@ class TextPainter(Painter):
         super().__init__(storage, context)
         self._quads = Quads(context, "glyph", INSTANCE)
         self._atlas = GlyphAtlas(context)
-        self._laid_out: dict[Any, Rows] = {}
         self._listed: object = None
         self._doublings: Rows | None = None  # of each text's glyphs, as they are laid out
 
@@ -52,7 +67,7 @@ class TextPainter(Painter):
             self._list_texts(view.density)
             self._listed, self._stale = state, False
         if not len(self._slots):
-            return self._slots
+            return NO_LAYERS
         poses = moment.poses(self._slots)
         scales = np.abs(poses.scale)  # a label on a mirrored parent must still be legible
         doublings = np.ceil(np.log2(scales.max(axis=1)) - 1e-6).clip(self._fewest, self._most)
@@ -60,7 +75,7 @@ class TextPainter(Painter):
             self._list_items(view.density, doublings)
         anchors = view.pinned(self._pins, MARGIN * view.density) + poses.position * view.density
         if len(placed := self._slots[self._in_world]):
-            require_transform(self.storage, placed, Text, "pin it with screen='top-left'")
+            self.require_transform(placed, Text, "pin it with screen='top-left'")
             anchors[self._in_world] = view.to_pixels(poses.position[self._in_world])
         stretch = (scales / np.exp2(doublings)[:, None])[self._owners]
         self._instances["low"] = self._offsets * stretch + anchors.round()[self._owners]  # crisp
@@ -75,35 +90,21 @@ class TextPainter(Painter):
         self._in_world = np.array([text.screen is None for text in self._texts], bool)
         self._pins = np.array([fractions(text.screen) for text in self._texts]).reshape(-1, 2)
         pixels = np.array([text.size for text in self._texts]) * (PIXELS_A_POINT * density)
-        self._fewest = np.minimum(np.ceil(np.log2(8 / pixels)), 0)  # 8 pixels is the least
+        self._fewest = np.minimum(np.ceil(np.log2(SMALLEST / pixels)), 0)
         self._most = np.floor(np.log2(SHARPEST / pixels))
         self._doublings = None
 
     def _list_items(self, density: float, doublings: Rows) -> None:
-        blocks = self._lay_out_all(self._texts, (density * np.exp2(doublings)).tolist())
-        self._owners, _ = spread(np.array([len(block) for block in blocks], np.int64))
+        densities = (density * np.exp2(doublings)).tolist()
+        keys = list(zip(map(_look_of, self._texts), densities, strict=True))
+        blocks = self._atlas.blocks(keys, lambda key: self._lay_out(_Look(*key[0]), key[1]))
+        quads = [block.quads for block in blocks]
+        self._owners, self._instances = owners(quads), joined(quads, INSTANCE)
         self._layers = np.array([text.layer for text in self._texts], np.int64)[self._owners]
-        self._instances = np.frombuffer(bytearray().join(map(bytes, blocks)), INSTANCE)
         self._offsets, self._sizes = self._instances["low"].copy(), self._instances["size"].copy()
         self._doublings = doublings
 
-    def _lay_out_all(self, texts: list[Text], densities: list[float]) -> list[Rows]:
-        """Each text's quads. Those that look as they did last time are not laid out again."""
-        keys = [(_look(text), each) for text, each in zip(texts, densities, strict=True)]
-        known, emptied = self._laid_out, False
-        while True:
-            try:
-                for key, text, density in zip(keys, texts, densities, strict=True):
-                    if key not in known:
-                        known[key] = self._lay_out(text, density)
-                self._laid_out = {key: known[key] for key in keys}
-                return [known[key] for key in keys]
-            except AtlasFullError:  # first drop the glyphs no longer in use, and only then grow
-                self._atlas = self._atlas.successor(larger=emptied)
-                known.clear()
-                emptied = True
-
-    def _lay_out(self, text: Text, density: float) -> Rows:
+    def _lay_out(self, text: _Look, density: float) -> Block:
         """The quads of one text, about its anchor."""
         anchor = fractions(text.anchor or text.screen)
         pixels = max(1, round(text.size * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
@@ -124,7 +125,7 @@ class TextPainter(Painter):
             panel = ((0, 0), size, PANEL, size, packed(_panel_color(text.color)))
             quads = np.concatenate((np.array([panel], INSTANCE), quads))
         quads["low"] -= np.round(size * anchor)
-        return quads
+        return Block(quads, extent)
 
 
 def _panel_color(ink: Color) -> Color:

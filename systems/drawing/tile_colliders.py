@@ -14,7 +14,7 @@ from ...engine.ecs.storage import Storage
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from ...engine.sketch import Strokes, outline
-from .colliders import LEGEND, placed
+from .colliders import LEGEND
 from .grids import GridPainter
 from .poses import Between
 
@@ -102,9 +102,7 @@ def tile_edges(storage: Storage, view: View, moment: Between) -> Iterator[Stroke
         tiles = grid._tiles[low[0] : high[0], low[1] : high[1]]
         if 0 < tiles.size <= _MOST_EDGED_CELLS:
             for role, ends in _edges(grid, tiles):
-                yield Strokes(
-                    placed((ends + low) * grid.tile_size, slot, moment), LEGEND[role], 1.5
-                )
+                yield Strokes(moment.placed(slot, (ends + low) * grid.tile_size), LEGEND[role], 1.5)
 
 
 def _edges(grid: TileGrid, tiles: Rows) -> Iterator[tuple[str, Rows]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ from ...components.tile_image import TileImage
 from ...components.tile_type import TileType
 from ...engine.colors import Color, packed
 from ...engine.geometry.outline import as_polygon
+from ...engine.graphics.groups import runs
 from ...engine.graphics.picture import Picture
 from ...engine.graphics.picture_atlas import INSTANCE, PictureAtlas
 from ...engine.jit import Rows
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 WHITE = Color(255, 255, 255)
 _SQUARE = TileImage(Picture((1, 1), bytes(WHITE)))
-_SILHOUETTE_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
+_STENCIL_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
 _HARD_EDGES = (0, 0, 0, 0)
 _ROUNDING = 1e-9  # seconds; six steps of 1/60 must reach a frame that starts at 0.1
 
@@ -60,8 +60,10 @@ def picture_quads(
     frame = frame._replace(origin=frame.corner(Vec2(xs.start, ys.start)))  # near, for float32
     if len(xs) == len(ys) == 1:  # levels hold hundreds of lone pictures: spare them the arrays
         tile = int(grid._tiles[xs.start % grid.width, ys.start % grid.height])
-        runs = [_first_cell(grid, frame, [tile], atlas, time)] if tile else []
-        items = [(quads, textures[0]) for quads, textures in runs]
+        if not tile:
+            return []
+        quads, [texture] = _templates(grid, frame, [tile], atlas, time)
+        items = [(quads, texture)]
     else:
         items = _many_cells(grid, frame, xs, ys, atlas, time)
     if min(map(abs, frame.rotation)) > 1e-9:
@@ -80,16 +82,15 @@ def _many_cells(
     if not len(down):
         return []
     ids, kind_of = np.unique(tiles[down, across], return_inverse=True)
-    templates, textures = _first_cell(grid, frame, ids.tolist(), atlas, time)
+    templates, textures = _templates(grid, frame, ids.tolist(), atlas, time)
     quads = templates[kind_of]
     quads["cells"][:, 0::2] += across[:, None]
     quads["cells"][:, 1::2] += len(ys) - 1 - down[:, None]
-    changes = np.diff(np.array([id(texture) for texture in textures])[kind_of]).nonzero()[0] + 1
-    runs = itertools.pairwise([0, *changes.tolist(), len(quads)])
-    return [(quads[start:end], textures[kind_of[start]]) for start, end in runs]
+    texture_of = np.array([id(texture) for texture in textures])[kind_of]
+    return [(quads[run], textures[kind_of[run.start]]) for run in runs(texture_of)]
 
 
-def _first_cell(
+def _templates(
     grid: TileGrid, frame: GridFrame, ids: list[int], atlas: PictureAtlas, time: float
 ) -> tuple[Rows, list[Texture2D]]:
     """For each id, its quad in the cell at the frame's origin, and the texture that it needs."""
@@ -126,7 +127,7 @@ def _look(kind: TileType) -> tuple[TileImage, Color]:
     """A picture, and the colour that multiplies it."""
     if kind.image is not None:
         return kind.image, WHITE
-    return _SQUARE if kind.shape is None else _silhouette(kind.shape), kind.color
+    return _SQUARE if kind.shape is None else _stencil(kind.shape), kind.color
 
 
 def _showing(image: TileImage, time: float) -> Picture:
@@ -140,13 +141,14 @@ def _showing(image: TileImage, time: float) -> Picture:
 
 
 @lru_cache(maxsize=256)
-def _silhouette(shape: ConvexShape | CompoundShape) -> TileImage:
-    side = _SILHOUETTE_SIZE * _SAMPLES
+def _stencil(shape: ConvexShape | CompoundShape) -> TileImage:
+    """The shape in white, in a picture of its cell."""
+    side = _STENCIL_SIZE * _SAMPLES
     mask = Image.new("L", (side, side))
     for part in shape.parts:
         corners = as_polygon(list(part.points), part.radius)
         ImageDraw.Draw(mask).polygon([(x * side, (1 - y) * side) for x, y in corners], 255)
-    white = Image.new("RGB", (_SILHOUETTE_SIZE, _SILHOUETTE_SIZE), "white")
+    white = Image.new("RGB", (_STENCIL_SIZE, _STENCIL_SIZE), "white")
     white.putalpha(mask.reduce(_SAMPLES))
     return TileImage(white)
 
