@@ -77,9 +77,8 @@ class BlockMaker(System):
             world.despawn(self.preview)
         if controls.pressed("mouse_left"):
             self.corner = None if world.system(MouseDrag).held else controls.mouse
-        if self.corner is None or not (
-            controls.held("mouse_left") or controls.released("mouse_left")
-        ):
+        dragging = controls.held("mouse_left") or controls.released("mouse_left")
+        if self.corner is None or not dragging:
             return
         width, height = map(abs, controls.mouse - self.corner)
         if min(width, height) < SMALLEST_BLOCK:

@@ -109,6 +109,7 @@ class Rules(System):
                     world.despawn(other)
                 elif kind == "water":
                     hero.position = self.level.object("hero").position
+                    world.teleport(self.hero)
                 self.won |= kind == "goal"
         total = list(self.kinds.values()).count("coin")
         self.status.text = f"{'You made it!   ' * self.won}Coins: {self.coins} / {total}"

@@ -88,13 +88,10 @@ def release_swarm(world: World, count: int) -> None:
         return
     middle = Vec2(SIDE + TILE_SIZE, SIDE + TILE_SIZE) / 2
     clear_tile_at(world, middle)
-    shot, look = (
-        Projectile(BOUNCE, breaks_tiles=True),
-        (DUST if count == STORM else SPECK, Fill("red", layer=1)),
-    )
-    world.spawn_many(count, Transform(middle), Velocity(), shot, *look)
+    shot, dot = Projectile(BOUNCE, breaks_tiles=True), DUST if count == STORM else SPECK
+    world.spawn_many(count, Transform(middle), Velocity(), shot, dot, Fill("red", layer=1))
     square = np.random.default_rng(world.steps).uniform(-1, 1, (2 * count, 2))
-    disc = square[(square * square).sum(axis=1) < 1]
+    disc = square[(square * square).sum(axis=1) < 1]  # about 79% of them, which is enough
     with world.batch(Velocity) as (velocity,):
         velocity.linear[-count:] = disc[:count] * SWARM_SPEED  # the newest come last
 

@@ -132,10 +132,12 @@ def test_shots_dig_down_to_the_stone_and_are_used_up(player):
     assert len(player.world) == entities
 
 
-def test_water_sends_the_hero_back(player):
-    start = player.x
+def test_water_sends_the_hero_back(player, monkeypatch):
+    start, teleported = player.x, []
+    monkeypatch.setattr(player.world, "teleport", teleported.append)
     player.world.get(player.rules.hero, Transform).position = 33 * METRE, 5 * METRE
     player.play(lambda: player.x == start)
+    assert teleported == [player.rules.hero]  # or it would be drawn on the way
 
 
 def test_the_window():
