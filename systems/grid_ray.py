@@ -257,9 +257,10 @@ class _Step:
                 return grid.solid_border and cell in grid
             if self.is_solid is None or not self._is_open or not self.world.alive(entity):
                 return True
-            at = (other.x, other.y)
-            tile = int(grid._tiles[at])
-            return bool(self.is_solid(TileCrossing(entity, owner, at, tile, AXES[axis], velocity)))
+            asked = TileCrossing(
+                entity, owner, other, int(grid._tiles[other]), AXES[axis], velocity
+            )
+            return bool(self.is_solid(asked))
 
         while True:
             crossing, (beside, beyond) = look_ahead(views, index, ray, cell)

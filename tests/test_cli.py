@@ -11,6 +11,7 @@ from PIL import Image
 
 from carom import cli
 from carom.demos import DEMOS
+from carom.engine.jit import cache
 from carom.engine.jit.kernel import ENTRIES
 
 # What a machine with no OpenGL library does to `import arcade`.
@@ -20,7 +21,7 @@ WITHOUT_GL = "import sys; sys.modules['arcade'] = None; import carom.cli; exit(c
 def test_compile_makes_every_kernel_ready(capsys):
     assert cli.main(["compile"]) == 0
     assert {"collide", "solve_joints", "fly", "survey"} <= {
-        each.function.__name__ for each in ENTRIES if each.cached
+        each.function.__name__ for each in ENTRIES if cache.read(each.file)
     }
     assert f"All {len(ENTRIES)} kernels are in " in capsys.readouterr().out
 

@@ -10,6 +10,7 @@ import pytest
 import carom
 
 PROGRAM = """
+import sys
 from carom.engine.jit import entry
 from .helper import factor
 
@@ -18,6 +19,8 @@ def scaled(x: float) -> float:
     return x * factor()
 
 print(scaled(2.0))
+if "numba" not in sys.modules:
+    print("with no numba")
 """
 HELPER = """
 from carom.engine.jit import kernel
@@ -26,6 +29,7 @@ from carom.engine.jit import kernel
 def factor() -> float:
     return {}
 """
+WARM = "6.0\nwith no numba\n"
 
 
 @pytest.fixture
@@ -59,17 +63,17 @@ def output(process):
 
 def test_the_cache_survives_a_race_damage_and_an_edit_to_a_callee(start, tmp_path):
     for process in [start(), start()]:
-        assert output(process).endswith("6.0\n")
-    assert output(start()) == "6.0\n"
+        assert "6.0\n" in output(process)
+    assert output(start()) == WARM
 
-    (compiled,) = tmp_path.glob("cache/**/*.nbc")
+    (compiled,) = tmp_path.glob("cache/*")
     damaged = bytearray(compiled.read_bytes())
-    damaged[200:400] = bytes(200)  # within the machine code, where unpickling would not notice
+    damaged[200:400] = bytes(200)  # within the machine code
     compiled.write_bytes(damaged)
     mended = output(start())
     assert "compiling 1 of 1" in mended
     assert mended.endswith("6.0\n")
-    assert output(start()) == "6.0\n"
+    assert output(start()) == WARM
 
     (tmp_path / "game/helper.py").write_text(HELPER.format(5))
     assert output(start()).endswith("10.0\n")
@@ -86,4 +90,4 @@ def test_the_cache_serves_a_program_that_has_moved(start, tmp_path):
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     (tmp_path / "game").rename(elsewhere / "game")
-    assert output(start(folder=elsewhere)) == "6.0\n"
+    assert output(start(folder=elsewhere)) == WARM

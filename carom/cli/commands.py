@@ -84,7 +84,7 @@ def _new(folder: Path) -> int:
 
 def _compile() -> int:
     prepare(ENTRIES)
-    print(f"All {len(ENTRIES)} kernels are in {ENTRIES[0].folder.parent}")
+    print(f"All {len(ENTRIES)} kernels are in {ENTRIES[0].file.parent}")
     return 0
 
 

@@ -1,7 +1,7 @@
 """Where compiled kernels are kept between runs.
 
-numba's own check misses an edit to a callee in another file, so each kernel's folder is named
-for a hash of its module and everything that the module imports from the engine.
+Each is one file, named for a hash of the machine, the compiler, the kernel's module and everything
+that the module imports from the engine. So an edit to a callee in another file is noticed.
 """
 
 import contextlib
@@ -9,97 +9,64 @@ import functools
 import hashlib
 import os
 import re
-import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
 
-import llvmlite.binding
-import numba
 import platformdirs
 
+from . import machine
+
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
+_CHECKSUM_SIZE = 32
 
 
-def folder_for(module: str, name: str) -> Path:
-    """The cache folder of one kernel, as its sources, the compiler and the CPU are now."""
-    folder = _wanted_root() / f"{name}-{_fingerprint(module)}"
-    return folder if intact(folder) else root() / folder.name  # a whole one need only be read
+def file_for(module: str, name: str) -> Path:
+    """Where one kernel is or will be. A folder that cannot be written is still read."""
+    wanted = _wanted_root() / f"{name}-{_fingerprint(module)}.kernel"
+    return wanted if os.path.exists(wanted) else root() / wanted.name
 
 
-@functools.cache
-def _fingerprint(module: str) -> str:
-    digest = hashlib.sha256(f"{_toolchain()} {module}".encode())
-    for source in _sources(module):
-        digest.update(_read(source))
-    return digest.hexdigest()[:16]
+def read(file: Path) -> bytes | None:
+    """The machine code in `file`, if it is as it was written. Damaged code would crash."""
+    try:
+        stored = file.read_bytes()
+    except OSError:
+        return None
+    code = stored[_CHECKSUM_SIZE:]
+    return code if stored[:_CHECKSUM_SIZE] == _checksum(file.name, code) else None
+
+
+def write(name: str, code: bytes) -> None:
+    """The file appears whole or not at all, so that two programs can start at once."""
+    with (
+        contextlib.suppress(OSError),  # the disk is full
+        tempfile.TemporaryDirectory(dir=root(), ignore_cleanup_errors=True) as scratch,
+    ):
+        draft = Path(scratch, name)
+        draft.write_bytes(_checksum(name, code) + code)
+        draft.replace(root() / name)
 
 
 def source_count(module: str) -> int:
     return len(_sources(module))
 
 
-class Locator:
-    """Has numba keep a kernel in exactly `CACHE_DIR`, wherever its source lies."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-
-    @classmethod
-    def from_function(cls, function: object, file: str) -> Self:
-        return cls(numba.config.CACHE_DIR)
-
-    def get_cache_path(self) -> str:
-        return self._folder
-
-    def ensure_cache_path(self) -> None:
-        Path(self._folder).mkdir(exist_ok=True)
-
-    def get_source_stamp(self) -> str:
-        return ""  # the folder's name is the stamp
-
-    def get_disambiguator(self) -> str:
-        return ""
+def _checksum(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
 
 
-@contextlib.contextmanager
-def located_in(folder: Path) -> Iterator[None]:
-    """Dispatchers made meanwhile are cached in `folder`. A game's own keep numba's settings."""
-    config = numba.config
-    usual = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
-    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.Locator"
-    try:
-        yield
-    finally:
-        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = usual
+@functools.cache
+def _fingerprint(module: str) -> str:
+    digest = hashlib.sha256(f"{machine.description()} {module}".encode())
+    for source in (*_compiler_sources(), *_sources(module)):
+        digest.update(_read(source))
+    return digest.hexdigest()[:16]
 
 
-def intact(folder: Path) -> bool:
-    """Whether `folder` is as it was written. numba would run damaged machine code, and crash."""
-    try:
-        return (folder / "checksum").read_bytes() == _checksum(folder)
-    except OSError:
-        return False
-
-
-@contextlib.contextmanager
-def filling(folder: Path) -> Iterator[Path]:
-    """A private folder that becomes `folder` once whole, so that two programs can start at once."""
-    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
-        draft = Path(scratch, "draft")
-        yield draft
-        with contextlib.suppress(OSError):  # the disk is full, or the other program came first
-            (draft / "checksum").write_bytes(_checksum(draft))
-            if not intact(folder):
-                shutil.rmtree(folder, ignore_errors=True)
-                draft.rename(folder)
-
-
-def _checksum(folder: Path) -> bytes:
-    contents = b"".join(each.read_bytes() for each in sorted(folder.glob("*.nb[ci]")))
-    return hashlib.sha256(contents).digest()
+@functools.cache
+def _compiler_sources() -> list[Path]:
+    return sorted(Path(__file__).with_name("compiler").glob("*.py"))
 
 
 def _wanted_root() -> Path:
@@ -126,16 +93,6 @@ def root() -> Path:
 @functools.cache
 def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="carom-")  # removed when the process ends
-
-
-@functools.cache
-def _toolchain() -> str:
-    cpu = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
-    features = numba.config.CPU_FEATURES  # numba recompiles when they differ
-    if features is None:
-        features = numba.core.codegen.get_host_cpu_features()
-    checked = bool(numba.config.BOUNDSCHECK)
-    return f"{sys.version_info[:2]} {numba.__version__} {cpu} {features} {checked}"
 
 
 @functools.cache

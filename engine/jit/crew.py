@@ -80,4 +80,4 @@ def work() -> None:
     crew = Crew(Path(claims))
     for name in filter(crew.claim, names):
         module, function = name.rsplit(".", 1)
-        getattr(importlib.import_module(module), function).load()
+        getattr(importlib.import_module(module), function).compile()

@@ -8,46 +8,39 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
-import numba
-from numba.extending import register_jitable
-
-from . import cache, crew
-from .records import annotations_of, argument_check, numba_type
+from . import cache, crew, machine
+from .records import annotations_of, argument_check
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# No reference counting, which would otherwise dominate small functions: so kernels cannot
-# allocate. No fastmath: results must not depend on the CPU. Division by zero does not raise.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+KERNELS: dict[Callable[..., Any], bool] = {}  # and whether each must be inlined
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` into the entries that call it. To Python it stays a plain function."""
-    register_jitable(**_OPTIONS)(function)
+    KERNELS[function] = False
     return function
 
 
 def inlined_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """A `@kernel` that LLVM must inline, for the few whose call costs as much as their work.
-
-    Unlike numba's own `inline="always"`, this adds little to the time taken to compile.
-    """
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    """A `@kernel` that LLVM must inline, for the few whose call costs as much as their work."""
+    KERNELS[function] = True
     return function
 
 
 class Entry(Generic[P, R]):
     """A compiled function with one signature, taken from its annotations.
 
-    A call goes straight to the machine code, without numba's costly look at each argument's
-    type. With NUMBA_BOUNDSCHECK=1 both the arguments and every index are checked.
+    A call goes straight to the machine code. A Vec2 or a NamedTuple in the result comes back as
+    a plain tuple. With NUMBA_BOUNDSCHECK=1 each array's type and every index are checked.
     """
 
     __slots__ = ("__call__", "__dict__")  # so that a call runs no Python on its way in
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function, self.loaded = function, False
+        self.name = f"{function.__module__}.{function.__name__}"
         self._become(self._load_and_call)
 
     if TYPE_CHECKING:
@@ -58,38 +51,38 @@ class Entry(Generic[P, R]):
         self.__call__ = call  # type: ignore[method-assign]
 
     @property
-    def folder(self) -> Path:
-        return cache.folder_for(self.function.__module__, self.function.__name__)
+    def file(self) -> Path:
+        return cache.file_for(self.function.__module__, self.function.__name__)
 
-    @property
-    def cached(self) -> bool:
-        return cache.intact(self.folder)
+    def load_cached(self) -> bool:
+        """Whether the entry is ready now."""
+        if not self.loaded and (code := cache.read(self.file)):
+            self._install(code)
+        return self.loaded
 
-    def load(self) -> None:
-        """Read the machine code from the cache, or compile it and put it there."""
+    def compile(self) -> None:
+        """Make the entry ready, and keep its machine code in the cache."""
+        from .compiler import object_code  # importing numba takes longer than a whole warm start
+
+        code = object_code(self.function, self.name)
+        cache.write(self.file.name, code)
+        self._install(code)
+
+    def _install(self, code: bytes) -> None:
+        compiled: Callable[..., R] = machine.load(code, self.name)
+        self._become(self._checking(compiled) if machine.CHECKED else compiled)
+        self.loaded = True
+
+    def _checking(self, compiled: Callable[..., R]) -> Callable[..., R]:
         hints = annotations_of(self.function)
-        kinds = tuple(numba_type(hint) for name, hint in hints.items() if name != "return")
-        if self.cached:
-            compiled = self._compile(kinds, self.folder)
-        else:
-            with cache.filling(self.folder) as draft:
-                compiled = self._compile(kinds, draft)
-
-        checks = [argument_check(kind) for kind in kinds] if numba.config.BOUNDSCHECK else []
+        checks = [argument_check(hint) for name, hint in hints.items() if name != "return"]
 
         def checked(*arguments: Any) -> R:
             for check, argument in zip(checks, arguments, strict=True):
                 check(argument)
             return compiled(*arguments)
 
-        self._become(checked if numba.config.BOUNDSCHECK else compiled)
-        self.loaded = True
-
-    def _compile(self, kinds: tuple[Any, ...], folder: Path) -> Callable[..., R]:
-        with cache.located_in(folder):
-            self._dispatcher = numba.njit(cache=True, **_OPTIONS)(self.function)
-        compiled: Callable[..., R] = self._dispatcher.compile(kinds)
-        return compiled
+        return checked
 
     def _load_and_call(self, *arguments: P.args, **keywords: P.kwargs) -> R:
         prepare([self])
@@ -108,15 +101,9 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
 
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:
     """Make `entries` ready to call, showing progress for those that have to be compiled."""
-    waiting = [each for each in dict.fromkeys(entries) if not each.loaded]
-    if not waiting:
-        return
-    with _without_collection():
-        if missing := [each for each in waiting if not each.cached]:
+    if missing := [each for each in dict.fromkeys(entries) if not each.load_cached()]:
+        with _without_collection():
             _compile_all(missing)
-        for each in waiting:
-            if not each.loaded:
-                each.load()
 
 
 @contextlib.contextmanager
@@ -135,13 +122,15 @@ def _compile_all(missing: list[Entry[..., Any]]) -> None:
     started = time.monotonic()
     # Those that reach the most code tend to take longest, and should not be left until last.
     missing.sort(key=lambda each: -cache.source_count(each.function.__module__))
-    names = [f"{each.function.__module__}.{each.function.__name__}" for each in missing]
-    with crew.hired([name for name in names if name.startswith("carom.")]) as others:
-        for done, (each, name) in enumerate(zip(missing, names, strict=True)):
-            if others.claim(name):
+    with crew.hired([each.name for each in missing if each.name.startswith("carom.")]) as others:
+        for done, each in enumerate(missing):
+            if others.claim(each.name):
                 short = each.function.__name__
                 _show(f"compiling {done + 1} of {len(missing)}, first run only: {short}")
-                each.load()
+                each.compile()
+    for each in missing:
+        if not each.load_cached():  # another process failed, or the disk is full
+            each.compile()
     _show(f"compiled in {time.monotonic() - started:.0f} s", last=True)
 
 

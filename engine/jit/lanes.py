@@ -1,192 +1,53 @@
 """Moving between eight scattered rows and lanes, and the few lane operations with no operator.
 
-To the type checker a value in lanes is a float and a mask is a bool.
+To the type checker a value in lanes is a float and a mask is a bool. These exist only in kernels:
+`compiler/intrinsics.py` has their code.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
-
-from .arithmetic import LANES_IR, WIDTH, lanes, mask
-from .kernel import kernel
-from .records import Array, widened
-from .spans import pointer_at
+from .records import Array
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
-
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_QUAD = ir.VectorType(ir.FloatType(), 4)
 
 
-def _lowered_by(definition: Callable[..., Any]) -> Callable[[F], F]:
-    """Replace a declaration, which is there for its types, with a numba intrinsic."""
-    replacement = intrinsic(definition)
-    return lambda declaration: replacement
-
-
-def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(a, b, ir.VectorType(_INT32, len(picks))(picks))
-
-
-def _transpose(builder: Any, four: list[Any]) -> list[Any]:
-    """Transpose the 4 x 4 in each half of four 8-wide values. It is its own inverse."""
-    low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
-    first, second = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
-    woven = [
-        (_shuffle(builder, four[0], four[1], picks), _shuffle(builder, four[2], four[3], picks))
-        for picks in (low, high)
-    ]
-    return [_shuffle(builder, *pair, picks) for pair in woven for picks in (first, second)]
-
-
-def _row_pointers(context: Any, builder: Any, rows: Any, indices: Any) -> list[Any]:
-    """Where each of the eight rows starts, as pointers to groups of four floats."""
-    pointers = []
-    for lane in range(WIDTH):
-        index = builder.load(pointer_at(context, builder, indices, _INT64(lane)))
-        row = pointer_at(context, builder, rows, builder.zext(index, _INT64))
-        pointers.append(builder.bitcast(row, _QUAD.as_pointer()))
-    return pointers
-
-
-def _quads(record: Any) -> range:
-    assert record.size % 16 == 0, "a gathered record holds a multiple of four float32 fields"
-    return range(record.size // 16)
-
-
-def _gather(typing: Any, rows: Any, indices: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        pointers = _row_pointers(context, builder, *arguments[:2])
-        wide = cgutils.alloca_once(builder, ir.ArrayType(LANES_IR, rows.element.size // 4))
-        for quad in _quads(rows.element):
-            loaded = [builder.load(builder.gep(at, [_INT32(quad)]), align=4) for at in pointers]
-            paired = [_shuffle(builder, loaded[i], loaded[i + 4], list(range(8))) for i in range(4)]
-            for i, field in enumerate(_transpose(builder, paired)):
-                builder.store(field, cgutils.gep(builder, wide, 0, 4 * quad + i))
-        return builder.bitcast(wide, context.get_value_type(call.return_type))
-
-    return widened(rows.element)(rows, indices), emit
-
-
-def _scatter(typing: Any, rows: Any, indices: Any, wide: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
-        pointers = _row_pointers(context, builder, *arguments[:2])
-        fields = builder.bitcast(arguments[2], LANES_IR.as_pointer())
-        for quad in _quads(rows.element):
-            places = [builder.gep(fields, [_INT32(4 * quad + i)]) for i in range(4)]
-            paired = _transpose(builder, [builder.load(at, align=4) for at in places])
-            for lane, row in enumerate(pointers):
-                half = [4 * (lane // 4) + i for i in range(4)]
-                values = _shuffle(builder, paired[lane % 4], paired[lane % 4], half)
-                builder.store(values, builder.gep(row, [_INT32(quad)]), align=4)
-
-    return types.void(rows, indices, wide), emit
-
-
-def _put_lane(typing: Any, wide: Any, lane: Any, record: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
-        assert wide.size == record.size // 8 * 32, "the record holds float64 alone"
-        fields = builder.bitcast(arguments[0], ir.FloatType().as_pointer())
-        values = builder.bitcast(arguments[2], ir.DoubleType().as_pointer())
-        for field in range(record.size // 8):
-            value = builder.fptrunc(
-                builder.load(builder.gep(values, [_INT64(field)])), ir.FloatType()
-            )
-            builder.store(
-                value, builder.gep(fields, [builder.add(arguments[1], _INT64(WIDTH * field))])
-            )
-
-    return types.void(wide, types.int64, record), emit
-
-
-def _in_lane(typing: Any, value: Any, lane: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        return builder.fpext(builder.extract_element(*arguments), ir.DoubleType())
-
-    return types.float64(lanes, types.int64), emit
-
-
-def _select(typing: Any, condition: Any, then: Any, otherwise: Any) -> Any:
-    return lanes(mask, lanes, lanes), lambda _, builder, call, values: builder.select(*values)
-
-
-def _square_root(typing: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(LANES_IR, [LANES_IR])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v8f32")
-        return builder.call(function, arguments)
-
-    return lanes(lanes), emit
-
-
-def _bits(typing: Any, condition: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        return builder.zext(builder.bitcast(arguments[0], ir.IntType(WIDTH)), _INT64)
-
-    return types.int64(mask), emit
-
-
-def _load(typing: Any, numbers: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        start = builder.extract_value(arguments[0], 0)
-        return builder.load(builder.bitcast(start, LANES_IR.as_pointer()), align=4)
-
-    return lanes(numbers), emit
-
-
-@_lowered_by(_gather)
 def gather(rows: Array[T], indices: Array[int]) -> T:
     """A wide copy of eight float32 records. It lives on the caller's stack: never return it."""
     raise NotImplementedError
 
 
-@_lowered_by(_scatter)
 def scatter(rows: Array[T], indices: Array[int], wide: T) -> None:
     """Write a wide record back to eight rows."""
 
 
-@_lowered_by(_put_lane)
 def put_lane(wide: T, lane: int, record: T) -> None:
     """Copy a record of float64 fields into one lane of a wide one."""
 
 
-@_lowered_by(_in_lane)
 def in_lane(value: float, lane: int) -> float:
     """One of the eight."""
     raise NotImplementedError
 
 
-@_lowered_by(_select)
 def select(condition: bool, then: float, otherwise: float) -> float:
     """Lane by lane, `then if condition else otherwise`."""
     raise NotImplementedError
 
 
-@_lowered_by(_square_root)
 def square_root(value: float) -> float:
     raise NotImplementedError
 
 
-@_lowered_by(_bits)
 def bits(condition: bool) -> int:
     """A mask as an integer, lane 0 in the lowest bit."""
     raise NotImplementedError
 
 
-@_lowered_by(_load)
 def load(numbers: Array[float]) -> float:
     """An `Eight[Float32]` field as lanes."""
     raise NotImplementedError
 
 
-@kernel
 def lowest_bit(flags: int) -> int:
     """The index of the lowest bit that is set."""
-    index: int = trailing_zeros(flags)
-    return index
+    raise NotImplementedError

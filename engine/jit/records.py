@@ -14,14 +14,11 @@ from collections.abc import Callable
 from typing import Annotated, Any, Protocol, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
-from numba import from_dtype, types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
 
 from ..vector import Vec2
-from .arithmetic import WIDTH, VectorType, lanes
-from .spans import EightType, SpanType
+
+WIDTH = 8  # lanes
 
 T = TypeVar("T")
 
@@ -57,116 +54,65 @@ Eight: TypeAlias = Annotated[Array[T], "eight"]
 """A record's field of eight plain numbers side by side, for access by index."""
 
 
+@functools.cache
 def annotations_of(owner: Any) -> dict[str, Any]:
     return typing.get_type_hints(owner, include_extras=True)
+
+
+def split(annotation: Any) -> tuple[Any, Any]:
+    """An annotation's plain type, and how it is stored: a numpy type, "wide", "eight" or None."""
+    if typing.get_origin(annotation) is not Annotated:
+        return annotation, None
+    base, *_, storage = typing.get_args(annotation)
+    return base, storage
+
+
+def element_of(annotation: Any) -> Any:
+    """What an `Array` holds. None for anything else."""
+    return typing.get_args(annotation)[0] if typing.get_origin(annotation) is Array else None
+
+
+def members_of(annotation: Any) -> dict[str, Any]:
+    """The fields of a Record or a NamedTuple. Those of a wide one are wide."""
+    base, storage = split(annotation)
+    members = annotations_of(base)
+    return {name: widened(each) for name, each in members.items()} if storage else members
+
+
+def widened(annotation: Any) -> Any:
+    return Annotated[annotation, "wide"]
 
 
 @functools.cache
 def dtype_of(annotation: Any) -> np.dtype[Any]:
     """The numpy type that stores one `annotation`."""
-    return _numpy_type(numba_type(annotation))
+    base, storage = split(annotation)
+    if storage == "eight":
+        return np.dtype((dtype_of(element_of(base)), (WIDTH,)))
+    if issubclass(base, Record):
+        fields = [(name, dtype_of(each)) for name, each in members_of(annotation).items()]
+        return np.dtype(fields, align=True)
+    shape = (2,) if base is Vec2 else ()
+    if storage == "wide":
+        return np.dtype((np.float32, (*shape, WIDTH)))
+    return np.dtype((storage or {int: np.int64, bool: np.bool_}.get(base, np.float64), shape))
 
 
-@functools.cache
-def numba_type(annotation: Any) -> Any:
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is Annotated:
-        base, storage = arguments[0], arguments[-1]
-        if storage == "wide":
-            return widened(numba_type(base))
-        if storage == "eight":
-            return EightType(numba_type(typing.get_args(base)[0]))
-        element = from_dtype(np.dtype(storage))
-        return VectorType(element) if base is Vec2 else element
-    if origin is Array:
-        return SpanType(numba_type(arguments[0]))
-    if annotation is Vec2:
-        return VectorType(types.float64)
-    if annotation in (float, int, bool):
-        return {float: types.float64, int: types.int64, bool: types.boolean}[annotation]
-    members = {name: numba_type(member) for name, member in annotations_of(annotation).items()}
-    if issubclass(annotation, Record):
-        return _record_type(members)
-    return types.BaseTuple.from_types(list(members.values()), annotation)  # a NamedTuple
-
-
-def array_at(element: Any) -> Any:
-    """A kernel that makes an `Array[element]` of an address and a length."""
-    kind = SpanType(numba_type(element))
-
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        address, count = arguments
-        start = builder.inttoptr(address, context.get_data_type(kind.element).as_pointer())
-        return cgutils.make_anonymous_struct(builder, [start, count])
-
-    return intrinsic(lambda typing, address, count: (kind(types.int64, types.int64), emit))
-
-
-def _address_of(typing: Any, array: Any) -> Any:
-    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(builder.extract_value(arguments[0], 0), cgutils.intp_t)
-
-    return types.int64(array), emit
-
-
-address_of: Callable[[Array[Any]], int] = intrinsic(_address_of)
-"""In a kernel, what `array_at` takes."""
-
-
-def widened(kind: Any) -> Any:
-    """The numba type that holds eight of `kind` in lanes."""
-    if isinstance(kind, types.Record):
-        return _record_type({name: widened(member) for name, member in kind.members})
-    return VectorType(lanes) if isinstance(kind, VectorType) else lanes
-
-
-class _RecordType(types.Record):
-    """numba's record, with members that numba itself could not map to a numpy type."""
-
-    @functools.cached_property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype([(name, _numpy_type(member)) for name, member in self.members], align=True)
-
-
-register_model(_RecordType)(models.RecordModel)
-
-
-def _record_type(members: dict[str, Any]) -> Any:
-    layout = np.dtype([(name, _numpy_type(kind)) for name, kind in members.items()], align=True)
-    assert layout.fields is not None
-    fields = [
-        (name, {"type": kind, "offset": layout.fields[name][1]}) for name, kind in members.items()
-    ]
-    return _RecordType(fields, layout.itemsize, aligned=False)  # lanes may start anywhere
-
-
-def _numpy_type(kind: Any) -> np.dtype[Any]:
-    if isinstance(kind, types.Record):
-        layout: np.dtype[Any] = kind.dtype
-        return layout
-    if isinstance(kind, VectorType):
-        element = _numpy_type(kind.element)
-        return np.dtype((element.base, (2, *element.shape)))
-    if isinstance(kind, EightType):
-        return np.dtype((_numpy_type(kind.element), (WIDTH,)))
-    return np.dtype((np.float32, (WIDTH,)) if kind == lanes else str(kind))
-
-
-def argument_check(kind: Any) -> Callable[[Any], None]:
-    """Asserts that a value is laid out as a kernel compiled for `kind` will read it."""
-    element = _numpy_type(kind.element) if isinstance(kind, SpanType) else None
-    members = enumerate(kind if isinstance(kind, types.BaseTuple) else ())
+def argument_check(annotation: Any) -> Callable[[Any], None]:
+    """Asserts that a value is laid out as a kernel that takes `annotation` will read it."""
+    held = element_of(annotation)
+    element = dtype_of(held) if held else None
+    members = members_of(annotation).values() if hasattr(annotation, "_fields") else ()
     nested = [
         (at, argument_check(member))
-        for at, member in members
-        if isinstance(member, SpanType | types.BaseTuple)
+        for at, member in enumerate(members)
+        if element_of(member) or hasattr(member, "_fields")
     ]
 
     def check(value: Any) -> None:
         if element is not None:
             assert value.dtype == element.base, f"{value.dtype} given for {element.base}"
-            assert value.shape[1:] == element.shape, f"shape {value.shape} given for {kind}"
-            assert value.flags.c_contiguous
+            assert value.shape[1:] == element.shape, f"shape {value.shape} given for {annotation}"
         for at, check_member in nested:
             check_member(value[at])
 

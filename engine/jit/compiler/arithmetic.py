@@ -16,19 +16,16 @@ from numba.core.imputils import lower_builtin, lower_cast, lower_constant
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import (
-    NativeValue,
-    box,
     make_attribute_wrapper,
     models,
     register_model,
     type_callable,
     typeof_impl,
-    unbox,
 )
 
-from ..vector import Vec2
+from ...vector import Vec2
+from ..records import WIDTH
 
-WIDTH = 8
 LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
@@ -123,20 +120,6 @@ def _construct(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 @lower_constant(VectorType)
 def _constant(context: Any, builder: Any, kind: Any, value: Vec2) -> Any:
     return ir.Constant.literal_struct([ir.DoubleType()(float(part)) for part in value])
-
-
-@unbox(VectorType)
-def _from_python(kind: Any, value: Any, context: Any) -> Any:
-    pair = context.unbox(types.UniTuple(types.float64, 2), value)
-    parts = cgutils.unpack_tuple(context.builder, pair.value, 2)
-    return NativeValue(cgutils.make_anonymous_struct(context.builder, parts), pair.is_error)
-
-
-@box(VectorType)
-def _to_python(kind: Any, value: Any, context: Any) -> Any:
-    """A plain pair, which is much cheaper to make than a Vec2."""
-    parts = _parts(context.context, context.builder, value, kind, types.float64)
-    return context.box(types.UniTuple(types.float64, 2), cgutils.pack_array(context.builder, parts))
 
 
 def _define(

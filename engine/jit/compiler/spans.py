@@ -13,12 +13,11 @@ from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import NativeValue, models, register_model, unbox
+from numba.extending import models, register_model
 
-from .arithmetic import WIDTH
+from ..records import WIDTH
 
 _WORD = ir.IntType(64)
-_DESCRIPTION_WORDS = 5 + 2 * 64  # numba's five, then a size and a stride for each of numpy's axes
 
 
 class SpanType(types.IterableType):
@@ -83,26 +82,6 @@ def pointer_at(context: Any, builder: Any, span: Any, index: Any) -> Any:
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, index, count)
     return builder.gep(start, [index], inbounds=True)
-
-
-@unbox(SpanType)
-def _from_numpy(kind: SpanType, array: Any, context: Any) -> Any:
-    builder = context.builder
-    description = cgutils.alloca_once(builder, _WORD, size=_DESCRIPTION_WORDS, zfill=False)
-    failed = context.pyapi.numba_array_adaptor(
-        array, builder.bitcast(description, cgutils.voidptr_t)
-    )
-    numbers, number_size, address, count = (
-        builder.load(builder.gep(description, [_WORD(word)])) for word in range(2, 6)
-    )
-    element = context.context.get_data_type(kind.element)
-    expected = builder.mul(count, _WORD(context.context.get_abi_sizeof(element)))
-    misfit = builder.icmp_unsigned("!=", builder.mul(numbers, number_size), expected)
-    failed = builder.select(cgutils.is_not_null(builder, failed), cgutils.true_bit, misfit)
-    with builder.if_then(failed, likely=False):
-        context.pyapi.err_set_string("PyExc_TypeError", "a kernel was given the wrong array")
-    start = builder.inttoptr(address, element.as_pointer())
-    return NativeValue(cgutils.make_anonymous_struct(builder, [start, count]), failed)
 
 
 @infer_global(len)
