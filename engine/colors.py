@@ -26,14 +26,14 @@ def color(name: str, value: Any) -> Color:
     """Read a CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255."""
     parts: Any
     if isinstance(value, str):
-        if value == "transparent":
+        if value.lower() == "transparent":
             return Color(0, 0, 0, 0)
         try:
             parts = ImageColor.getrgb(value.replace(" ", "").replace("_", ""))
         except ValueError:
             raise BadValueError(
                 f"{name} is {value!r}, which is not a CSS colour name or a code like '#ff8800'. "
-                + suggest(value, ImageColor.colormap)
+                + suggest(value, [*ImageColor.colormap, "transparent"])
             ) from None
     elif np.iterable(value) and isinstance(value, Sequence | np.ndarray) and len(value) in (3, 4):
         parts = value

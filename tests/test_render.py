@@ -23,6 +23,7 @@ from carom import (
     Transform,
     World,
 )
+from carom.engine.graphics import glyphs
 from carom.engine.graphics.context import any_context
 from carom.engine.graphics.quads import Quads
 
@@ -385,6 +386,26 @@ def test_pinned_text_is_legible_on_its_own_colour(world, ink):
     assert (right, top) == (SIZE - 10, SIZE - 10)
     panel = contrast[left + 4 : right - 4, bottom + 4 : top - 4]
     assert (panel.min(), panel.max() > 180) == (0, True)
+
+
+def test_transparent_is_a_colour_name_like_any_other():
+    assert Fill("Transparent").color == (0, 0, 0, 0)
+    with pytest.raises(CaromError, match="Did you mean 'transparent'"):
+        Fill("transparant")
+
+
+def test_text_that_keeps_changing_is_not_all_remembered(monkeypatch):
+    monkeypatch.setattr(glyphs, "SPARE_QUADS", 20)
+    with any_context() as context:
+        atlas, made = glyphs.GlyphAtlas(context), []
+
+        def lay_out(text):
+            made.append(text)
+            return atlas.lay_out(text, 12, 0)
+
+        for score in (*range(100, 120), 100):
+            atlas.blocks(["Score", str(score)], lay_out)
+    assert (made.count("Score"), made.count("100")) == (1, 2)
 
 
 def test_text_survives_the_glyph_atlas_filling_up(world):
