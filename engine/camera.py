@@ -120,7 +120,7 @@ class Camera:
 
     @property
     def _shown_center(self) -> Vec2:
-        return self._center + self._shake.offset / self._zoom
+        return self._center + self._shake.offset / self._zoom if self._shake.going else self._center
 
     @property
     def _bars(self) -> Vec2:

@@ -17,12 +17,16 @@ class Shake:
             self._pixels, self._seconds, self._left = pixels, seconds, seconds
 
     def advance(self, dt: float) -> None:
-        if self._left:
+        if self.going:
             self._left = max(self._left - dt, 0.0)
             self._clock += dt
 
     def stop(self) -> None:
         self._left = 0.0
+
+    @property
+    def going(self) -> bool:
+        return self._left > 0
 
     @property
     def offset(self) -> Vec2:

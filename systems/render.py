@@ -13,7 +13,8 @@ from ..engine import checks, colors
 from ..engine.colors import Color, ColorLike
 from ..engine.ecs.system import System
 from ..engine.errors import SetupError
-from ..engine.graphics.context import any_context, whole_target, window_context
+from ..engine.graphics.context import any_context, window_context
+from ..engine.graphics.target import whole_target
 from ..engine.jit import Rows
 from .drawing.canvas import Canvas
 from .drawing.poses import Between, Moment

@@ -388,6 +388,17 @@ def test_pinned_text_is_legible_on_its_own_colour(world, ink):
     assert (panel.min(), panel.max() > 180) == (0, True)
 
 
+def test_a_frame_sets_the_state_of_opengl_that_it_needs_and_puts_it_back(world):
+    world.spawn(Transform(scale=(-2, 2)), BOX, Fill("#ff000080"))
+    expected = picture(world)
+    with any_context() as context, context.enabled_only(context.DEPTH_TEST, context.CULL_FACE):
+        from pyglet.gl import glIsEnabled
+
+        assert (picture(world) == expected).all()
+        flags = context.BLEND, context.DEPTH_TEST, context.CULL_FACE
+        assert [glIsEnabled(flag) for flag in flags] == [0, 1, 1]
+
+
 def test_transparent_is_a_colour_name_like_any_other():
     assert Fill("Transparent").color == (0, 0, 0, 0)
     with pytest.raises(CaromError, match="Did you mean 'transparent'"):

@@ -83,24 +83,6 @@ def any_context() -> Iterator[ArcadeContext]:
         arcade.set_window(None)
 
 
-@contextmanager
-def whole_target(context: ArcadeContext) -> Iterator[None]:
-    """Draw on all of the active framebuffer, though an arcade camera has narrowed it."""
-    target = context.active_framebuffer
-    viewport, scissor = target.viewport, target.scissor
-    width, height = context.window.get_size() if target.is_default else target.size
-    whole = 0, 0, width, height
-    target.viewport = whole  # even if arcade has it so: pyglet can set it behind arcade's back
-    if viewport == whole and scissor is None:
-        yield
-        return
-    target.scissor = None
-    try:
-        yield
-    finally:
-        target.viewport, target.scissor = viewport, scissor
-
-
 def active_window() -> Window | None:
     try:
         window: Window = sys.modules["arcade"].get_window()

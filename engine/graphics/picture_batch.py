@@ -29,7 +29,7 @@ _STEADY = np.dtype([each for each in INSTANCE.descr if each not in _MOVING.descr
 class PictureBatch:
     """`dress` says what the quads show; then `move`, `turn` and `resize` place them, in pixels.
 
-    What has not changed need not be given again. A frame ends with `find_pictures` and `draw`.
+    What has not changed need not be given again.
     """
 
     def __init__(self, context: ArcadeContext) -> None:
@@ -64,46 +64,44 @@ class PictureBatch:
 
     def resize(self, sizes: Rows) -> None:
         """A negative size mirrors."""
-        if self._sizes is None or not np.array_equal(sizes, self._sizes):
-            self._sizes = sizes
-            _set_pairs(self._steady["cell_size"], sizes)
-            self._choose_reductions(sizes)
-
-    def find_pictures(self) -> None:
-        """Have the atlas hold what this frame shows."""
+        if self._sizes is not None and np.array_equal(sizes, self._sizes):
+            return
+        self._sizes = None  # the atlas may refuse
+        _set_pairs(self._steady["cell_size"], sizes)
+        wanted, self._region_of = self._reductions(sizes)
         self._atlas.begin_frame()
-        regions = self._atlas.regions(self._wanted)
-        if regions != self._regions:
-            self._point_at(regions)
+        self._point_at(self._atlas.regions(wanted))
+        self._sizes = sizes
 
     def draw(self, view: View, items: slice) -> None:
         first, last = bisect_right(self._breaks, items.start), bisect_left(self._breaks, items.stop)
         cuts = [items.start, *self._breaks[first:last], items.stop]
         for start, end in itertools.pairwise(cuts):
-            texture = self._regions[self._wanted_by[start]].texture
+            texture = self._regions[self._region_of[start]].texture
             if self._held != (start, end):
                 self._quads.hold(self._steady[start:end])
                 self._held = start, end
             self._quads.draw(self._moving[start:end], view, texture)
 
-    def _choose_reductions(self, sizes: Rows) -> None:
-        """Group the quads by picture and by how often it is halved, to ask the atlas once each."""
-        texels = np.array([picture.size for picture in self._pictures]).take(self._shown, axis=0)
+    def _reductions(self, sizes: Rows) -> tuple[list[Reduced], Rows]:
+        """One for each picture and number of halvings, and which of them each quad shows."""
+        sides = np.array([picture.size for picture in self._pictures], float).T
+        texels = sides.take(self._shown, axis=1).T  # laid out as `sizes` are
         room = np.abs(sizes) * MOST_TEXELS_A_PIXEL
         halvings = np.ceil(np.log2(texels / room)).clip(0, _HALVINGS - 1).astype(np.int64)
         keys = (self._shown * _HALVINGS + halvings[:, 0]) * _HALVINGS + halvings[:, 1]
-        _, leaders, self._wanted_by = np.unique(keys, return_index=True, return_inverse=True)
-        self._wanted: list[Reduced] = [
+        _, leaders, group = np.unique(keys, return_index=True, return_inverse=True)
+        wanted = [
             self._atlas.reduced(self._pictures[self._shown[row]], *np.abs(sizes[row]).tolist())
             for row in leaders
         ]
-        self._regions: list[Region] = []
+        return wanted, group
 
     def _point_at(self, regions: list[Region]) -> None:
         self._regions, self._held = regions, None
         bounds = np.array([region.bounds for region in regions], np.float32)
-        self._steady["source"] = bounds.take(self._wanted_by, axis=0)
-        textures = np.array([id(region.texture) for region in regions])[self._wanted_by]
+        self._steady["source"] = bounds.take(self._region_of, axis=0)
+        textures = np.array([id(region.texture) for region in regions])[self._region_of]
         self._breaks = run_starts(textures)  # where a new call must start
 
 

@@ -14,7 +14,7 @@ from .view import View
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Buffer, BufferDescription, Geometry, Program, Texture2D
+    from arcade.gl import Buffer, BufferDescription, Geometry, Texture2D
 
 # The types of an instance's fields, by the names that shaders know them under.
 FLOAT, VEC2, VEC4 = (np.dtype((np.float32, shape)) for shape in ((), (2,), (4,)))
@@ -37,7 +37,7 @@ class Quads:
         steady: np.dtype[Any] | None = None,
         variant: str = "USUAL",
     ) -> None:
-        self._context, self._shader = context, (name, variant)
+        self._context, self._name, self._variant = context, name, variant
         self._layouts = [layout] if steady is None else [layout, steady]
 
     def hold(self, steady: Rows) -> None:
@@ -46,15 +46,14 @@ class Quads:
 
     def draw(self, instances: Rows, view: View, texture: Texture2D | None = None) -> None:
         _send(self._inputs[0].buffer, instances)
-        self._program["view_size"] = view.size
-        self._program.set_uniform_safe("density", view.density)
+        self._shader.set_view(view)
         if texture is not None:
             texture.use(0)
-        self._geometry.render(self._program, vertices=4, instances=len(instances))
+        self._geometry.render(self._shader.program, vertices=4, instances=len(instances))
 
     @cached_property
-    def _program(self) -> Program:
-        return _compiled(self._context, *self._shader)
+    def _shader(self) -> _Shader:
+        return _compiled(self._context, self._name, self._variant)
 
     @cached_property
     def _inputs(self) -> list[BufferDescription]:
@@ -79,13 +78,24 @@ def _send(buffer: Buffer, rows: Rows) -> None:
     buffer.write(raw_bytes(rows).data)
 
 
-@lru_cache(maxsize=24)
-def _compiled(context: ArcadeContext, name: str, variant: str) -> Program:
-    """One file holds both stages of a shader, as they share their declarations."""
-    folder = resources.files(__package__)
-    source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
-    source = f"#define {variant}\n{source}"
-    return context.program(
-        vertex_shader=f"#version 330\n#define VERTEX\n{source}",
-        fragment_shader=f"#version 330\n{source}",
-    )
+class _Shader:
+    """One file holds both its stages, as they share their declarations."""
+
+    def __init__(self, context: ArcadeContext, name: str, variant: str) -> None:
+        folder = resources.files(__package__)
+        source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
+        source = f"#define {variant}\n{source}"
+        self.program = context.program(
+            vertex_shader=f"#version 330\n#define VERTEX\n{source}",
+            fragment_shader=f"#version 330\n{source}",
+        )
+        self._uniforms: object = None
+
+    def set_view(self, view: View) -> None:
+        if self._uniforms != (view.size, view.density):
+            self.program["view_size"] = view.size
+            self.program.set_uniform_safe("density", view.density)
+            self._uniforms = view.size, view.density
+
+
+_compiled = lru_cache(maxsize=24)(_Shader)

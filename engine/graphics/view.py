@@ -25,7 +25,9 @@ class View(NamedTuple):
 
     def to_pixels(self, points: Rows) -> Rows:
         """Done in float64, so that the float32 which GL gets is precise far from the origin."""
-        pixels: Rows = points - self.center
-        pixels *= self.zoom
-        pixels += (self.size[0] / 2, self.size[1] / 2)
+        pixels: Rows = np.empty_like(points, float)
+        for axis in (0, 1):  # numpy is slower to broadcast a pair
+            along = np.subtract(points[..., axis], self.center[axis], out=pixels[..., axis])
+            along *= self.zoom
+            along += self.size[axis] / 2
         return pixels

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ...components.appearance import Hidden
 from ...engine.camera import Camera
 from ...engine.colors import Color
+from ...engine.graphics.target import clear
 from ...engine.graphics.view import View
 from ...engine.world import World
 from ..hierarchy import with_descendants
@@ -46,7 +47,7 @@ class Canvas:
         view = self._view(size, moment)
         self.context.gc()
         if background.a == 255:
-            self.context.active_framebuffer.clear(color=background)
+            clear(background)
         elif background.a:
             self._veil.draw(background, view)
         self._draw_scene(_framed(view, self._world.camera), moment)

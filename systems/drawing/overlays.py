@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...engine.colors import Color
+from ...engine.graphics.target import blending
 from ...engine.graphics.view import View
 from ...engine.sketch import Mark
 from ...engine.vector import Vec2
 from ...engine.world import World
 from . import findings
 from .colliders import ShapeColliders, thin_colliders
-from .painter import Painter, blending, paint_in_order
+from .painter import Painter, paint_in_order
 from .poses import Between
 from .sketches import SketchPainter
 from .tile_colliders import TileColliders, tile_edges

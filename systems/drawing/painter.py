@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,6 +13,7 @@ from ...components.transform import Transform
 from ...engine.ecs.storage import NO_SLOTS, Storage
 from ...engine.errors import SetupError
 from ...engine.graphics.groups import owners, runs
+from ...engine.graphics.target import blending
 from ...engine.graphics.view import View
 from ...engine.jit import Rows
 from .poses import Between
@@ -87,15 +87,3 @@ def _turns(layers: Sequence[Rows]) -> list[tuple[int, int]]:
         return [(index, len(layers[index])) for index in busy]
     painter_of = owners(layers)[np.concatenate(layers).argsort(kind="stable")]
     return [(painter_of[run.start], run.stop - run.start) for run in runs(painter_of)]
-
-
-@contextmanager
-def blending(context: ArcadeContext) -> Iterator[None]:
-    """The shaders give colours that are already multiplied by their opacity."""
-    usual = context.blend_func
-    context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
-    try:
-        with context.enabled_only(context.BLEND):
-            yield
-    finally:
-        context.blend_func = usual

@@ -71,7 +71,6 @@ class SpritePainter(Painter):
             self._turn(moment.angle)
         if moment.scale is not self._scales or (view.zoom, view.density) != self._magnified:
             self._resize(view, moment.scale)
-        self._batch.find_pictures()
         return self._layers
 
     def paint(self, view: View, items: slice) -> None:
@@ -94,6 +93,7 @@ class SpritePainter(Painter):
         self._angles = angles
 
     def _resize(self, view: View, scales: Rows) -> None:
+        self._scales = None  # the batch may refuse
         sizes = pick(scales, self._slots) * self._extents
         sizes[self._pinned] *= view.density / view.zoom
         self._batch.resize(sizes * view.zoom)

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...engine.colors import Color, packed
 from ...engine.graphics.quads import RGBA, VEC2, Quads
+from ...engine.graphics.target import blending
 from ...engine.graphics.view import View
-from .painter import blending
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext

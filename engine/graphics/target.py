@@ -1,0 +1,61 @@
+"""The state of OpenGL that a frame needs, which is put back afterwards as arcade had it.
+
+A call through pyglet takes microseconds, and arcade's `clear` and `enabled_only` make several times
+as many as are needed. That was a tenth of the time to prepare 10,000 sprites.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ..colors import Color
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+
+
+@contextmanager
+def whole_target(context: ArcadeContext) -> Iterator[None]:
+    """Draw on all of the active framebuffer, though an arcade camera has narrowed it."""
+    target = context.active_framebuffer
+    viewport, scissor = target.viewport, target.scissor
+    width, height = context.window.get_size() if target.is_default else target.size
+    whole = 0, 0, width, height
+    target.viewport = whole  # even if arcade has it so: pyglet can set it behind arcade's back
+    if viewport == whole and scissor is None:
+        yield
+        return
+    target.scissor = None
+    try:
+        yield
+    finally:
+        target.viewport, target.scissor = viewport, scissor
+
+
+def clear(color: Color) -> None:
+    """Fill the viewport of the active framebuffer."""
+    from pyglet import gl
+
+    gl.glClearColor(color.r / 255, color.g / 255, color.b / 255, color.a / 255)
+    gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
+
+
+@contextmanager
+def blending(context: ArcadeContext) -> Iterator[None]:
+    """The shaders give colours that are already multiplied by their opacity."""
+    from pyglet import gl
+
+    wanted = {context.BLEND: True, context.DEPTH_TEST: False, context.CULL_FACE: False}
+    for flag, on in wanted.items():
+        (gl.glEnable if on else gl.glDisable)(flag)
+    usual = context.blend_func
+    context.blend_func = context.ONE, context.ONE_MINUS_SRC_ALPHA
+    try:
+        yield
+    finally:
+        context.blend_func = usual
+        for flag, on in wanted.items():
+            if context.is_enabled(flag) != on:
+                (gl.glDisable if on else gl.glEnable)(flag)
