@@ -4,12 +4,12 @@ from ..components.filters import CollisionFilter, Disabled, Sensor
 from ..components.shapes import SHAPES
 from ..components.transform import Transform
 from ..engine.errors import SetupError
-from ..engine.geometry.store import Filter, ShapeStore
+from ..engine.geometry.filters import UNFILTERED, Filter
+from ..engine.geometry.store import ShapeStore
 from ..engine.jit import Rows
 from ..engine.world import World
 
 DEFINING = (*SHAPES, CollisionFilter, Sensor, Disabled)  # what a collider is loaded from
-_UNFILTERED = Filter()
 
 
 class Colliders:
@@ -70,7 +70,7 @@ class Colliders:
         if shape is None or self._disabled.objects[slot] is not None:
             self.store.unload(slot)
             return
-        filtering, given = _UNFILTERED, self._filters.objects[slot]
+        filtering, given = UNFILTERED, self._filters.objects[slot]
         if given is not None:
             filtering = Filter(given.layer, given.mask, given.group)
         if self._sensors.objects[slot] is not None:

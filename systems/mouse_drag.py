@@ -30,6 +30,8 @@ class MouseDrag(System):
     @property
     def held(self) -> int | None:
         """The body being dragged."""
+        if not hasattr(self, "world"):
+            return None
         return next((joint.a for _, joint, _ in self.world.query(MouseJoint, _Dragging)), None)
 
     def process(self, dt: float) -> None:

@@ -11,7 +11,7 @@ from ..components.transform import Transform, Velocity
 from ..engine import checks
 from ..engine.dynamics import simulation, tiles
 from ..engine.dynamics.bodies import DYNAMIC, REPLACED, Columns
-from ..engine.dynamics.tuning import tuning_for
+from ..engine.dynamics.tuning import GRAVITY, tuning_for
 from ..engine.ecs.system import System
 from ..engine.errors import LimitError, SetupError
 from ..engine.geometry.store import LOADING_KERNELS
@@ -50,7 +50,9 @@ class PhysicsSystem(System):
     def gravity(self) -> Vec2:
         """Changing it wakes every body."""
         if self._gravity is None:
-            return Vec2(0.0, -10.0 * (self.world.units_per_metre if hasattr(self, "world") else 1))
+            return Vec2(
+                0.0, -GRAVITY * (self.world.units_per_metre if hasattr(self, "world") else 1)
+            )
         return self._gravity
 
     @gravity.setter

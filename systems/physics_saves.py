@@ -22,9 +22,10 @@ from ..engine.dynamics.tuning import Tuning
 from ..engine.ecs.storage import NO_SLOTS
 from ..engine.jit import Rows
 from ..engine.limits import MAX_ENTITIES, MAX_PAIRS
+from ..engine.state.census import Census
 from ..engine.state.columns import require, within
 from ..engine.state.keepers import conformed, layout_of
-from ..engine.state.snapshot import Census, Snapshot
+from ..engine.state.snapshot import Snapshot
 from .contact_events import cell_in
 
 CACHE_REVISION = 1  # raise it when a record's meaning changes but its names and types do not

@@ -8,12 +8,11 @@ from ..components.filters import CollisionFilter, Disabled
 from ..components.tile_grid import TileGrid
 from ..components.transform import Transform
 from ..engine.ecs.storage import Storage
+from ..engine.geometry.filters import UNFILTERED
 from ..engine.geometry.plane import stretch
 from ..engine.grid.view import ROUNDING, GridView
 from ..engine.jit import Rows, dtype_of
 from ..engine.vector import cos_sin
-
-_UNFILTERED = CollisionFilter()
 
 
 def placed_grids(storage: Storage) -> "PlacedGrids":
@@ -51,7 +50,7 @@ class PlacedGrids:
         for index, (grid, pose) in enumerate(zip(self.grids, poses, strict=True)):
             size, passable = stretch(grid.tile_size, pose.scale), self._passable[index]
             kinds, spans, corners = self._kinds[index]
-            given = filters[slots[index]] or _UNFILTERED
+            given = filters[slots[index]] or UNFILTERED
             rows.append(
                 (
                     self.entities[index],

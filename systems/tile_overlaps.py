@@ -19,8 +19,7 @@ class TileOverlaps:
         self.pairs = NO_PAIRS
         self._storage, self._table = storage, storage.table(TileGrid)
         self._found, self._scratch = Buffer(Pair), scratch_space()
-        self._placed: PlacedGrids | None = None
-        self._seen: object = None
+        self._seen: tuple[PlacedGrids, list[int]] | None = None  # with the grids' revisions
 
     @property
     def stale(self) -> bool:
@@ -33,7 +32,7 @@ class TileOverlaps:
     def update(self, store: ShapeStore, changed: Rows, *, sensing: bool) -> None:
         """With `sensing`, `changed` is the sensors, and only what involves a sensor is wanted."""
         if not self._table.count:
-            self.pairs, self._placed, self._seen = NO_PAIRS, None, None
+            self.pairs, self._seen = NO_PAIRS, None
             return
         placed = placed_grids(self._storage)
         seen, kept = (placed, placed.revisions), NO_PAIRS
@@ -45,16 +44,16 @@ class TileOverlaps:
         while (count := find_tile_pairs(*arguments, self._found.rows)) < 0:
             make_room(self._found)
         self.pairs = np.concatenate((kept, self._found.rows[:count]), dtype=kept.dtype)
-        self._placed, self._seen = placed, seen
+        self._seen = seen
 
     def interrupted(self, before: Rows, after: Rows) -> Rows:
         """The keys of pairs that last, but end and begin anew because their sensor tile changed."""
-        if self._placed is None or not (before["sensed"].any() or after["sensed"].any()):
+        if self._seen is None or not (before["sensed"].any() or after["sensed"].any()):
             return NO_PAIRS["key"]
         keys, old, new = np.intersect1d(before["key"], after["key"], True, return_indices=True)
-        was = before[old]
+        was, placed = before[old], self._seen[0]
         changed = was["sensed"] != after["sensed"][new]
-        for entity, grid in zip(self._placed.entities, self._placed.grids, strict=True):
+        for entity, grid in zip(placed.entities, placed.grids, strict=True):
             x, y = was["cell_x"], was["cell_y"]
             own = (
                 (was["grid"] == entity) & (was["sensed"] > 0) & (x < grid.width) & (y < grid.height)

@@ -265,3 +265,25 @@ def test_a_brake_that_is_let_off_leaves_no_torque():
         hinge.motor_strength = 0
         world.step()
         assert hinge.reaction_torque == 0
+
+
+def test_a_motor_that_can_move_nothing_keeps_nothing_awake():
+    world = physics()
+    crate = body(world, (0, 0.5))
+    ground(world)
+    platform = body(world, (9, 9), kind="kinematic")
+    world.spawn(RevoluteJoint(0, platform, (9, 9), motor_speed=1, motor_strength=5))
+    world.step(90)
+    assert not awake(world, crate)
+
+
+def test_a_joint_bears_nothing_while_its_body_is_disabled_and_still_does_while_it_sleeps():
+    world = physics()
+    bob = body(world, (0, -1))
+    joint = world.get(world.spawn(RevoluteJoint(0, bob, (0, 0))), RevoluteJoint)
+    body(world, (9, 9))  # it falls for ever, so the solver keeps running
+    world.step(90)
+    assert (awake(world, bob), joint.reaction_force.length) == (False, approx(10, rel=0.01))
+    world.add(bob, Disabled())
+    world.step()
+    assert joint.reaction_force == (0, 0)

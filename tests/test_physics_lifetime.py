@@ -188,3 +188,14 @@ def test_a_body_driven_to_infinity_is_reported_and_harms_no_other(asleep):
         world.step()
     world.step(60)
     assert position(world, lower) == approx((0, 3), abs=0.01)
+
+
+def test_forces_on_a_static_body_are_not_saved_up_for_when_it_is_set_free():
+    world = physics(gravity=(0, 0))
+    wall = body(world, (0, 0), kind="static")
+    settings = world.get(wall, RigidBody)
+    settings.force, settings.torque = (100, 0), 5
+    world.step()
+    settings.kind = "dynamic"
+    world.step()
+    assert world.get(wall, Velocity) == Velocity()

@@ -7,11 +7,12 @@ contact that the next step will find.
 
 import math
 
+from ..geometry.filters import may_meet
 from ..geometry.patch import middle_of
 from ..geometry.plane import ZERO, dot, length
 from ..geometry.reading import Piece
 from ..geometry.separation import Core, Vertex
-from ..geometry.store import Shapes, may_meet
+from ..geometry.store import Shapes
 from ..geometry.sweep import Impact, Path, first_impact, gap_at
 from ..geometry.tree import Box, Tree, padded, search
 from ..grid.pieces import cells_under, kind_at, load_piece, walls_in
@@ -21,7 +22,7 @@ from .bodies import DYNAMIC, Body
 from .integration import Progress
 from .manifolds import SCRATCH, joined, path_of
 from .pairs import part_box, spread, swept
-from .tiles import admits, in_the_way
+from .tiles import in_the_way
 
 
 @kernel
@@ -132,7 +133,7 @@ def hold_back(
                 ):  # in any order alike
                     time, carried = impact.time, push
             for grid in grids:
-                if admits(grid, collider):
+                if may_meet(grid, collider):
                     met = _first_tile(
                         grid, path_of(bodies[grid.slot], ZERO, 0.0), own, box, path, depth, scratch
                     )

@@ -99,6 +99,15 @@ def mass_and_inertia(
 
 
 @kernel
+def mass_of(collider: Collider, settings: Settings, metre: float) -> tuple[float, float]:
+    """And its inertia."""
+    density = settings.density / (metre * metre)
+    return mass_and_inertia(
+        collider.area, collider.spread, collider.scale, density, settings.mass_override
+    )
+
+
+@kernel
 def wake(bodies: Array[Body], slot: int) -> bool:
     """Ask for a body's island to wake. True if it was asleep, so that `regroup` is due."""
     body = bodies[slot]
@@ -136,10 +145,7 @@ def _configure(body: Body, settings: Settings, collider: Collider, tuning: Tunin
     body.surface_speed = settings.surface_speed
     body.inverse_mass = body.inverse_inertia = 0.0
     if body.kind == DYNAMIC:
-        density = settings.density / (tuning.metre * tuning.metre)
-        mass, inertia = mass_and_inertia(
-            collider.area, collider.spread, collider.scale, density, settings.mass_override
-        )
+        mass, inertia = mass_of(collider, settings, tuning.metre)
         body.inverse_mass = 1 / mass
         body.inverse_inertia = 0.0 if settings.fixed_rotation else 1 / inertia
 
@@ -196,5 +202,7 @@ def adopt(
                 if body.kind == KINEMATIC:
                     body.edit = max(body.edit, MOVED)
             body.awake, settings.asleep = awake, not awake
+            if not awake:  # the solver uses up the forces on the rest
+                settings.force, settings.torque = ZERO, 0.0
         revise |= had_contacts and body.edit != UNCHANGED
     return regroup, revise

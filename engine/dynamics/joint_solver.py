@@ -24,7 +24,7 @@ from .hinges import Hinges, add_hinge, clear, follow_hinges, free_block, solve_h
 from .integration import Awake, Speed
 from .joints import DISTANCE, MOUSE, PRISMATIC, REVOLUTE, WELD, WHEEL, Joint
 from .stages import PUSH, RELAX, WARM_START
-from .tuning import JOINT_DAMPING, RIGID, Softness, Tuning, softness
+from .tuning import GRAVITY, JOINT_DAMPING, RIGID, Softness, Tuning, softness
 
 _MOST_FORCE = 1e30  # past this its bodies have run away, which is reported; the joint lets go
 
@@ -64,10 +64,13 @@ def _end(
 
 
 @kernel
-def _takes_part(bodies: Array[Body], slot: int, entity: int) -> bool:
-    if slot < 0:
-        return True
-    return bodies[slot].entity == entity and (bodies[slot].awake or bodies[slot].kind != DYNAMIC)
+def _is_there(bodies: Array[Body], slot: int, entity: int) -> bool:
+    return slot < 0 or bodies[slot].entity == entity
+
+
+@kernel
+def _sleeps(bodies: Array[Body], slot: int) -> bool:
+    return slot >= 0 and bodies[slot].kind == DYNAMIC and not bodies[slot].awake
 
 
 @kernel
@@ -83,8 +86,9 @@ def _begin(tie: Tie, joint: Joint, bodies: Array[Body]) -> None:
     tie.restrained, pair.impulse = _is_restrained(joint), impulses.pin
     if not tie.restrained:  # it may have been in the last step
         impulses.spring = impulses.motor = impulses.lower = impulses.upper = 0.0
-    if joint.motor_speed != 0 and joint.motor_strength > 0:  # however slow, it must not sleep
-        bodies[slot_b if pair.inverse_mass_b > 0 else max(slot_a, 0)].still_time = 0.0
+    driven = slot_b if pair.inverse_mass_b > 0 else slot_a
+    if joint.motor_speed != 0 and joint.motor_strength > 0 and driven >= 0:
+        bodies[driven].still_time = 0.0  # however slow, it must not sleep
 
 
 @kernel
@@ -106,7 +110,10 @@ def begin_joints(
     for slot in slots:
         joint, tie = room.joints[slot], room.ties[ties]
         a, b, binding = joint.binding.slot_a, joint.binding.slot_b, joint.binding
-        if not (_takes_part(bodies, a, binding.a) and _takes_part(bodies, b, binding.b)):
+        if not (_is_there(bodies, a, binding.a) and _is_there(bodies, b, binding.b)):
+            joint.reaction_force, joint.reaction_torque = ZERO, 0.0
+            continue
+        if _sleeps(bodies, a) or _sleeps(bodies, b):
             continue
         _begin(tie, joint, bodies)
         if tie.pair.inverse_mass_a + tie.pair.inverse_mass_b == 0:
@@ -198,7 +205,7 @@ def _solve(
             return
         soft = softness(joint.hertz, joint.damping_ratio, h)
     if kind == MOUSE:
-        most = joint.strength * 10 * tuning.metre / pair.inverse_mass_a * h
+        most = joint.strength * GRAVITY * tuning.metre / pair.inverse_mass_a * h
     if kind in (WELD, PRISMATIC):
         impulses.turn = hold(pair, a, b, turning(tie.angle), stage, impulses.turn, 0.0, soft)
     if kind in (PRISMATIC, WHEEL):

@@ -1,8 +1,9 @@
 """Keeps the bodies' boxes fitted, and makes a contact for each pair that comes close."""
 
+from ..geometry.filters import may_meet
 from ..geometry.plane import ZERO, Motion, clamp, rotate
 from ..geometry.separation import bounds
-from ..geometry.store import Part, Shapes, may_meet
+from ..geometry.store import Part, Shapes
 from ..geometry.tree import Box, Tree, box_of, meet, move, padded, search, union
 from ..jit import Array, Int32, Record, entry, kernel
 from ..vector import Vec2

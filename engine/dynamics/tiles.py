@@ -5,10 +5,11 @@ So the cost follows the tiles near moving things, whatever the size of the grid.
 
 import math
 
+from ..geometry.filters import may_meet
 from ..geometry.patch import middle_of, patch_of
 from ..geometry.plane import dot, left_of, unit
 from ..geometry.separation import Core, Gap, furthest
-from ..geometry.store import Collider, Shapes
+from ..geometry.store import Shapes
 from ..geometry.tree import Box, Tree, box_of, search
 from ..grid.pieces import Kind, cells_under, is_ghost, kind_at, solid_at, walls_in
 from ..grid.view import Cell, GridView, to_world
@@ -30,13 +31,6 @@ def feature_of(cell: Cell, piece: int) -> int:
 @kernel
 def place_of(feature: int) -> tuple[Cell, int]:
     return Cell((feature >> 24 & 0xFFFF) - 1, (feature >> 8 & 0xFFFF) - 1), feature & 0xFF
-
-
-@kernel
-def admits(grid: GridView, collider: Collider) -> bool:
-    if grid.group != 0 and grid.group == collider.group:
-        return False
-    return (grid.layer & collider.mask) != 0 and (collider.layer & grid.mask) != 0
 
 
 @kernel
@@ -115,7 +109,7 @@ def find_tiles(
     for slot in fitted:
         body, collider = bodies[slot], shapes.colliders[slot]
         for grid in grids:
-            if body.kind != DYNAMIC or not admits(grid, collider):
+            if body.kind != DYNAMIC or not may_meet(grid, collider):
                 continue
             walled = walls_in(grid, body.center)
             for index in range(collider.first_part, collider.first_part + collider.part_count):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..jit import kernel
 from ..vector import Vec2
 
+GRAVITY = 10.0  # m/s^2, unless a game says otherwise
 SLOP = 0.005  # m. Too small to see, large enough to be above rounding noise.
 NEAR = 4 * SLOP  # Contacts start this far out. Less, and resting ones flicker; more snags corners.
 MARGIN = 0.1  # m. Room around a body in the broad phase. Less refits more; more makes idle pairs.

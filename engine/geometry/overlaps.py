@@ -6,8 +6,9 @@ from ..errors import LimitError
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
 from ..limits import MAX_PAIRS
 from ..vector import Vec2
+from .filters import may_meet
 from .separation import TOUCHING, gap_between
-from .store import Part, Shapes, ShapeStore, may_meet
+from .store import Part, Shapes, ShapeStore
 from .tree import EMPTY, Box, Tree, box_of, find_twigs, padded, search_twigs, union
 
 

@@ -80,6 +80,11 @@ def clamp(value: float, low: float, high: float) -> float:
     return max(low, min(value, high))
 
 
+@kernel
+def limited(v: Vec2, limit: float) -> Vec2:
+    return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
+
+
 def angle_of(v: Vec2) -> float:
     """`atan2` with the same bits on every CPU: the library's result only seeds a series."""
     guess = round(math.atan2(v.y, v.x), 4)

@@ -10,17 +10,11 @@ from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
 from ..vector import Vec2
 from . import broad_phase
 from .broad_phase import BroadPhase
+from .filters import Filter
 from .outline import Moments
 from .plane import UNTURNED, ZERO, Pose, rotation_of, stretch, unit
 from .separation import Vertex, bounds, place
 from .tree import Tree, move
-
-
-class Filter(NamedTuple):
-    layer: int = 1
-    mask: int = -1
-    group: int = 0
-    sensor: bool = False
 
 
 class Collider(Record):
@@ -88,13 +82,6 @@ def make_template(
         points += core
     parts = np.array(rows, dtype_of(Part))
     return Template(parts, np.array(points, np.float64), moments, rounded, stretched)
-
-
-@kernel
-def may_meet(a: Collider, b: Collider) -> bool:
-    if a.group != 0 and a.group == b.group:
-        return False
-    return (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
 
 
 @entry

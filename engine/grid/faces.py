@@ -21,7 +21,7 @@ from .view import ROUNDING, Cell, GridView, to_cells
 _ON = 1e-9  # cells; a point this near a face or a corner is on it
 _CLEAR = 16  # tolerances; this far from a corner, a point is plainly on one face
 _NEAR = 1e-3  # cells; how far from a corner to look for another tile
-_LEAN = 1e-3  # radians; a face that is this near to upright is not a top
+LEAN = 1e-3  # radians; a face that is this near to upright is not a top
 
 
 class Face(NamedTuple):
@@ -68,7 +68,7 @@ def _only_grazes(grid: GridView, tile: Tile, line: Line, corner: Vec2, outward: 
         return False
     ahead = unit(line.shift) * (_NEAR * cell_width(grid))
     aside = left_of(ahead) if dot(left_of(ahead), outward) > 0 else -left_of(ahead)
-    for forward, sideways in ((1.0, _LEAN), (_LEAN, 1.0), (-1.0, _LEAN)):
+    for forward, sideways in ((1.0, LEAN), (LEAN, 1.0), (-1.0, LEAN)):
         point = corner + ahead * forward + aside * sideways
         if solid_at(grid, point, tile.walled, tile.one_way):
             return False
@@ -116,7 +116,7 @@ def _meet_cell(
         tile = Tile(scratch[: load_piece(grid, cell, kind, index, scratch)], walled, kind.one_way)
         for edge in range(len(tile.core)):
             normal = tile.core[edge].normal
-            if kind.one_way and normal.y * math.copysign(1.0, grid.cell_size.y) <= _LEAN:
+            if kind.one_way and normal.y * math.copysign(1.0, grid.cell_size.y) <= LEAN:
                 continue
             time, point = _meet_edge(grid, tile, edge, line)
             axis = X if abs(normal.x) > abs(normal.y) else Y

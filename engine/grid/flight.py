@@ -7,7 +7,8 @@ from there. Every leg reads the columns afresh, so a hook may change anything in
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import Motion, Pose, clamp, dot, length
+from ..geometry.filters import UNFILTERED, Filtered, may_meet
+from ..geometry.plane import Motion, Pose, clamp, dot, length, limited
 from ..jit import Array, Record, entry, inlined_kernel, kernel
 from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from ..vector import Vec2
@@ -19,6 +20,7 @@ MAX_BOUNCES = 100_000  # of one projectile in one step; it then waits for the ne
 MAX_HITS = 1 << 21  # of all projectiles in one step
 SHAPE = -1  # in place of the axis of a hit that is not on a tile
 _MAX_STALLS = 64  # bounces in a row that get nowhere; the projectile is then wedged, and stops
+_AT_HOME, _PASSING = 2.0, 3.0  # ranks of legs with no hit: after any time of one
 _NEGLIGIBLE = 1e-12  # of a speed or of a step
 
 
@@ -96,11 +98,6 @@ NO_LEG = Leg(-1, Ray(Vec2(), Vec2()), Crossing(math.inf, X, Cell(0, 0), Cell(0, 
 
 
 @kernel
-def limited(v: Vec2, limit: float) -> Vec2:
-    return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
-
-
-@kernel
 def next_projectile(progress: Progress) -> None:
     progress.current += 1
     progress.left, progress.legs, progress.stalls = 1.0, 0, 0
@@ -136,18 +133,17 @@ def _starting_cell(grid: GridView, ray: Ray, shot: Shot) -> Cell:
 @kernel
 def rank(time: float, is_home: bool) -> float:
     """The lowest decides a leg. With no hit, the home grid stays so while it is near."""
-    return time if time <= 1.0 else 2.0 if is_home else 3.0
+    return time if time <= 1.0 else _AT_HOME if is_home else _PASSING
 
 
 @inlined_kernel
-def may_hit(swarm: Swarm, slot: int, layer: int, mask: int, group: int) -> bool:
-    """Whether the projectile in `slot` meets something with this CollisionFilter."""
-    if not swarm.has_filter[slot]:
-        return layer != 0 and (mask & 1) != 0
-    own = swarm.filters[slot]
-    if group != 0 and group == own.group:
-        return False
-    return (layer & own.mask) != 0 and (own.layer & mask) != 0
+def may_hit(swarm: Swarm, slot: int, other: Filtered) -> bool:
+    """Whether the projectile in `slot` meets a grid or a shape."""
+    return (
+        may_meet(swarm.filters[slot], other)
+        if swarm.has_filter[slot]
+        else may_meet(UNFILTERED, other)
+    )
 
 
 @inlined_kernel
@@ -158,7 +154,7 @@ def first_blocked(grids: Array[GridView], swarm: Swarm, progress: Progress) -> L
     for index in range(len(grids)):
         grid = grids[index]
         ray = ray_between(grid, start, end)
-        if not misses(grid, ray) and may_hit(swarm, slot, grid.layer, grid.mask, grid.group):
+        if not misses(grid, ray) and may_hit(swarm, slot, grid):
             crossing = walk(grid, ray, _starting_cell(grid, ray, shot), min(lowest, 1.0))
             place = rank(crossing.time, grid.entity == shot.home_grid)
             if place < lowest:
@@ -274,7 +270,7 @@ def aim(
     grid, slot = grids[index], swarm.slots[state[0].current]
     pose = swarm.poses[slot]
     ray = ray_between(grid, pose.position, leg_end(pose, swarm.motions[slot], state[0]))
-    passes = misses(grid, ray) or not may_hit(swarm, slot, grid.layer, grid.mask, grid.group)
+    passes = misses(grid, ray) or not may_hit(swarm, slot, grid)
     return passes, ray, _starting_cell(grid, ray, swarm.shots[slot])
 
 

@@ -1,5 +1,6 @@
 """Which placed shapes intersect tile grids. A shape and a grid make one pair."""
 
+from ..geometry.filters import may_meet
 from ..geometry.overlaps import Pair
 from ..geometry.plane import UNTURNED, ZERO, rotate
 from ..geometry.reading import Piece, tolerance_at
@@ -11,13 +12,6 @@ from ..vector import Vec2
 from .pieces import walls_in
 from .search import NO_ANSWER, SENSOR_FIRST, Answer, Scratch, Search, into_grid, search_grid
 from .view import GridView, tile_at
-
-
-@kernel
-def _may_meet(grid: GridView, collider: Collider) -> bool:
-    if collider.entity == grid.entity or (grid.group != 0 and grid.group == collider.group):
-        return False
-    return (grid.layer & collider.mask) != 0 and (collider.layer & grid.mask) != 0
 
 
 @kernel
@@ -64,7 +58,8 @@ def find_tile_pairs(
     for slot in slots:
         collider = shapes.colliders[slot]
         for grid in grids:
-            if collider.part_count == 0 or not _may_meet(grid, collider):
+            is_other = collider.part_count > 0 and collider.entity != grid.entity
+            if not (is_other and may_meet(grid, collider)):
                 continue
             answer = _deepest(grid, shapes, collider, collider.sensor or not sensing, scratch)
             if answer.reading.rank <= TOUCHING:

@@ -5,7 +5,7 @@ Each entry adds to the one before, so that a world compiles only what it can mee
 
 from typing import NamedTuple
 
-from ..geometry.plane import dot
+from ..geometry.plane import dot, limited
 from ..geometry.separation import Core
 from ..jit import Array, entry, kernel
 from ..limits import MAX_COORDINATE, MAX_SPEED
@@ -21,7 +21,6 @@ from .flight import (
     first_blocked,
     hit_tile,
     leg_end,
-    limited,
     may_hit,
     next_leg,
     next_projectile,
@@ -46,7 +45,7 @@ def _first_face(terrain: Terrain, swarm: Swarm, progress: Progress, leg: Leg) ->
     end = leg_end(pose, swarm.motions[slot], progress)
     for index in range(len(terrain.shaped)):
         grid, until = terrain.shaped[index], min(leg.crossing.time, best.time)
-        if may_hit(swarm, slot, grid.layer, grid.mask, grid.group):
+        if may_hit(swarm, slot, grid):
             face = first_face(grid, pose.position, end, min(until, 1.0), terrain.scratch)
             if face.time < until:
                 found, best = index, face

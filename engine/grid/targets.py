@@ -7,7 +7,7 @@ slip down it, and stays on its own side of a chain.
 import math
 from typing import NamedTuple
 
-from ..dynamics.bodies import DYNAMIC, STATIC, Settings, mass_and_inertia
+from ..dynamics.bodies import DYNAMIC, STATIC, Settings, mass_of
 from ..geometry.descent import Course, begin, next_item
 from ..geometry.plane import (
     ZERO,
@@ -17,6 +17,7 @@ from ..geometry.plane import (
     dot,
     left_of,
     length,
+    limited,
     rotate,
     rotation_of,
     stretch,
@@ -29,11 +30,11 @@ from ..geometry.tree import around
 from ..jit import Array, kernel
 from ..limits import MAX_SPEED
 from ..vector import Vec2
-from .flight import Progress, Swarm, leg_end, limited, may_hit
+from .faces import LEAN
+from .flight import Progress, Swarm, leg_end, may_hit
 
 _RADIUS = 1e-6  # metres
 _SKIN = 0.01  # metres; a body may jostle this far over a projectile and still hold it up
-_LEAN = 1e-3  # radians; a face that is this near to upright is not a top
 
 
 class Targets(NamedTuple):
@@ -102,7 +103,7 @@ def _holds(targets: Targets, slot: int, point: Vec2, skin: float) -> bool:
 def _lets_through(targets: Targets, swarm: Swarm, slot: int, normal: Vec2) -> bool:
     if not (targets.has_body[slot] and targets.settings[slot].one_way):
         return False
-    return dot(normal, left_of(rotation_of(swarm.poses[slot].angle))) <= _LEAN
+    return dot(normal, left_of(rotation_of(swarm.poses[slot].angle))) <= LEAN
 
 
 @kernel
@@ -147,7 +148,7 @@ def first_blow(targets: Targets, swarm: Swarm, progress: Progress, until: float)
         collider = scene.shapes.colliders[part.slot]
         if collider.sensor or swarm.has_shot[part.slot]:
             continue
-        if may_hit(swarm, own, collider.layer, collider.mask, collider.group):
+        if may_hit(swarm, own, collider):
             blow = _meet(targets, swarm, progress, item, radius)
             if (blow.time, collider.entity) < (best.time, swarm.owners[best.slot]):
                 best, until = blow, min(until, blow.time)
@@ -156,16 +157,13 @@ def first_blow(targets: Targets, swarm: Swarm, progress: Progress, until: float)
 @kernel
 def push(targets: Targets, swarm: Swarm, blow: Blow, mass: float, change: float) -> float:
     """Give a body its part of a `change` in parting speed, and return the projectile's part."""
-    slot, metre = blow.slot, targets.metre
+    slot = blow.slot
     settings, collider = targets.settings[slot], targets.scene.shapes.colliders[slot]
     if not (mass and targets.has_body[slot] and swarm.has_motion[slot]):
         return change
     if settings.kind != DYNAMIC or collider.area == 0:
         return change
-    density = settings.density / (metre * metre)
-    body_mass, inertia = mass_and_inertia(
-        collider.area, collider.spread, collider.scale, density, settings.mass_override
-    )
+    body_mass, inertia = mass_of(collider, settings, targets.metre)
     lever = cross(_arm(targets, swarm, slot, blow.point), blow.normal)
     turning = 0.0 if settings.fixed_rotation else lever / inertia
     impulse, motion = change / (1 / mass + 1 / body_mass + lever * turning), swarm.motions[slot]

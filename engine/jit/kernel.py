@@ -1,13 +1,12 @@
 """The two decorators: `@entry` for what Python calls, `@kernel` for what entries call."""
 
-import contextlib
-import gc
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
+from ..collector import without_collection
 from . import cache, crew, machine
 from .records import annotations_of, argument_check
 
@@ -102,20 +101,8 @@ def entry(function: Callable[P, R]) -> Entry[P, R]:
 def prepare(entries: Iterable[Entry[..., Any]]) -> None:
     """Make `entries` ready to call, showing progress for those that have to be compiled."""
     if missing := [each for each in dict.fromkeys(entries) if not each.load_cached()]:
-        with _without_collection():
+        with without_collection():
             _compile_all(missing)
-
-
-@contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    """numba makes millions of objects that last, and the collector would go over them often."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _compile_all(missing: list[Entry[..., Any]]) -> None:

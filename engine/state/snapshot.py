@@ -22,8 +22,6 @@ from .keepers import keepers_of
 if TYPE_CHECKING:
     from ..world import World
 
-__all__ = ["Census", "Snapshot", "check_setup", "put_back", "setup_of", "take"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Snapshot:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..dynamics.bodies import DYNAMIC, Columns
-from ..geometry.plane import ZERO, clamp, dot, left_of, rotate, unrotate
+from ..geometry.plane import ZERO, clamp, dot, left_of, limited, rotate, unrotate
 from ..jit import Array, entry, kernel
 from ..limits import MAX_COORDINATE, MAX_SPEED
 from ..vector import Vec2
@@ -107,13 +107,8 @@ def _settle(figure: Figure, walker: Walker, plan: Plan, ground: Stop) -> Vec2:
         velocity, drift = along(velocity, figure.up), drift if plan.grounded else ZERO
     elif plan.grounded:
         velocity, drift = velocity + drift - along(drift, figure.up), along(drift, figure.up)
-    walker.carried = _bounded(drift, MAX_SPEED)
-    return _bounded(velocity + drift, MAX_SPEED)
-
-
-@kernel
-def _bounded(v: Vec2, limit: float) -> Vec2:
-    return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
+    walker.carried = limited(drift, MAX_SPEED)
+    return limited(velocity + drift, MAX_SPEED)
 
 
 @entry
@@ -138,5 +133,5 @@ def move(figures: Array[Figure], walkers: Array[Walker], columns: Columns, dt: f
                 at -= figure.up * drop
         side = dot(slide.wall.normal, figure.right)
         walker.wall = int(side < -_SIDEWAYS) - int(side > _SIDEWAYS)
-        pose.position = _bounded(at, MAX_COORDINATE)
+        pose.position = limited(at, MAX_COORDINATE)
         motion.linear = _settle(figure, walker, plan, ground)

@@ -1,6 +1,6 @@
 """What characters do to dynamic bodies: they change their velocities, for the physics to use."""
 
-from ..dynamics.bodies import DYNAMIC, Columns, Settings, mass_and_inertia
+from ..dynamics.bodies import DYNAMIC, Columns, mass_of
 from ..geometry.plane import cross, dot, length, rotate, stretch
 from ..geometry.store import Collider
 from ..jit import Array, entry, kernel
@@ -10,14 +10,6 @@ from .figure import Figure, Obstacle, obstacle_at
 from .state import Setting, Walker
 
 _EASE = 0.2  # the part of an overlap that a body is sent out of in one step
-
-
-@kernel
-def _mass_of(collider: Collider, settings: Settings, metre: float) -> tuple[float, float]:
-    density = settings.density / (metre * metre)
-    return mass_and_inertia(
-        collider.area, collider.spread, collider.scale, density, settings.mass_override
-    )
 
 
 @kernel
@@ -52,7 +44,7 @@ def shove(
             if body.kind != DYNAMIC:
                 continue
             collider, settings = colliders[body.slot], columns.settings[body.slot]
-            mass, inertia = _mass_of(collider, settings, setting.metre)
+            mass, inertia = mass_of(collider, settings, setting.metre)
             motion, wanted = columns.motions[body.slot], length(body.shove)
             velocity = motion.linear
             if wanted > 0:

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from ..dynamics.bodies import STATIC, Columns
+from ..geometry.filters import may_meet
 from ..geometry.plane import UNTURNED, ZERO, rotation_of
 from ..geometry.separation import Core, bounds, place
-from ..geometry.store import Collider, Shapes, may_meet
+from ..geometry.store import Shapes
 from ..geometry.tree import Box, Tree, search
 from ..grid.pieces import cells_under, kind_at, load_piece, walls_in
 from ..grid.view import Cell, GridView
@@ -59,13 +60,6 @@ def _sort_parts(shapes: Shapes, found: Array[int]) -> None:
             found[at] = found[at - 1]
             at -= 1
         found[at] = item
-
-
-@kernel
-def meets_grid(own: Collider, grid: GridView) -> bool:
-    if own.sensor or (own.group != 0 and own.group == grid.group):
-        return False
-    return (own.layer & grid.mask) != 0 and (grid.layer & own.mask) != 0
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..geometry.filters import may_meet
 from ..geometry.plane import UNTURNED, ZERO, Pose, dot, left_of, length, rotate, rotation_of
 from ..geometry.separation import Core, bounds, furthest, place
 from ..geometry.tree import Box, around
@@ -10,7 +11,7 @@ from ..limits import MAX_POINTS
 from ..vector import Vec2
 from .figure import ROUNDING, SLACK, Figure, Obstacle
 from .state import Setting, Walker, fill_defaults, take_off_speed
-from .surroundings import Level, gather_bodies, gather_tiles, meets_grid, vertices_used
+from .surroundings import Level, gather_bodies, gather_tiles, vertices_used
 
 
 class Roll(NamedTuple):
@@ -113,7 +114,8 @@ def survey(
         if not (own.sensor or gather_bodies(level, figure, box, obstacles, vertices)):
             return done
         for grid in level.grids:
-            if meets_grid(own, grid) and not gather_tiles(grid, figure, box, obstacles, vertices):
+            meets = may_meet(own, grid) and not own.sensor
+            if meets and not gather_tiles(grid, figure, box, obstacles, vertices):
                 return done
         vertices = vertices[vertices_used(figure, obstacles) :]
         obstacles = obstacles[figure.obstacle_count :]

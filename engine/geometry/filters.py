@@ -1,0 +1,31 @@
+"""Who may meet whom: shapes, tile grids and projectiles all follow this one rule."""
+
+from typing import NamedTuple, Protocol
+
+from ..jit import kernel
+
+
+class Filter(NamedTuple):
+    layer: int = 1
+    mask: int = -1
+    group: int = 0
+    sensor: bool = False
+
+
+UNFILTERED = Filter()
+
+
+class Filtered(Protocol):
+    @property
+    def layer(self) -> int: ...
+    @property
+    def mask(self) -> int: ...
+    @property
+    def group(self) -> int: ...
+
+
+@kernel
+def may_meet(a: Filtered, b: Filtered) -> bool:
+    if a.group != 0 and a.group == b.group:
+        return False
+    return (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0
