@@ -192,7 +192,7 @@ def stack_of(game: Game | Scenes) -> Scenes:
 
 
 def is_open(world: World) -> bool:
-    return world._registry.close.alive
+    return world._registry.is_open
 
 
 def renderer_of(world: World) -> RenderSystem | None:

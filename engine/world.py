@@ -219,7 +219,7 @@ class World(Entities):
             self._steps += 1
             while self._deferred:
                 self._deferred.pop(0)()
-            if not registry.close.alive:
+            if not registry.is_open:
                 return
             if self._storage.version != self._reviewed:
                 self._reviewed = self._storage.version
@@ -336,12 +336,12 @@ class World(Entities):
                 turn.take(self, log.count)
                 if guest:
                     guest.turn_took(turn, perf_counter() - began)
-                if not registry.close.alive:
+                if not registry.is_open:
                     return
                 registry.flush()
         self._turn = None
         esper.process(self._dt)  # whatever was added with esper.add_processor
-        if registry.close.alive:
+        if registry.is_open:
             registry.flush()
             self._settle(check=True)
 

@@ -201,7 +201,7 @@ class _Step:
 
     @property
     def _is_open(self) -> bool:
-        return self.world._registry.close.alive
+        return self.world._registry.is_open
 
     def _catch_up(self) -> None:
         """Take in a hook's plain esper calls. An entity marked for deletion flies no further."""

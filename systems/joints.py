@@ -55,6 +55,8 @@ class JointKeeper:
     def update(self) -> None:
         """Take in the edits to joints. Call it before the bodies' own, as it adds to them."""
         storage = self._storage
+        if self._version == storage.version and not self.watches:
+            return
         self.find_tables()
         edited = False
         for table, watch in self.watches.items():

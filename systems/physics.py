@@ -72,6 +72,7 @@ class PhysicsSystem(System):
         self._terrain = Terrain(storage, self._simulation)
         self._joints = JointKeeper(world, self._simulation)
         self._tables = [storage.table(kind) for kind in (Transform, Velocity, RigidBody)]
+        self._columns_now = Columns(*(table.rows for table in self._tables))
         self._edits = storage.watch(Transform, Velocity, RigidBody, *DEFINING)
         self._redefined = storage.watch(*DEFINING)
         self._exists = Buffer(bool)  # by slot: whether the simulation has a body there
@@ -124,8 +125,9 @@ class PhysicsSystem(System):
             )
 
     def _columns(self) -> Columns:
-        transforms, velocities, settings = self._tables
-        return Columns(transforms.rows, velocities.rows, settings.rows)
+        if self._columns_now.poses is not self._tables[0].rows:  # all tables grow together
+            self._columns_now = Columns(*(table.rows for table in self._tables))
+        return self._columns_now
 
     def _bring_in_grids(self) -> None:
         known = self._terrain.known

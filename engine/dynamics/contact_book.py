@@ -28,21 +28,18 @@ class ContactBook:
         self.room = 0
 
     def reserve(self, more: int = 0) -> Contacts:
+        """Make room for `more` contacts, and for every contact to report once."""
         needed = self._counts[_END] + more + 1
+        rows, manifolds, reports = self._buffers
         if needed > self.room:
             check_pair_count(needed)
             self.room = room = max(needed, self.room * 3 // 2, 64)
-            rows, manifolds, reports = self._buffers
             self._keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(Key))
-            # In one step a row can report the end of a contact, and the start and end of the next.
-            arrays = (
-                rows.reserve(room),
-                manifolds.reserve(room),
-                self._keys,
-                reports.reserve(3 * room),
-            )
+            arrays = rows.reserve(room), manifolds.reserve(room), self._keys, reports.rows
             self.contacts = Contacts(*arrays, self._tally)
             index_keys(self.contacts)
+        if (reported := self._counts[_REPORTS] + needed) > len(reports.rows):
+            self.contacts = self.contacts._replace(reports=reports.reserve(reported))
         return self.contacts
 
     def take_reports(self) -> Rows | None:

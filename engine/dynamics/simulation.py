@@ -173,7 +173,7 @@ class Simulation:
             self._solver.awake,
         )
         integration.begin(awake, rows, columns, slots, tuning)
-        self.overloaded |= self._solver.solve(self.book.contacts, rows, self.joints, tuning)
+        self.overloaded |= self._solver.solve(self.book.reserve(), rows, self.joints, tuning)
         backstop.hold_back(
             awake.progress,
             rows,
@@ -205,7 +205,7 @@ class Simulation:
             self._unfitted = _NONE
         self._find_pairs(columns, shapes, self.awake_slots)
         while recycling.collide(
-            self.book.contacts,
+            self.book.reserve(),
             rows,
             shapes,
             self.broad.tree,

@@ -83,7 +83,7 @@ class Columns:
         for name, (given, before) in self._taken.items():
             if before == given.data:  # memcmp, which is far quicker than numpy
                 continue
-            changed = given != np.frombuffer(before, given.dtype)
+            changed = _differing(given, np.frombuffer(before, given.dtype))
             if restructured:
                 changed &= (table.storage.entities[slots] == self.entities) & table.present[slots]
             count = np.count_nonzero(changed)
@@ -95,6 +95,13 @@ class Columns:
                 getattr(table.kind, name).check_column(numbers, self.entities[rows])
                 edits.append((table, name, self._chosen.index if every else slots[rows], values))
         return edits
+
+
+def _differing(a: Rows, b: Rows) -> Rows:
+    """Which rows differ. numpy compares pairs far faster as floats than as complex numbers."""
+    is_pair = a.dtype == np.complex128
+    differing: Rows = (a.view(float) != b.view(float)).view(np.uint16) != 0 if is_pair else a != b
+    return differing
 
 
 class _Opened(tuple[Columns, ...]):

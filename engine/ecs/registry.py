@@ -32,8 +32,9 @@ class Registry:
     def __init__(self, storage: Storage) -> None:
         self.storage = storage
         self.name = next(_names)
-        self.close = weakref.finalize(self, _abandon, self.name)
-        self.close.atexit = False
+        self.is_open = True
+        self._free = weakref.finalize(self, _abandon, self.name)
+        self._free.atexit = False
         self.last_id = 0
         self.census: tuple[object, Any] = (None, None)  # what the last snapshot found, and when
         self._token: object = None
@@ -44,18 +45,19 @@ class Registry:
         """Close now, rather than when collected."""
         if esper.current_world == self.name:
             esper.switch_world("default")
-        self.close()
+        self.is_open = False
+        self._free()
 
     @classmethod
     def hand_back(cls) -> None:
         """Give esper back to the world that is mid-step, if there is one."""
-        if cls.stepping and cls.stepping[-1].close.alive:
+        if cls.stepping and cls.stepping[-1].is_open:
             cls.stepping[-1].enter()
 
     def enter(self) -> None:
         """Make this the world that esper's functions act on."""
         if esper.current_world != self.name:
-            if not self.close.alive:
+            if not self.is_open:
                 raise SetupError("This world has been closed. Make a new one.")
             esper.switch_world(self.name)
             while _abandoned:

@@ -189,7 +189,6 @@ class ShapeStore:
     def __init__(self) -> None:
         self._buffers = [Buffer(kind) for kind in (Collider, Part, Vec2, Vertex, Vertex)]
         self._parts, self._vertices = _Spans(), _Spans()
-        self._spans: dict[int, tuple[int, int, int, int]] = {}
         self._misfits = Buffer(int)
         self.broad = BroadPhase()
         self.reserve(0)
@@ -206,19 +205,21 @@ class ShapeStore:
         self.unload(slot)
         parts, vertices = len(template.parts), len(template.points)
         first_part, first_vertex = self._parts.take(parts), self._vertices.take(vertices)
-        self._spans[slot] = (first_part, parts, first_vertex, vertices)
         if self._parts.end > len(self.shapes.parts) or self._vertices.end > len(self.shapes.given):
             self.reserve(0)
         _install(self.shapes, slot, entity, first_part, first_vertex, template, filtering)
         self.broad.add(first_part, parts)
 
     def unload(self, slot: int) -> None:
-        if slot in self._spans:
-            first_part, parts, first_vertex, vertices = self._spans.pop(slot)
+        colliders = self.colliders
+        if parts := colliders["part_count"].item(slot):
+            first_part = colliders["first_part"].item(slot)
             self.broad.remove(first_part, parts)
             self._parts.give_back(first_part, parts)
-            self._vertices.give_back(first_vertex, vertices)
-            self.colliders["part_count"][slot] = 0
+            self._vertices.give_back(
+                colliders["first_vertex"].item(slot), colliders["vertex_count"].item(slot)
+            )
+            colliders["part_count"][slot] = 0
 
     def rescale(self, poses: Rows, slots: Rows) -> Rows:
         """Bring `local` up to date. Returns the slots to load again, stretched or not, first."""
