@@ -126,8 +126,7 @@ def cos_sin(angle: float) -> tuple[float, float]:
     """
     quarters = math.floor(angle * (2 / math.pi) + 0.5)
     cos, sin = (1.0, 0.0) if angle == quarters * (math.pi / 2) else cos_sin_past(angle, quarters)
-    if quarters & 1:
-        cos, sin = 0.0 - sin, cos
-    if quarters & 2:
-        cos, sin = 0.0 - cos, 0.0 - sin
-    return cos, sin
+    # Turn that by the quarters, with no branch to mispredict. Adding 0.0 leaves no -0.0.
+    odd, sign = quarters & 1, 1 - (quarters & 2)
+    along, across = (1 - odd) * sign, odd * sign
+    return cos * along - sin * across + 0.0, sin * along + cos * across + 0.0

@@ -38,7 +38,7 @@ class Watch:
         if not self.pending:
             return NO_SLOTS
         slots = self.marks.nonzero()[0]
-        self.marks[slots] = self.pending = False
+        self.marks[:] = self.pending = False
         return slots
 
 

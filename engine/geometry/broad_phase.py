@@ -164,9 +164,14 @@ class BroadPhase:
 
     def tidy(self, moved: int) -> None:
         """Call after moving leaves: refits or sorts the tree if it is due."""
-        self._wear += moved
-        if self._wear > self._count // 2 + 64:
+        if self.is_worn_by(moved):
             self._refit_or_sort()
+        else:
+            self._wear += moved
+
+    def is_worn_by(self, moved: int) -> bool:
+        """Whether `tidy` would refit the tree."""
+        return self._wear + moved > self._count // 2 + 64
 
     def boxes(self, items: Rows) -> Rows:
         boxes = np.zeros(len(items), dtype_of(Leaf))

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..errors import LimitError
-from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
+from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel, prefetch
+from ..jit.lanes import lowest_bit
 from ..limits import MAX_PAIRS
 from ..vector import Vec2
 from .filters import may_meet
 from .separation import TOUCHING, gap_between
 from .store import Part, Shapes, ShapeStore
-from .tree import EMPTY, Box, Tree, box_of, find_twigs, padded, search_twigs, union
+from .tree import EMPTY, Node, Tree, box_in, find_twigs, first_twig, lanes_meeting, padded, union
 
 
 class Pair(Record):
@@ -26,6 +27,16 @@ class Pair(Record):
     sensed: Int32  # the tile there, if that is a sensor
 
 
+class Neighbours(Record):
+    """Two parts whose boxes meet."""
+
+    a: Int32
+    b: Int32
+
+
+_EVERY_LEAF = 0x0101010101010101  # times one twig's lanes: those for every leaf of the other
+_NOT_AFTER = sum(((2 << lane) - 1) << 8 * lane for lane in range(8)) - (1 << 64)  # j <= i
+
 NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
 
 
@@ -33,7 +44,7 @@ NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
 def _overlap(shapes: Shapes, a: Part, b: Part, pair: Pair) -> bool:
     """Whether two parts intersect. If so, `pair` says how."""
     of_a, of_b = shapes.colliders[a.slot], shapes.colliders[b.slot]
-    if not may_meet(of_a, of_b):
+    if a.slot == b.slot or not may_meet(of_a, of_b):
         return False
     if of_b.entity < of_a.entity:
         a, b, of_a, of_b = b, a, of_b, of_a
@@ -47,51 +58,105 @@ def _overlap(shapes: Shapes, a: Part, b: Part, pair: Pair) -> bool:
 
 
 @kernel
-def _asked_box(shapes: Shapes, broad: Tree, asking: Array[bool], place: int) -> Box:
-    item = broad.items[place]
-    if item < 0 or not asking[shapes.parts[item].slot]:
-        return EMPTY
-    return padded(box_of(broad.nodes, len(broad.nodes) + place), TOUCHING)
+def _fetch(shapes: Shapes, part: Part) -> None:
+    prefetch(shapes.colliders, part.slot)
+    for vertex in range(0, 8, 2):  # two to a cache line; a fixed count has no branch to mispredict
+        prefetch(shapes.placed, min(part.first + vertex, part.end - 1))
+
+
+@kernel
+def _test(shapes: Shapes, queue: Array[Neighbours], pairs: Array[Pair], count: int) -> int:
+    """Add those that intersect to the `count` pairs so far. -1: no more room."""
+    for each in queue:  # neighbours lie far apart in memory, so wait for all of them at once
+        _fetch(shapes, shapes.parts[each.a])
+        _fetch(shapes, shapes.parts[each.b])
+    for each in queue:
+        if count == len(pairs):
+            return -1
+        count += _overlap(shapes, shapes.parts[each.a], shapes.parts[each.b], pairs[count])
+    return count
+
+
+@kernel
+def _mark_leaves(shapes: Shapes, broad: Tree, asking: Array[bool], asked: Array[int]) -> None:
+    """By twig, a bit for each leaf of a slot that is asking."""
+    for twig in range(len(asked)):
+        lanes = 0
+        for lane in range(8):
+            item = broad.items[8 * twig + lane]
+            lanes |= (item >= 0 and asking[shapes.parts[item].slot]) << lane
+        asked[twig] = lanes
+
+
+@kernel
+def _meetings(own: Node, other: Node) -> int:
+    """Bit `8 * i + j`: whether leaf `i` of one twig meets leaf `j` of another."""
+    meetings = 0
+    for lane in range(8):
+        meetings |= lanes_meeting(other, padded(box_in(own, lane), TOUCHING)) << 8 * lane
+    return meetings
+
+
+@kernel
+def _wanted(own: int, other: int, asked: Array[int]) -> int:
+    """Which of two twigs' `_meetings` are this side's to test. If both ask, the earlier does."""
+    askers = 0
+    for lane in range(8):
+        askers |= (asked[own] >> lane & 1) * 0xFF << 8 * lane
+    earlier = -1 if other < own else _NOT_AFTER if other == own else 0
+    return askers & ~(asked[other] * _EVERY_LEAF & earlier)
 
 
 @entry
 def find_pairs(
-    shapes: Shapes, broad: Tree, used: int, asking: Array[bool], pairs: Array[Pair]
+    shapes: Shapes,
+    broad: Tree,
+    asking: Array[bool],
+    asked: Array[int],
+    queue: Array[Neighbours],
+    known: Array[Pair],
+    pairs: Array[Pair],
 ) -> int:
-    """List the intersecting parts that involve a slot which `asking` marks. -1: no more room.
+    """List `known`, with the pairs of the slots that `asking` marks found afresh. -1: no more room.
 
-    The tree's `used` leaves go eight at a time, as those lie together and can share one descent.
+    `asked` has a row for each twig in use. A twig's leaves lie together, and share one descent.
     """
-    count = 0
-    for first in range(0, used, 8):
-        whole = EMPTY
-        for place in range(first, first + 8):
-            whole = union(whole, _asked_box(shapes, broad, asking, place))
-        if whole == EMPTY:
+    count = waiting = 0
+    for pair in known:
+        pairs[count] = pair
+        count += not (asking[pair.slot_a] | asking[pair.slot_b])
+    _mark_leaves(shapes, broad, asking, asked)
+    first = first_twig(broad)
+    for own in range(len(asked)):
+        if not asked[own]:
             continue
-        twigs = find_twigs(broad, whole)
-        for place in range(first, first + 8):
-            box = _asked_box(shapes, broad, asking, place)
-            for found in broad.found[: 0 if box == EMPTY else search_twigs(broad, twigs, box)]:
-                a, b = shapes.parts[broad.items[place]], shapes.parts[found]
-                if asking[b.slot] and b.slot <= a.slot:
-                    continue  # itself, or seen from the other side
-                if count == len(pairs):
+        twig, whole = broad.nodes[first + own], EMPTY
+        for lane in range(8):
+            whole = union(whole, box_in(twig, lane))
+        for node in find_twigs(broad, padded(whole, TOUCHING)):
+            other = node - first
+            meetings = _meetings(twig, broad.nodes[node]) & _wanted(own, other, asked)
+            while meetings:
+                bit, each = lowest_bit(meetings), queue[waiting]
+                each.a, each.b = broad.items[8 * own + (bit >> 3)], broad.items[8 * other + (bit & 7)]
+                waiting += 1
+                meetings &= meetings - 1
+            if waiting + 64 > len(queue):
+                count, waiting = _test(shapes, queue[:waiting], pairs, count), 0
+                if count < 0:
                     return -1
-                count += _overlap(shapes, a, b, pairs[count])
-    return count
+    return _test(shapes, queue[:waiting], pairs, count)
 
 
 def updated_pairs(store: ShapeStore, known: Rows, slots: Rows, scratch: Buffer) -> Rows:
     """`known` with every pair that involves `slots` found afresh: in id order, one row a pair."""
     asking = np.zeros(len(store.colliders), bool)
     asking[slots] = True
-    arguments = store.shapes, store.broad.tree, store.broad.used, asking
-    while (count := find_pairs(*arguments, scratch.rows)) < 0:
+    asked, queue = np.empty(-(-store.broad.used // 8), np.int64), np.empty(192, dtype_of(Neighbours))
+    arguments = store.shapes, store.broad.tree, asking, asked, queue, known
+    while (count := find_pairs(*arguments, scratch.reserve(len(known)))) < 0:
         make_room(scratch)
-    kept = (~(asking[known["slot_a"]] | asking[known["slot_b"]])).nonzero()[0]
-    pairs = scratch.reserve(count + len(kept))[: count + len(kept)]
-    pairs[count:] = known.take(kept)
+    pairs = scratch.rows[:count]
     order = pairs["key"].argsort()
     keys = pairs["key"][order]
     if (keys[1:] == keys[:-1]).any():  # compound shapes: the deepest parts speak for the whole

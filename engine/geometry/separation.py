@@ -34,11 +34,14 @@ class Gap(NamedTuple):
 
 
 @kernel
-def place(core: Core, rotation: Vec2, offset: Vec2, placed: Core) -> None:
-    """Turn and move `core` into `placed`, which may be the same."""
+def place(core: Core, rotation: Vec2, offset: Vec2, placed: Core) -> Box:
+    """Turn and move `core` into `placed`, which may be the same. Returns the box around it."""
+    box = EMPTY
     for i in range(len(core)):
-        placed[i].point = rotate(rotation, core[i].point) + offset
-        placed[i].normal = rotate(rotation, core[i].normal)
+        point, normal = rotate(rotation, core[i].point) + offset, rotate(rotation, core[i].normal)
+        placed[i].point, placed[i].normal = point, normal
+        box = union(box, Box(point.x, point.y, point.x, point.y))
+    return box
 
 
 @kernel

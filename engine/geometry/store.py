@@ -12,9 +12,9 @@ from . import broad_phase
 from .broad_phase import BroadPhase
 from .filters import Filter
 from .outline import Moments
-from .plane import UNTURNED, ZERO, Pose, rotation_of, stretch, unit
-from .separation import Vertex, bounds, place
-from .tree import Tree, move
+from .plane import ZERO, Pose, rotation_of, stretch, unit
+from .separation import Vertex, place
+from .tree import Tree, move, padded, rounded_out, set_box
 
 
 class Collider(Record):
@@ -32,6 +32,7 @@ class Collider(Record):
     rounded: bool  # some part has a radius, which an uneven scale cannot keep
     stretched: bool  # so it has been loaded as polygons
     scale: Vec2  # that `local` was made for
+    rotation: Vec2  # that `placed` was made for
     area: float  # this and the next two are the shape's Moments, before scaling
     centroid: Vec2
     spread: Vec2
@@ -114,16 +115,15 @@ def _install(
 def scale_part(part: Part, given: Array[Vec2], local: Array[Vertex], scale: Vec2) -> None:
     part.radius = part.given_radius * abs(scale.x)
     backwards = scale.x * scale.y < 0 and not part.linked  # a mirror reverses the winding
-    last = part.end - 1
-    for i in range(part.end - part.first + 2 * part.linked):
-        local[part.first + i].point = stretch(
-            given[last - i if backwards else part.first + i], scale
-        )
-    previous = last
-    for here in range(part.first, last + 1):
-        edge = local[here].point - local[previous].point
-        local[previous].normal = unit(Vec2(edge.y, -edge.x))
-        previous = here
+    points, core = given[part.first : part.end], local[part.first : part.end]
+    last = len(core) - 1
+    before, previous = stretch(points[0 if backwards else last], scale), last
+    for here in range(len(core)):
+        core[here].point = point = stretch(points[last - here if backwards else here], scale)
+        core[previous].normal = unit(Vec2(point.y - before.y, -(point.x - before.x)))
+        before, previous = point, here
+    for neighbour in range(part.end, part.end + 2 * part.linked):
+        local[neighbour].point = stretch(given[neighbour], scale)
 
 
 @entry
@@ -147,19 +147,20 @@ def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], misfits: Arr
 
 
 @entry
-def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int]) -> None:
+def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int], widen: bool) -> None:
+    """Without `widen` only the leaves are right, and the tree must be refitted."""
+    for slot in slots:  # on their own, one shape's long series overlaps with the next one's
+        shapes.colliders[slot].rotation = rotation_of(poses[slot].angle)
     for slot in slots:
-        collider, pose = shapes.colliders[slot], poses[slot]
-        rotation = rotation_of(pose.angle)
+        collider, position = shapes.colliders[slot], poses[slot].position
         for index in range(collider.first_part, collider.first_part + collider.part_count):
             part = shapes.parts[index]
-            core = shapes.placed[part.first : part.end]
-            place(shapes.local[part.first : part.end], rotation, pose.position, core)
-            move(
-                broad.nodes,
-                int(broad.leaves[index]),
-                bounds(core, part.radius, UNTURNED, ZERO),
-            )
+            local, placed = shapes.local[part.first : part.end], shapes.placed[part.first :]
+            box = padded(place(local, collider.rotation, position, placed), part.radius)
+            if widen:
+                move(broad.nodes, int(broad.leaves[index]), box)
+            else:
+                set_box(broad.nodes, int(broad.leaves[index]), rounded_out(box))
 
 
 LOADING_KERNELS = (*broad_phase.KERNELS, _install, _rescale)
@@ -228,5 +229,5 @@ class ShapeStore:
 
     def place(self, poses: Rows, slots: Rows) -> None:
         """Bring `placed` and the broad phase up to date."""
-        _place(self.shapes, self.broad.tree, poses, slots)
+        _place(self.shapes, self.broad.tree, poses, slots, not self.broad.is_worn_by(len(slots)))
         self.broad.tidy(len(slots))

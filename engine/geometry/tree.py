@@ -71,10 +71,14 @@ def meet(a: Box, b: Box) -> bool:
 
 
 @kernel
-def box_of(nodes: Array[Node], child: int) -> Box:
-    node, lane = nodes[(child - 1) >> 3], (child - 1) & 7
+def box_in(node: Node, lane: int) -> Box:
     left, bottom, right, top = node.left[lane], node.bottom[lane], node.right[lane], node.top[lane]
     return Box(np.float64(left), np.float64(bottom), np.float64(right), np.float64(top))
+
+
+@kernel
+def box_of(nodes: Array[Node], child: int) -> Box:
+    return box_in(nodes[(child - 1) >> 3], (child - 1) & 7)
 
 
 @kernel
@@ -84,10 +88,15 @@ def set_box(nodes: Array[Node], child: int, box: Box) -> None:
 
 
 @kernel
+def rounded_out(box: Box) -> Box:
+    """Still around `box` once it is stored as float32."""
+    return padded(box, max(max(-box.left, box.right), max(-box.bottom, box.top)) * _ROUNDING)
+
+
+@kernel
 def move(nodes: Array[Node], leaf: int, box: Box) -> None:
-    """Give a leaf a new box."""
-    size = max(max(-box.left, box.right), max(-box.bottom, box.top))
-    box = padded(box, size * _ROUNDING)
+    """Give a leaf a new box, and widen its ancestors to hold it."""
+    box = rounded_out(box)
     set_box(nodes, leaf, box)
     parent = (leaf - 1) >> 3
     while parent > 0:
@@ -131,19 +140,13 @@ def find_twigs(tree: Tree, box: Box) -> Array[Int32]:
 
 
 @kernel
-def search_twigs(tree: Tree, twigs: Array[Int32], box: Box) -> int:
-    """`search`, given the twigs that meet a larger box. Neighbours can share those."""
+def search(tree: Tree, box: Box) -> int:
+    """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
     count = 0
-    for twig in twigs:
+    for twig in find_twigs(tree, box):
         lanes, items = lanes_meeting(tree.nodes[twig], box), 8 * twig + 1 - len(tree.nodes)
         while lanes:
             tree.found[count] = tree.items[items + lowest_bit(lanes)]
             count += 1
             lanes &= lanes - 1
     return count
-
-
-@kernel
-def search(tree: Tree, box: Box) -> int:
-    """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
-    return search_twigs(tree, find_twigs(tree, box), box)

@@ -1,4 +1,4 @@
-"""For a kernel that must reach any number of arrays: a record can hold their addresses.
+"""Raw memory. A kernel that must reach any number of arrays is given their addresses.
 
 These exist only in kernels: `compiler/intrinsics.py` has their code.
 """
@@ -24,3 +24,7 @@ def array_at(element: Any) -> Callable[[int, int], Any]:
 def address_of(array: Array[Any]) -> int:
     """What `array_at` takes."""
     raise NotImplementedError
+
+
+def prefetch(array: Array[Any], index: int) -> None:
+    """Have the CPU start to fetch an element into its cache. Any index is harmless."""

@@ -143,6 +143,8 @@ def _define(
         element = _element(*call.args)
         pairs = zip(arguments, call.args, strict=True)
         xs, ys = zip(*(_parts(context, builder, *pair, element) for pair in pairs), strict=True)
+        if call.return_type == vector and function in (operator.truediv, operator.itruediv):
+            return _divide_both(builder, xs, ys)
         if isinstance(call.return_type, VectorType):
             return cgutils.make_anonymous_struct(builder, [emit(builder, *xs), emit(builder, *ys)])
         return emit(builder, *xs)
@@ -150,6 +152,19 @@ def _define(
     infer_global(function)(Typing)
     for form in forms:
         lower_builtin(function, *form)(lower)
+
+
+def _divide_both(builder: Any, xs: Any, ys: Any) -> Any:
+    """The divider is slow, and takes two numbers in the time of one."""
+    first, second = ir.IntType(32)(0), ir.IntType(32)(1)
+    blank = ir.VectorType(ir.DoubleType(), 2)(ir.Undefined)
+    above, below = (
+        builder.insert_element(builder.insert_element(blank, x, first), y, second)
+        for x, y in zip(xs, ys, strict=True)
+    )
+    both = builder.fdiv(above, below)
+    parts = [builder.extract_element(both, each) for each in (first, second)]
+    return cgutils.make_anonymous_struct(builder, parts)
 
 
 def _compare(symbol: str) -> Callable[..., Any]:

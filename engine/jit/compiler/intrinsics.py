@@ -156,6 +156,17 @@ def _address_of(array: Any) -> Any:
     return types.int64(array), emit
 
 
+def _prefetch(array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
+        place = builder.gep(builder.extract_value(arguments[0], 0), [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, to_keep, data = _INT32(0), _INT32(3), _INT32(1)
+        builder.call(function, [builder.bitcast(place, cgutils.voidptr_t), to_read, to_keep, data])
+
+    return types.void(array, types.int64), emit
+
+
 def definitions() -> dict[Callable[..., Any], Callable[..., Any]]:
     """Each declaration so far, and its code."""
     return {
@@ -169,6 +180,7 @@ def definitions() -> dict[Callable[..., Any], Callable[..., Any]]:
         declared.load: _load,
         declared.lowest_bit: _lowest_bit,
         addresses.address_of: _address_of,
+        addresses.prefetch: _prefetch,
         **{
             maker: functools.partial(_array_at, element)
             for maker, element in addresses.ARRAY_MAKERS.items()

@@ -37,14 +37,16 @@ class _RecordType(types.Record):
             for name, member in members_of(annotation).items()
         ]
         super().__init__(fields, self.dtype.itemsize, aligned=False)  # lanes may start anywhere
+        base, storage = split(annotation)
+        self.name = f"{storage or 'plain'} {base.__module__}.{base.__name__}"  # numba's is a page
+
+    def __repr__(self) -> str:
+        return str(self.name)
 
     @property
     def dtype(self) -> np.dtype[Any]:
         return dtype_of(self.annotation)
 
-    @property
-    def mangling_args(self) -> Any:
-        return split(self.annotation)[0].__name__, ()
 
 
 register_model(_RecordType)(models.RecordModel)
