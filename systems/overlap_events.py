@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..components.tile_grid import TileGrid
-from ..engine.geometry.overlaps import NO_PAIRS, Pair, find_pairs, updated_pairs
+from ..engine.geometry import overlaps
+from ..engine.geometry.overlaps import NO_PAIRS, Pair, updated_pairs
 from ..engine.geometry.store import PLACING_KERNELS
 from ..engine.grid.overlaps import find_tile_pairs
 from ..engine.jit import Buffer, Entry, Rows
@@ -96,7 +97,7 @@ class OverlapTracker:
 
 
 def overlap_kernels(world: World) -> Iterator[Entry[..., Any]]:
-    yield from (*PLACING_KERNELS, find_pairs)
+    yield from (*PLACING_KERNELS, *overlaps.KERNELS)
     if world._storage.table(TileGrid).count:
         yield find_tile_pairs
 

@@ -8,6 +8,7 @@ from ..jit.lanes import lowest_bit
 from ..limits import MAX_PAIRS
 from ..vector import Vec2
 from .filters import may_meet
+from .ranking import DIGITS, Ranked, in_order
 from .separation import TOUCHING, gap_between
 from .store import Part, Shapes, ShapeStore
 from .tree import EMPTY, Node, Tree, box_in, find_twigs, first_twig, lanes_meeting, padded, union
@@ -34,6 +35,7 @@ class Neighbours(Record):
     b: Int32
 
 
+_QUEUE = 192  # neighbours: few enough for their vertices to stay in the cache until tested
 _EVERY_LEAF = 0x0101010101010101  # times one twig's lanes: those for every leaf of the other
 _NOT_AFTER = sum(((2 << lane) - 1) << 8 * lane for lane in range(8)) - (1 << 64)  # j <= i
 
@@ -43,34 +45,39 @@ NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
 @kernel
 def _overlap(shapes: Shapes, a: Part, b: Part, pair: Pair) -> bool:
     """Whether two parts intersect. If so, `pair` says how."""
-    of_a, of_b = shapes.colliders[a.slot], shapes.colliders[b.slot]
-    if a.slot == b.slot or not may_meet(of_a, of_b):
-        return False
-    if of_b.entity < of_a.entity:
-        a, b, of_a, of_b = b, a, of_b, of_a
     radii = a.radius + b.radius
     core_a, core_b = shapes.placed[a.first : a.end], shapes.placed[b.first : b.end]
     gap = gap_between(core_a, core_b, radii + TOUCHING, 0.0)
-    pair.slot_a, pair.slot_b, pair.a, pair.b = a.slot, b.slot, of_a.entity, of_b.entity
+    pair.slot_a, pair.slot_b = a.slot, b.slot
+    pair.a, pair.b = shapes.colliders[a.slot].entity, shapes.colliders[b.slot].entity
     pair.key, pair.grid, pair.sensed = pair.a << 32 | pair.b, 0, 0
     pair.depth, pair.normal = max(radii - gap.distance, 0.0), gap.normal
     return gap.distance <= radii + TOUCHING
 
 
 @kernel
-def _fetch(shapes: Shapes, part: Part) -> None:
-    prefetch(shapes.colliders, part.slot)
-    for vertex in range(0, 8, 2):  # two to a cache line; a fixed count has no branch to mispredict
-        prefetch(shapes.placed, min(part.first + vertex, part.end - 1))
+def _sift(shapes: Shapes, queue: Array[Neighbours]) -> Array[Neighbours]:
+    """Keep those that may meet, the lower id first, and start to fetch their vertices.
+
+    Neighbours lie far apart in memory. With no branch to mispredict, the CPU waits for many at once.
+    """
+    count = 0
+    for each in queue:
+        a, b = shapes.parts[each.a], shapes.parts[each.b]
+        of_a, of_b = shapes.colliders[a.slot], shapes.colliders[b.slot]
+        for vertex in range(0, 8, 2):  # two to a cache line
+            prefetch(shapes.placed, min(a.first + vertex, a.end - 1))
+            prefetch(shapes.placed, min(b.first + vertex, b.end - 1))
+        swap = (each.b - each.a) * (of_b.entity < of_a.entity)
+        queue[count].a, queue[count].b = each.a + swap, each.b - swap
+        count += (a.slot != b.slot) & may_meet(of_a, of_b)
+    return queue[:count]
 
 
 @kernel
 def _test(shapes: Shapes, queue: Array[Neighbours], pairs: Array[Pair], count: int) -> int:
     """Add those that intersect to the `count` pairs so far. -1: no more room."""
-    for each in queue:  # neighbours lie far apart in memory, so wait for all of them at once
-        _fetch(shapes, shapes.parts[each.a])
-        _fetch(shapes, shapes.parts[each.b])
-    for each in queue:
+    for each in _sift(shapes, queue):
         if count == len(pairs):
             return -1
         count += _overlap(shapes, shapes.parts[each.a], shapes.parts[each.b], pairs[count])
@@ -138,7 +145,10 @@ def find_pairs(
             meetings = _meetings(twig, broad.nodes[node]) & _wanted(own, other, asked)
             while meetings:
                 bit, each = lowest_bit(meetings), queue[waiting]
-                each.a, each.b = broad.items[8 * own + (bit >> 3)], broad.items[8 * other + (bit & 7)]
+                each.a, each.b = (
+                    broad.items[8 * own + (bit >> 3)],
+                    broad.items[8 * other + (bit & 7)],
+                )
                 waiting += 1
                 meetings &= meetings - 1
             if waiting + 64 > len(queue):
@@ -148,21 +158,44 @@ def find_pairs(
     return _test(shapes, queue[:waiting], pairs, count)
 
 
+@kernel
+def _precedence(pair: Pair) -> tuple[float, float, float]:
+    return -pair.depth, pair.normal.y, pair.normal.x
+
+
+@entry
+def sort_pairs(
+    found: Array[Pair], ranked: Array[Ranked], starts: Array[int], pairs: Array[Pair]
+) -> int:
+    """Copy `found` in id order, one row a pair of entities: its deepest parts speak for it."""
+    for row in range(len(found)):
+        ranked[row].key, ranked[row].row = found[row].key, row
+    count = 0
+    for each in in_order(ranked[: len(found)], ranked[len(found) :], starts):
+        if count == 0 or each.key != pairs[count - 1].key:
+            pairs[count] = found[each.row]
+            count += 1
+        elif _precedence(found[each.row]) < _precedence(pairs[count - 1]):
+            pairs[count - 1] = found[each.row]
+    return count
+
+
+KERNELS = (find_pairs, sort_pairs)
+
+
 def updated_pairs(store: ShapeStore, known: Rows, slots: Rows, scratch: Buffer) -> Rows:
     """`known` with every pair that involves `slots` found afresh: in id order, one row a pair."""
     asking = np.zeros(len(store.colliders), bool)
     asking[slots] = True
-    asked, queue = np.empty(-(-store.broad.used // 8), np.int64), np.empty(192, dtype_of(Neighbours))
+    asked, queue = (
+        np.empty((store.broad.used + 7) // 8, int),
+        np.empty(_QUEUE, dtype_of(Neighbours)),
+    )
     arguments = store.shapes, store.broad.tree, asking, asked, queue, known
     while (count := find_pairs(*arguments, scratch.reserve(len(known)))) < 0:
         make_room(scratch)
-    pairs = scratch.rows[:count]
-    order = pairs["key"].argsort()
-    keys = pairs["key"][order]
-    if (keys[1:] == keys[:-1]).any():  # compound shapes: the deepest parts speak for the whole
-        order = np.lexsort((*pairs["normal"].T, -pairs["depth"], pairs["key"]))
-        order = order[np.r_[True, keys[1:] != keys[:-1]]]
-    return pairs.take(order)
+    ranked, pairs = np.empty(2 * count, dtype_of(Ranked)), np.empty(count, dtype_of(Pair))
+    return pairs[: sort_pairs(scratch.rows[:count], ranked, np.empty(DIGITS, int), pairs)]
 
 
 def make_room(pairs: Buffer) -> None:

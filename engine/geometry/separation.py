@@ -77,8 +77,8 @@ def deepest_edge(a: Core, b: Core) -> tuple[float, int]:
         outside = math.inf
         for vertex in b:
             outside = min(outside, dot(vertex.point - start, normal))
-        if outside > best:
-            best, edge = outside, i
+        edge += (i - edge) * (outside > best)  # no branch: it could not be predicted
+        best = max(best, outside)
     return best, edge
 
 

@@ -48,5 +48,4 @@ class _RecordType(types.Record):
         return dtype_of(self.annotation)
 
 
-
 register_model(_RecordType)(models.RecordModel)
