@@ -59,7 +59,7 @@ def _overlap(shapes: Shapes, a: Part, b: Part, pair: Pair) -> bool:
 def _sift(shapes: Shapes, queue: Array[Neighbours]) -> Array[Neighbours]:
     """Keep those that may meet, the lower id first, and start to fetch their vertices.
 
-    Neighbours lie far apart in memory. With no branch to mispredict, the CPU waits for many at once.
+    Neighbours lie far apart in memory. With no branch to mispredict, the CPU awaits many at once.
     """
     count = 0
     for each in queue:
