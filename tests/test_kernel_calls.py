@@ -1,12 +1,15 @@
 """What goes into an entry and comes out of it."""
 
+import subprocess
+import sys
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from carom import Vec2
-from carom.engine.jit import Array, entry, machine
+from carom.engine.geometry.overlaps import find_pairs, sort_pairs
+from carom.engine.jit import Array, entry, machine, prepare
 
 
 class Line(NamedTuple):
@@ -56,3 +59,32 @@ def test_indices_are_checked_when_that_is_asked_for():
             weigh(line, 1, False)
     else:
         assert weigh(line, 1, False)[2] == WEIGHTS[1]
+
+
+BESIDE_NUMBA = """
+import pytest
+from carom.engine.jit import Entry
+from carom.engine.geometry.overlaps import find_pairs, sort_pairs
+
+Entry._checking = lambda self, compiled: compiled
+
+def ours(kernel):
+    with pytest.raises(TypeError):
+        kernel()
+
+def theirs():
+    import numba
+    [compiled] = numba.njit("f8(f8[:])")(lambda numbers: numbers[0]).overloads.values()
+    with pytest.raises(TypeError):
+        compiled.entry_point("no array")
+
+"""
+
+
+@pytest.mark.parametrize(
+    "order",
+    ["ours(find_pairs); theirs(); ours(sort_pairs)", "theirs(); ours(find_pairs); theirs()"],
+)
+def test_errors_are_raised_whether_a_game_starts_numba_before_or_after(order):
+    prepare([find_pairs, sort_pairs])  # or compiling them would start numba first
+    subprocess.run([sys.executable, "-c", BESIDE_NUMBA + order], check=True)

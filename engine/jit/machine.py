@@ -15,12 +15,13 @@ from llvmlite import binding as llvm
 
 CHECKED = os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
 
-# All that compiled code uses of the interpreter.
-_PYTHON_NAMES = (
+# All that compiled code uses of the interpreter. LLVM has one table of names for the process, and
+# numba gives the "PyExc_" ones a meaning of its own, so the errors go by other names.
+_PYTHON_FUNCTIONS = (
     *("PyFloat_AsDouble", "PyLong_AsLongLong", "PyObject_IsTrue", "PyTuple_Size"),
-    *("PyBool_FromLong", "Py_BuildValue"),
-    *("PyErr_Occurred", "PyErr_SetString", "PyExc_IndexError", "PyExc_TypeError"),
+    *("PyBool_FromLong", "Py_BuildValue", "PyErr_Occurred", "PyErr_SetString"),
 )
+ERROR_SYMBOLS = {IndexError: "carom_IndexError", TypeError: "carom_TypeError"}
 _FAST_CALL = 0x80  # METH_FASTCALL
 
 
@@ -65,8 +66,10 @@ def target() -> Any:
 
 class _Linker:
     def __init__(self) -> None:
-        for name in _PYTHON_NAMES:
+        for name in _PYTHON_FUNCTIONS:
             llvm.add_symbol(name, ctypes.addressof(ctypes.c_char.in_dll(ctypes.pythonapi, name)))
+        for error, name in ERROR_SYMBOLS.items():
+            llvm.add_symbol(name, id(error))
         empty = llvm.parse_assembly(f'target triple = "{llvm.get_process_triple()}"')
         self.engine = llvm.create_mcjit_compiler(empty, target())
         self.kept: list[object] = []  # what the engine and the functions point into

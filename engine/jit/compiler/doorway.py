@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from ..machine import ERROR_SYMBOLS
 from .arithmetic import VectorType
 from .spans import SpanType
 
@@ -35,7 +36,7 @@ class _Doorway:
     def __init__(self, function: Any, context: Any) -> None:
         self.function, self.context = function, context
         self.builder = ir.IRBuilder(function.append_basic_block())
-        self.misfit = self._raising("TypeError", "was given the wrong arguments")
+        self.misfit = self._raising(TypeError, "was given the wrong arguments")
 
     def call(self, entry: Any) -> None:
         builder, context, signature = self.builder, self.context, entry.signature
@@ -47,7 +48,7 @@ class _Doorway:
         status, result = context.call_conv.call_function(
             builder, callee, signature.return_type, signature.args, values
         )
-        self._require(status.is_ok, self._raising("IndexError", "went out of bounds"))
+        self._require(status.is_ok, self._raising(IndexError, "went out of bounds"))
         form, parts = self._describe(signature.return_type, result)
         builder.ret(self._python("Py_BuildValue", self._text(form), more=parts))
 
@@ -118,12 +119,12 @@ class _Doorway:
         self.builder.cbranch(condition, onward, otherwise).set_weights([99, 1])
         self.builder.position_at_end(onward)
 
-    def _raising(self, error: str, what: str) -> Any:
+    def _raising(self, error: type[Exception], what: str) -> Any:
         block = self.function.append_basic_block()
         with self.builder.goto_block(block):
-            kind = ir.GlobalVariable(self.builder.module, _POINTER, f"PyExc_{error}")
+            kind = ir.GlobalVariable(self.builder.module, _BYTE, ERROR_SYMBOLS[error])
             message = self._text(f"the kernel {self.function.name} {what}")
-            self._python("PyErr_SetString", self.builder.load(kind), message, result=ir.VoidType())
+            self._python("PyErr_SetString", kind, message, result=ir.VoidType())
             self.builder.ret(_POINTER(None))
         return block
 
