@@ -156,8 +156,9 @@ def _schedule(start: float, delta: float, index: int, count: int) -> tuple[float
     """Rough times along one axis: the next crossing, the gap between two, and leaving the grid."""
     if delta == 0.0:
         return math.inf, math.inf, math.inf
-    rate, forward = 1.0 / delta, delta > 0.0
-    return (index + forward - start) * rate, abs(rate), (count * forward - start) * rate
+    rate = 1.0 / delta
+    edge = max(-start * rate, (count - start) * rate)  # a branch on the way would mispredict
+    return (index + (delta > 0.0) - start) * rate, abs(rate), edge
 
 
 @kernel
@@ -203,7 +204,7 @@ def _near_a_corner(ray: Ray, crossing: Crossing) -> bool:
 
 @kernel
 def _has_left(index: int, delta: float, count: int) -> bool:
-    return (index < 0 and delta < 0.0) or (index >= count and delta > 0.0)
+    return not 0 <= index < count and (delta < 0.0 if index < 0 else delta > 0.0)
 
 
 @inlined_kernel
@@ -227,20 +228,21 @@ def walk(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
 
 
 @kernel
-def _within(value: float, index: int, count: int) -> float:
-    return clamp(
-        value, index if index >= 0 else -math.inf, index + 1 if index < count else math.inf
-    )
+def _within_both(value: float, index: int, other: int, count: int) -> float:
+    """Keep to what two cells share along an axis: a line, or the whole of one row."""
+    low, high = max(index, other), min(index, other) + 1
+    return clamp(value, low if low >= 0 else -math.inf, high if high <= count else math.inf)
 
 
 @inlined_kernel
 def contact(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Vec2, Vec2]:
     """The world point of a crossing, exactly on its line, and the normal that faces the ray."""
-    time, axis, cell, ahead = crossing
+    time, _, cell, ahead = crossing
     near, side = ray.start + ray.delta * time, Vec2(cell.x - ahead.x, cell.y - ahead.y)
-    line = Vec2(max(cell.x, ahead.x), max(cell.y, ahead.y))
-    x, y = _within(near.x, cell.x, grid.width), _within(near.y, cell.y, grid.height)
-    point = Vec2(line.x if axis == X else x, y if axis == X else line.y)
+    point = Vec2(
+        _within_both(near.x, cell.x, ahead.x, grid.width),
+        _within_both(near.y, cell.y, ahead.y, grid.height),
+    )
     normal = Vec2(side.x * _sign(grid.cell_size.x), side.y * _sign(grid.cell_size.y))
     return to_world(grid, point), rotate(grid.rotation, normal) + Vec2(0.0, 0.0)  # no -0.0
 
