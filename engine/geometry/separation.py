@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from ..jit import Array, Record, kernel
+from ..jit.lanes import four, in_lane
 from ..vector import Vec2
 from .plane import UNTURNED, clamp, dot, length, rotate
 from .tree import EMPTY, Box, around, union
@@ -71,14 +72,17 @@ def furthest(core: Core, direction: Vec2) -> int:
 @kernel
 def deepest_edge(a: Core, b: Core) -> tuple[float, int]:
     """The edge of `a` that `b` lies furthest outside of, and how far. Negative: none separates."""
-    best, edge = -math.inf, -1
-    for i in range(len(a) if len(a) > 1 else 0):
-        start, normal = a[i].point, a[i].normal
-        outside = math.inf
-        for vertex in b:
-            outside = min(outside, dot(vertex.point - start, normal))
-        edge += (i - edge) * (outside > best)  # no branch: it could not be predicted
-        best = max(best, outside)
+    best, edge, last = -math.inf, -1, len(a) - 1
+    for i in range(0, len(a) if last else 0, 4):  # four edges at a time; the last may repeat
+        p, q, r, s = a[i], a[min(i + 1, last)], a[min(i + 2, last)], a[min(i + 3, last)]
+        start = four(p.point, q.point, r.point, s.point)
+        normal = four(p.normal, q.normal, r.normal, s.normal)
+        outside = dot(b[0].point - start, normal)
+        for vertex in b[1:]:
+            outside = min(dot(vertex.point - start, normal), outside)
+        for lane in range(4):
+            edge += (i + lane - edge) * (in_lane(outside, lane) > best)  # a branch would mispredict
+            best = max(best, in_lane(outside, lane))
     return best, edge
 
 

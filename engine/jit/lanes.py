@@ -6,6 +6,7 @@ To the type checker a value in lanes is a float and a mask is a bool. These exis
 
 from typing import TypeVar
 
+from ..vector import Vec2
 from .records import Array
 
 T = TypeVar("T")
@@ -25,7 +26,12 @@ def put_lane(wide: T, lane: int, record: T) -> None:
 
 
 def in_lane(value: float, lane: int) -> float:
-    """One of the eight."""
+    """One of the numbers."""
+    raise NotImplementedError
+
+
+def four(a: Vec2, b: Vec2, c: Vec2, d: Vec2) -> Vec2:
+    """In float64 lanes, which give the same bits as one at a time. They have no masks."""
     raise NotImplementedError
 
 

@@ -1,4 +1,4 @@
-"""Teaches numba two value types: `Vec2`, and eight float32 lanes that act as one number.
+"""Teaches numba `Vec2`, and lanes: eight float32, or four float64, that act as one number.
 
 Operators are lowered straight to LLVM instructions. That compiles far faster than overloads
 written in Python, and LLVM maps `<8 x float>` onto whatever vector unit the CPU has, with the
@@ -30,7 +30,11 @@ LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
 class LanesType(types.Type):
-    """Eight float32 values. A plain number converts to it by filling every lane."""
+    """Numbers that act as one. A plain number converts to it by filling every lane."""
+
+    def __init__(self, number: Any, backing: Any) -> None:
+        self.number, self.backing = number, backing
+        super().__init__(f"Lanes({number})")
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
         return Conversion.safe if isinstance(other, types.Number) else None
@@ -38,6 +42,8 @@ class LanesType(types.Type):
 
 class MaskType(types.Type):
     """Eight truth values, from comparing lanes."""
+
+    backing = ir.VectorType(ir.IntType(1), WIDTH)
 
 
 class VectorType(types.Type):
@@ -48,12 +54,13 @@ class VectorType(types.Type):
         super().__init__(f"Vec2({element})")
 
     def can_convert_to(self, context: Any, other: Any) -> Any:
-        if isinstance(other, VectorType) and (self.element != lanes or other.element == lanes):
+        if isinstance(other, VectorType) and not isinstance(self.element, LanesType):
             return Conversion.unsafe if other.element == types.float32 else Conversion.safe
         return None
 
 
-lanes = LanesType("Lanes")
+lanes = LanesType(types.float32, LANES_IR)
+exact_lanes = LanesType(types.float64, ir.VectorType(ir.DoubleType(), 4))
 mask = MaskType("Mask")
 vector = VectorType(types.float64)
 
@@ -62,8 +69,7 @@ vector = VectorType(types.float64)
 @register_model(MaskType)
 class _WideModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        backing = LANES_IR if kind == lanes else ir.VectorType(ir.IntType(1), WIDTH)
-        super().__init__(manager, kind, backing)
+        super().__init__(manager, kind, kind.backing)
 
 
 @register_model(VectorType)
@@ -79,8 +85,8 @@ typeof_impl.register(Vec2)(lambda value, context: vector)
 
 def _element(*kinds: Any) -> Any:
     """What arithmetic on these types is done in: lanes if any holds lanes, else float64."""
-    wide = any(getattr(kind, "element", kind) == lanes for kind in kinds)
-    return lanes if wide else types.float64
+    elements = (getattr(kind, "element", kind) for kind in kinds)
+    return next((each for each in elements if isinstance(each, LanesType)), types.float64)
 
 
 def _parts(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> list[Any]:
@@ -93,9 +99,9 @@ def _parts(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> l
 
 @lower_cast(types.Number, LanesType)
 def _fill_lanes(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    single = context.cast(builder, value, source, types.float32)
-    first = builder.insert_element(LANES_IR(ir.Undefined), single, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    single, wide = context.cast(builder, value, source, target.number), target.backing
+    first = builder.insert_element(wide(ir.Undefined), single, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), wide.count)(None))
 
 
 @lower_cast(VectorType, VectorType)
@@ -135,7 +141,7 @@ def _define(
                 return None
             if any(isinstance(kind, VectorType) for kind in kinds):
                 return signature(VectorType(_element(*kinds)), *kinds)
-            return signature(result or lanes, *kinds)
+            return signature(result or _element(*kinds), *kinds)
 
     def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
         if call.args[0] == mask:

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from .. import addresses
 from .. import lanes as declared
 from ..records import WIDTH, widened
-from .arithmetic import LANES_IR, lanes, mask
+from .arithmetic import LANES_IR, VectorType, exact_lanes, lanes, mask, vector
 from .kinds import numba_type
 from .spans import SpanType, pointer_at
 
@@ -99,9 +99,22 @@ def _put_lane(wide: Any, lane: Any, record: Any) -> Any:
 
 def _in_lane(value: Any, lane: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        return builder.fpext(builder.extract_element(*arguments), ir.DoubleType())
+        number = builder.extract_element(*arguments)
+        return context.cast(builder, number, value.number, types.float64)
 
-    return types.float64(lanes, types.int64), emit
+    return types.float64(value, types.int64), emit
+
+
+def _four(*kinds: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        parts = [exact_lanes.backing(ir.Undefined)] * 2
+        for lane, given in enumerate(arguments):
+            for axis in range(2):
+                number = builder.extract_value(given, axis)
+                parts[axis] = builder.insert_element(parts[axis], number, _INT32(lane))
+        return cgutils.make_anonymous_struct(builder, parts)
+
+    return VectorType(exact_lanes)(*[vector] * 4), emit
 
 
 def _select(condition: Any, then: Any, otherwise: Any) -> Any:
@@ -174,6 +187,7 @@ def definitions() -> dict[Callable[..., Any], Callable[..., Any]]:
         declared.scatter: _scatter,
         declared.put_lane: _put_lane,
         declared.in_lane: _in_lane,
+        declared.four: _four,
         declared.select: _select,
         declared.square_root: _square_root,
         declared.bits: _bits,
