@@ -66,8 +66,9 @@ def _gauged(gauge: Gauge, rounds: int) -> list[str]:
     readings = [gauge.read() for _ in range(rounds)]
     middle = statistics.median(readings)
     spread = " to ".join(map(_digits, middle_half(readings))) if rounds > 1 else ""
-    goal = "at most " + _goal(gauge.most, gauge.unit, middle, operator.le)
-    return [gauge.label, _digits(middle) + gauge.unit, "", "", "", spread, goal, ""]
+    goal = _goal(gauge.most, gauge.unit, middle, operator.le)
+    verdict = [goal and f"at most {goal}", gauge.note() if gauge.note else ""]
+    return [gauge.label, _digits(middle) + gauge.unit, "", "", "", spread, *verdict]
 
 
 def _timed(row: Row, rounds: int) -> list[str]:

@@ -16,6 +16,29 @@ import sys, arcade
 arcade.Window(1280, 720, antialiasing=False).clear()
 arcade.get_image().convert("RGB").save(sys.argv[1])
 """
+EVERY_KERNEL = """
+import time, carom.engine.jit.compiler
+from carom.engine.jit.kernel import ENTRIES
+for each in ENTRIES:
+    started = time.perf_counter()
+    each.compile()
+    print(each.function.__name__, time.perf_counter() - started)
+"""
+
+
+class Compiling:
+    """Every kernel in turn, in one process. A shared helper counts for the first that calls it."""
+
+    def __call__(self) -> float:
+        with tempfile.TemporaryDirectory() as empty:
+            environment = os.environ | {"CAROM_CACHE_DIR": empty}
+            printed = subprocess.check_output([sys.executable, "-c", EVERY_KERNEL], env=environment)
+        lines = map(str.split, printed.decode().splitlines())
+        self.times = sorted(((float(seconds), name) for name, seconds in lines), reverse=True)
+        return sum(seconds for seconds, _ in self.times)
+
+    def slowest(self) -> str:
+        return ", ".join(f"`{name}` {seconds:.1f} s" for seconds, name in self.times[:5])
 
 
 def _python(*arguments: str, **settings: str) -> Seconds:
@@ -46,4 +69,6 @@ def rows() -> list[Row | Gauge]:
         Gauge(f"Cold start of {name}", partial(_cold, name), " s", limit)
         for name, limit in COLD_SECONDS.items()
     )
-    return [warm, *cold]
+    compiling = Compiling()
+    every = Gauge("Compile every kernel on one core", compiling, " s", None, 1, compiling.slowest)
+    return [warm, *cold, every]

@@ -34,8 +34,9 @@ class Gauge(NamedTuple):
     label: str
     read: Callable[[], float]
     unit: str
-    most: float
+    most: float | None
     rounds: int = 1
+    note: Callable[[], str] | None = None
 
 
 class Timing(NamedTuple):
