@@ -182,7 +182,7 @@ class Storage:
         needed = len(self.slots) + count
         if needed > MAX_ENTITIES:
             raise LimitError(f"A world holds at most {MAX_ENTITIES:,} entities, not {needed:,}.")
-        capacity = min(max(needed, self.capacity * 2, 64), MAX_ENTITIES)
+        capacity = min(max(needed, self.capacity * 3 // 2, 64), MAX_ENTITIES)
         self.free[:0] = range(capacity - 1, self.capacity - 1, -1)
         self.capacity = capacity
         _keep_freed_memory(capacity)
