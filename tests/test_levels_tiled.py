@@ -256,6 +256,13 @@ def test_a_game_spawns_its_classes_and_solid_objects_become_bodies(tmp_path):
     assert sorted(level.entities) == sorted(thing.entity for thing in level.objects)
 
 
+def test_an_id_from_numpy_is_the_objects_entity_and_a_flag_is_not(tmp_path):
+    things = objects('<object type="one"/>', '<object type="none"/>')
+    spawn = {"one": lambda world, thing: np.int64(world.spawn()), "none": lambda world, thing: True}
+    level = load_level(World(), tmx(tmp_path, tileset(), things), spawn=spawn)
+    assert [thing.entity for thing in level.objects] == [*level.entities, None]
+
+
 def test_old_json_keeps_properties_in_tables(tmp_path):
     sheet(tmp_path / "sheet.png")
     size = {"tilewidth": 8, "tileheight": 8, "width": 1, "height": 1}

@@ -18,6 +18,7 @@ def test_arithmetic_takes_any_pair():
     assert {type(each) for each in results} == {Vec2}
     assert (v.length, v.dot((1, 2)), v.cross((1, 2))) == (5, 11, 2)
     assert (v.normalized(), Vec2().normalized()) == ((0.6, 0.8), (0, 0))
+    assert (Vec2(1e-200, 0).normalized(), Vec2(0, -5e-324).normalized()) == ((1, 0), (0, -1))
     assert pickle.loads(pickle.dumps(v)).y == 4
 
 

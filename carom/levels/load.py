@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -62,8 +63,9 @@ def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> Level:
                 level._layers.setdefault(name, entity)
         for thing in level.objects:
             if thing.kind in spawn:
-                made = spawn[thing.kind](world, thing)
-                thing.entity = made if type(made) is int else None
+                made: Any = spawn[thing.kind](world, thing)
+                is_id = isinstance(made, Integral) and not isinstance(made, bool)
+                thing.entity = int(made) if is_id else None
     except BaseException:
         for entity in range(before, _next_id(world)):
             world.despawn(entity)
