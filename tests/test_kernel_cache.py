@@ -63,7 +63,7 @@ def output(process):
 
 def test_the_cache_survives_a_race_damage_and_an_edit_to_a_callee(start, tmp_path):
     for process in [start(), start()]:
-        assert "6.0\n" in output(process)
+        assert output(process).endswith(("6.0\n", WARM))  # the slower may find the cache filled
     assert output(start()) == WARM
 
     (compiled,) = tmp_path.glob("cache/*")
