@@ -91,7 +91,9 @@ class Vec2(tuple[float, float]):
 
     def normalized(self) -> Vec2:
         """The same direction with length 1. The zero vector stays zero."""
-        scaled = self if self.length > 1e-150 else self * 2.0**600  # or its square would underflow
+        if (length := self.length) > 1e-150:
+            return self / length
+        scaled = self * 2.0**600  # or its square would underflow
         return scaled / (scaled.length or 1.0)
 
     def rotated(self, angle: float) -> Vec2:

@@ -27,7 +27,7 @@ from ..engine.walking.surroundings import Level
 from ..engine.walking.survey import Roll, survey
 from .colliders import Colliders
 from .overlap_events import OverlapTracker
-from .physics import PhysicsSystem
+from .physics import PhysicsSystem, default_gravity
 from .placed_grids import placed_grids
 from .sensors import report_sensors, sensor_kernels
 
@@ -52,10 +52,8 @@ class CharacterSystem(System):
         """Characters stand against it. Setting None brings back the default."""
         if self._gravity is not None:
             return self._gravity
-        if not hasattr(self, "world"):
-            return Vec2(0.0, -10.0)
-        physics = self._physics()
-        return physics.gravity if physics else Vec2(0.0, -10.0 * self.world.units_per_metre)
+        physics = self._physics() if hasattr(self, "world") else None
+        return physics.gravity if physics else default_gravity(self)
 
     @gravity.setter
     def gravity(self, value: VectorLike | None) -> None:

@@ -95,7 +95,7 @@ class JointKeeper:
                     continue
                 entity, b = int(self._storage.entities[slot]), int(table.rows["b"][slot])
                 world.emit(JointBroke(entity, joint.a, b, joint.reaction_force))
-                if entity in (joint.a, b):  # a body that holds its own joint stays
+                if joint._is_owned_by(entity):  # a body that holds its own joint stays
                     world.remove(entity, table.kind)
                 else:
                     world.despawn(entity)

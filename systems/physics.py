@@ -29,6 +29,11 @@ from .terrain import Terrain
 from .touches import Contact, contacts_of
 
 
+def default_gravity(system: System) -> Vec2:
+    """In the units of its world; in metres until it has one."""
+    return Vec2(0.0, -GRAVITY * (system.world.units_per_metre if hasattr(system, "world") else 1))
+
+
 class PhysicsSystem(System):
     """Moves every RigidBody, and emits ContactBegan and ContactEnded after each step.
 
@@ -49,11 +54,7 @@ class PhysicsSystem(System):
     @property
     def gravity(self) -> Vec2:
         """Changing it wakes every body."""
-        if self._gravity is None:
-            return Vec2(
-                0.0, -GRAVITY * (self.world.units_per_metre if hasattr(self, "world") else 1)
-            )
-        return self._gravity
+        return default_gravity(self) if self._gravity is None else self._gravity
 
     @gravity.setter
     def gravity(self, value: VectorLike) -> None:

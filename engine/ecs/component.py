@@ -94,6 +94,9 @@ class Component(metaclass=_Slotted):
     def _wants_companion(self) -> bool:
         return True
 
+    def _is_owned_by(self, entity: int) -> bool:
+        return any(getattr(self, name) == entity for name in self._owners)
+
     def _stored(self, name: str) -> Any:
         """A field of the record that is not one of the component's own."""
         return np.frombuffer(self._memory, self._dtype, 1, self._start)[name][0]

@@ -145,7 +145,7 @@ class Registry:
         It does, unless it is one of the owners itself, as a body that holds its own joint is.
         """
         component = self.storage.tables[kind].objects[self.storage.slots[entity]]
-        if any(getattr(component, name) == entity for name in component._owners):
+        if component._is_owned_by(entity):
             self.remove(entity, kind)
             return False
         self.enter()

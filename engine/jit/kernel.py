@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from ..collector import without_collection
 from . import cache, crew, machine
-from .records import annotations_of, argument_check
+from .records import argument_check, parameters_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -73,8 +73,7 @@ class Entry(Generic[P, R]):
         self.loaded = True
 
     def _checking(self, compiled: Callable[..., R]) -> Callable[..., R]:
-        hints = annotations_of(self.function)
-        checks = [argument_check(hint) for name, hint in hints.items() if name != "return"]
+        checks = list(map(argument_check, parameters_of(self.function)))
 
         def checked(*arguments: Any) -> R:
             for check, argument in zip(checks, arguments, strict=True):

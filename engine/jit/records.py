@@ -59,6 +59,11 @@ def annotations_of(owner: Any) -> dict[str, Any]:
     return typing.get_type_hints(owner, include_extras=True)
 
 
+def parameters_of(function: Callable[..., Any]) -> list[Any]:
+    """Their annotations, in order."""
+    return [hint for name, hint in annotations_of(function).items() if name != "return"]
+
+
 def split(annotation: Any) -> tuple[Any, Any]:
     """An annotation's plain type, and how it is stored: a numpy type, "wide", "eight" or None."""
     if typing.get_origin(annotation) is not Annotated:

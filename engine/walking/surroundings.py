@@ -33,8 +33,7 @@ def vertices_used(figure: Figure, obstacles: Array[Obstacle]) -> int:
 
 
 @kernel
-def _is_full(figure: Figure, obstacles: Array[Obstacle], vertices: Core) -> bool:
-    used = vertices_used(figure, obstacles)
+def _is_full(figure: Figure, obstacles: Array[Obstacle], vertices: Core, used: int) -> bool:
     return figure.obstacle_count == len(obstacles) or used + MAX_POINTS > len(vertices)
 
 
@@ -75,7 +74,7 @@ def gather_bodies(
         own, other = shapes.colliders[figure.slot], shapes.colliders[part.slot]
         if not level.is_body[part.slot] or other.sensor or not may_meet(own, other):
             continue
-        if _is_full(figure, obstacles, vertices):
+        if _is_full(figure, obstacles, vertices, used):
             return False
         obstacle = obstacles[figure.obstacle_count]
         core = vertices[used : used + part.end - part.first]
@@ -102,7 +101,7 @@ def gather_tiles(
             kind = kind_at(grid, Cell(x, y), walled)
             for piece in range(0 if kind.sensor else kind.piece_count):
                 used = vertices_used(figure, obstacles)
-                if _is_full(figure, obstacles, vertices):
+                if _is_full(figure, obstacles, vertices, used):
                     return False
                 size = load_piece(grid, Cell(x, y), kind, piece, vertices[used:])
                 obstacle, core = obstacles[figure.obstacle_count], vertices[used : used + size]

@@ -7,7 +7,7 @@ from llvmlite import binding as llvm
 from numba.core.compiler_lock import global_compiler_lock
 
 from .. import machine
-from ..records import annotations_of
+from ..records import parameters_of
 from .doorway import add_doorway
 from .kinds import numba_type
 from .pipeline import translate
@@ -15,9 +15,8 @@ from .pipeline import translate
 
 def object_code(function: Callable[..., Any], symbol: str) -> bytes:
     """Machine code in which `symbol` calls `function`, with the types of its annotations."""
-    hints = annotations_of(function)
     with global_compiler_lock:
-        entry = translate(function, tuple(numba_type(hints[n]) for n in hints if n != "return"))
+        entry = translate(function, tuple(map(numba_type, parameters_of(function))))
         doorway = entry.library.create_ir_module(symbol)
         add_doorway(doorway, symbol, entry)
         entry.library.add_ir_module(doorway)
