@@ -15,7 +15,7 @@ COUNT = 10_000
 SIDE = 165  # of the square that they start in: each then overlaps about one other
 
 
-class Swarm:
+class ProjectileColumns:
     """The polygons, of 3 to 8 points, and their poses frame by frame. Every swarm is the same."""
 
     def __init__(self, count: int = COUNT) -> None:
@@ -39,7 +39,7 @@ class Swarm:
         self.scale *= self.growth
 
 
-class Ours(Swarm):
+class Ours(ProjectileColumns):
     @cached_property
     def world(self) -> World:
         world = World(SATCollisionSystem())
@@ -55,7 +55,7 @@ class Ours(Swarm):
         self.pairs = len(self.world.system(SATCollisionSystem).pairs)
 
 
-class Shapely(Swarm):
+class Shapely(ProjectileColumns):
     @cached_property
     def corners(self) -> tuple[NDArray, NDArray]:
         """Every corner, and the polygon that it belongs to."""

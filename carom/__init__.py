@@ -1,5 +1,7 @@
 """carom: a 2D game engine of entities, components and systems. Everything public is here."""
 
+from .app.stage import Stage
+from .app.window import run
 from .components.animation import Animation
 from .components.appearance import Fill, Hidden, Lines, Outline, Text
 from .components.camera_target import CameraTarget
@@ -19,14 +21,13 @@ from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.sprite import Sprite, sprite_sheet
-from .components.tile_grid import TileGrid, TileType
-from .components.tile_image import TileImage
+from .components.tiles.grid import TileGrid, TileType
+from .components.tiles.image import TileImage
 from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
-from .engine.camera import Camera
+from .engine.assets.sound import PlayedSound
 from .engine.colors import Color
-from .engine.debug import DebugDraw
 from .engine.ecs.component import Component
 from .engine.ecs.fields import Entity, field
 from .engine.errors import (
@@ -38,34 +39,33 @@ from .engine.errors import (
     SetupError,
     ShapeError,
 )
-from .engine.input import Input
-from .engine.sound import PlayedSound
+from .engine.input.state import Input
 from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
+from .engine.view.camera import Camera
+from .engine.view.debug_draw import DebugDraw
 from .levels import Level, LevelObject, load_level
-from .pairwise import Overlap, Separation, intersect, separation
 from .saving import saveable
-from .scenes import Scenes
-from .stage import Stage
+from .scenes.stack import Scenes
 from .systems.animation import AnimationEnded, AnimationSystem
-from .systems.camera_controls import CameraControls
-from .systems.camera_follow import CameraFollow
-from .systems.character import CharacterSystem
-from .systems.contact_events import ContactBegan, ContactEnded
-from .systems.grid_events import ShapeHit
-from .systems.grid_ray import GridRaySystem, RayHits, TileCrossing, TileHit
-from .systems.joints import JointBroke
-from .systems.mouse_drag import MouseDrag
+from .systems.camera.controls import CameraControls
+from .systems.camera.follow import CameraFollow
+from .systems.character.system import CharacterSystem
+from .systems.collision.overlaps import OverlapBegan, OverlapEnded
+from .systems.collision.pairwise import Overlap, Separation, intersect, separation
+from .systems.collision.queries import Hit, Nearest
+from .systems.collision.system import SATCollisionSystem
 from .systems.movement import MovementSystem
-from .systems.overlap_events import OverlapBegan, OverlapEnded
-from .systems.particles import ParticleSystem
-from .systems.physics import PhysicsSystem
-from .systems.queries import Hit, Nearest
-from .systems.render import RenderSystem
-from .systems.sat_collision import SATCollisionSystem
-from .systems.timers import TimerFired, TimerSystem, TweenEnded
-from .systems.touches import Contact
-from .window import run
+from .systems.particles.system import ParticleSystem
+from .systems.physics.contacts import Contact
+from .systems.physics.events import ContactBegan, ContactEnded
+from .systems.physics.joints import JointBroke
+from .systems.physics.mouse_drag import MouseDrag
+from .systems.physics.system import PhysicsSystem
+from .systems.projectiles.events import ShapeHit
+from .systems.projectiles.system import GridRaySystem, RayHits, TileCrossing, TileHit
+from .systems.render.system import RenderSystem
+from .systems.timers.system import TimerFired, TimerSystem, TweenEnded
 from .world import System, World
 
 __all__ = [

@@ -18,30 +18,30 @@ from .components.appearance import Lines, Text
 from .components.shapes import Chain, CompoundShape, ConvexShape
 from .components.shapes.shape import checked_points
 from .components.sprite import Sprite
-from .components.tile_grid import TileGrid, TileType
-from .components.tile_image import TileImage
+from .components.tiles.grid import TileGrid, TileType
+from .components.tiles.image import TileImage
 from .components.tween import Tween
 from .engine import checks
+from .engine.assets.picture import Picture
+from .engine.assets.sound import PlayedSound
 from .engine.colors import Color
 from .engine.errors import BadTypeError
 from .engine.geometry.outline import SAME, size_of, twice_area
-from .engine.graphics.picture import Picture
 from .engine.limits import MAX_POINTS
-from .engine.sound import PlayedSound
 from .engine.state.columns import require
-from .engine.state.kinds import add_recipe, declare
+from .engine.state.registry import add_recipe, declare
 from .levels import Level, LevelObject
-from .origins import saveable_scene
-from .pairwise import Overlap, Separation
+from .scenes.origins import saveable_scene
 from .systems.animation import AnimationEnded
-from .systems.contact_events import ContactBegan, ContactEnded
-from .systems.grid_events import ShapeHit, TileCrossing, TileHit
-from .systems.joints import JointBroke
-from .systems.overlap_events import OverlapBegan, OverlapEnded
-from .systems.queries import Hit, Nearest
-from .systems.rays import RayHits
-from .systems.timers import TimerFired, TweenEnded
-from .systems.touches import Contact
+from .systems.collision.overlaps import OverlapBegan, OverlapEnded
+from .systems.collision.pairwise import Overlap, Separation
+from .systems.collision.queries import Hit, Nearest
+from .systems.collision.rays import RayHits
+from .systems.physics.contacts import Contact
+from .systems.physics.events import ContactBegan, ContactEnded
+from .systems.physics.joints import JointBroke
+from .systems.projectiles.events import ShapeHit, TileCrossing, TileHit
+from .systems.timers.system import TimerFired, TweenEnded
 
 C = TypeVar("C", bound=Callable[..., Any])
 

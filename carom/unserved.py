@@ -13,15 +13,15 @@ from .components.timer import Lifetime, Timer
 from .components.tween import Tween
 from .engine.ecs.storage import Table
 from .systems.animation import AnimationSystem
-from .systems.camera_follow import CameraFollow
-from .systems.character import CharacterSystem
-from .systems.grid_ray import GridRaySystem
-from .systems.particles import ParticleSystem
-from .systems.physics import PhysicsSystem
-from .systems.timers import TimerSystem
+from .systems.camera.follow import CameraFollow
+from .systems.character.system import CharacterSystem
+from .systems.particles.system import ParticleSystem
+from .systems.physics.system import PhysicsSystem
+from .systems.projectiles.system import GridRaySystem
+from .systems.timers.system import TimerSystem
 
 if TYPE_CHECKING:
-    from .engine.world import World
+    from .engine.ecs.core import World
 
 # Velocity is not here: many games move things by it themselves.
 _SYSTEMS: dict[type, type] = {

@@ -11,29 +11,30 @@ from .components.child_of import ChildOf, check_parent
 from .components.shapes import SHAPES, Shape
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
-from .engine import checks, world
-from .engine.ecs import system
+from .engine import checks
+from .engine.ecs import core, system
 from .engine.errors import NotFoundError, SetupError
-from .engine.geometry import loose
-from .engine.geometry.plane import ZERO
+from .engine.geometry import query_shape
 from .engine.jit import Entry
+from .engine.math.plane import ZERO
 from .engine.vector import Vec2, VectorLike
-from .pairwise import Separation, placed, separation
-from .systems import explosion, queries
-from .systems.hierarchy import Hierarchy, with_descendants
-from .systems.particles import ParticleSystem
-from .systems.queries import Hit, Ignored, Nearest, Queries, sieve
-from .systems.rays import RayHits, ray_ends
-from .systems.render import RenderSystem
-from .systems.timers import start_tweens
+from .systems.collision import queries
+from .systems.collision.pairwise import Separation, placed, separation
+from .systems.collision.queries import Hit, Ignored, Nearest, Queries, query_filter
+from .systems.collision.rays import RayHits, ray_ends
+from .systems.hierarchy.service import Hierarchy, with_descendants
+from .systems.particles.system import ParticleSystem
+from .systems.physics import explosion
+from .systems.render.system import RenderSystem
+from .systems.timers.system import start_tweens
 from .unserved import Unserved
 
 if TYPE_CHECKING:
-    from .origins import Origin
-    from .scenes import Scenes
+    from .scenes.origins import Origin
+    from .scenes.stack import Scenes
 
 
-class World(world.World):
+class World(core.World):
     """Entities and the systems that run over them, in the order given, `dt` seconds a step.
 
     With `units_per_metre=64` a game thinks in pixels, and every tolerance and default follows.
@@ -102,7 +103,7 @@ class World(world.World):
     ) -> list[int]:
         """The entities whose shapes hold `point`, in order of id. The outline counts."""
         at = checks.vector("point", point)
-        return self._service(Queries).touching(None, at, sieve(mask, ignore, sensors))
+        return self._service(Queries).touching(None, at, query_filter(mask, ignore, sensors))
 
     def in_box(
         self,
@@ -114,8 +115,8 @@ class World(world.World):
         sensors: bool = False,
     ) -> list[int]:
         """The entities whose shapes touch the upright box between two corners, in order of id."""
-        box = loose.box(checks.vector("corner", corner), checks.vector("opposite", opposite))
-        return self._service(Queries).touching(box, ZERO, sieve(mask, ignore, sensors))
+        box = query_shape.box(checks.vector("corner", corner), checks.vector("opposite", opposite))
+        return self._service(Queries).touching(box, ZERO, query_filter(mask, ignore, sensors))
 
     def in_shape(
         self,
@@ -128,7 +129,7 @@ class World(world.World):
     ) -> list[int]:
         """The entities whose shapes touch `shape` at `transform`, in order of id."""
         probe = placed(shape, transform)
-        return self._service(Queries).touching(probe, ZERO, sieve(mask, ignore, sensors))
+        return self._service(Queries).touching(probe, ZERO, query_filter(mask, ignore, sensors))
 
     def cast_ray(
         self,
@@ -140,7 +141,7 @@ class World(world.World):
         sensors: bool = False,
     ) -> Hit | None:
         """The first shape on the line from `start` to `end`. One around `start` is hit at once."""
-        ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
+        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
         hit = next(iter(self._service(Queries).cast(None, *ends, seen, every=False)), None)
         self.debug._note_rays(ends[0], hit.point if hit else ends[1], ends[1])
         return hit
@@ -155,7 +156,7 @@ class World(world.World):
         sensors: bool = False,
     ) -> list[Hit]:
         """Where the line from `start` to `end` first meets each entity on it, nearest first."""
-        ends, seen = _ends(start, end), sieve(mask, ignore, sensors)
+        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
         hits = self._service(Queries).cast(None, *ends, seen, every=True)
         for stop in [hit.point for hit in hits] or ends[1:]:
             self.debug._note_rays(ends[0], stop, ends[1])
@@ -171,7 +172,7 @@ class World(world.World):
         sensors: bool = False,
     ) -> RayHits:
         """`cast_ray` for many rays. Each of the two is an n x 2 array, or one point for all."""
-        seen = sieve(mask, ignore, sensors)
+        seen = query_filter(mask, ignore, sensors)
         first, last = ray_ends(starts, ends)
         hits = self._service(Queries).cast_rays(first, last, seen)
         self.debug._note_rays(first, hits.point, last)
@@ -188,7 +189,7 @@ class World(world.World):
         sensors: bool = False,
     ) -> Hit | None:
         """What `shape` first runs into as it slides, without turning, from `transform` to `end`."""
-        probe, seen = placed(shape, transform), sieve(mask, ignore, sensors)
+        probe, seen = placed(shape, transform), query_filter(mask, ignore, sensors)
         start, goal = transform.position, checks.vector("end", end)
         shift = goal - start
         hit = next(iter(self._service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
@@ -206,7 +207,7 @@ class World(world.World):
     ) -> Nearest | None:
         """The shape closest to `point`, if any is no further than `within`."""
         at, reach = checks.vector("point", point), checks.number("within", within, 0, math.inf)
-        seen = sieve(mask, ignore, sensors)
+        seen = query_filter(mask, ignore, sensors)
         return next(iter(self._service(Queries).near(at, reach, seen, every=False)), None)
 
     def separation(self, a: int, b: int) -> Separation:
@@ -229,7 +230,7 @@ class World(world.World):
         nothing at `radius`. A negative impulse pulls.
         """
         at, reach = checks.vector("center", center), checks.positive("radius", radius)
-        strength, seen = checks.number("impulse", impulse), sieve(mask, ignore, sensors)
+        strength, seen = checks.number("impulse", impulse), query_filter(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
     def _needs_welcome(self, kind: type) -> bool:
@@ -288,7 +289,7 @@ def _ends(start: VectorLike, end: VectorLike) -> tuple[Vec2, Vec2]:
 if TYPE_CHECKING:
 
     class System(system.System):
-        world: World
+        core: World
 
 else:
     System = system.System

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..engine import checks
+from ..engine.assets.picture import Picture, PictureLike
+from ..engine.ecs.attributes import Checked, Strict
 from ..engine.errors import BadTypeError, BadValueError
-from ..engine.graphics.picture import Picture, PictureLike
-from .checked import Checked, Strict
 from .sprite import MAX_FRAMES
 
 MAX_FPS = 1000

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 from ..engine import checks, colors
+from ..engine.assets.fonts import font_name
 from ..engine.colors import Color, ColorField, ColorLike
+from ..engine.ecs.attributes import Counted, Strict
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Choice, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
-from ..engine.graphics.fonts import font_name
 from ..engine.jit import Rows
 from ..engine.vector import VectorLike
-from .checked import Counted, Strict
 from .shapes import SHAPES
 from .transform import Transform
 

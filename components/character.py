@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.character.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET, CharacterRow
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Field, field
 from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE, MAX_MASS, MAX_SPEED
 from ..engine.vector import Vec2
-from ..engine.walking.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET, Walker
 from .mover import Mover
 from .shapes import ConvexShape
 from .transform import Transform
@@ -39,7 +39,7 @@ class Scaled(Field[float, float | None]):
         return _IN_METRES[self.name] * metre
 
 
-class Character(Mover, record=Walker):
+class Character(Mover, record=CharacterRow):
     """Makes an entity with a Transform and a ConvexShape walk: set `run`, and call `jump()`.
 
     It is swept through tiles and bodies rather than simulated, so it goes just where it is told.

@@ -7,8 +7,8 @@ from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Number, Reference, Vector, field
 from ..engine.ecs.storage import Storage
 from ..engine.errors import BadValueError, SetupError
-from ..engine.geometry.plane import clamp
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MIN_SCALE
+from ..engine.math.plane import clamp
 from .transform import Scale, Transform
 
 
@@ -42,7 +42,7 @@ class ChildOf(Component):
     _owners = ("parent",)
 
     def _pose_on(self, frame: Transform) -> Transform:
-        """What `Forest.compose` gives, for one child and without numpy's overhead."""
+        """What `TransformTree.compose` gives, for one child and without numpy's overhead."""
         across, up = frame.scale
         position = frame.to_world(self.position)
         angle = frame.angle + self.angle * math.copysign(1, across * up)

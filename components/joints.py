@@ -7,7 +7,7 @@ first step. Angles and slides count from there, and are those of `b` against `a`
 import math
 from typing import ClassVar
 
-from ..engine.dynamics import joints
+from ..engine.dynamics import joint_records
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Number, Reference, Vector, field
 from ..engine.errors import BadValueError
@@ -26,7 +26,7 @@ class Unlimited(Number):
     widest = (-math.inf, math.inf)
 
 
-class Joint(Component, record=joints.Joint):
+class Joint(Component, record=joint_records.Joint):
     """What every joint has. `a` or `b` may be 0, for the fixed world."""
 
     a: Reference
@@ -115,7 +115,7 @@ class RevoluteJoint(_Driven):
 
     anchor: Point
 
-    _kind = joints.REVOLUTE
+    _kind = joint_records.REVOLUTE
 
 
 class PrismaticJoint(_Driven):
@@ -125,7 +125,7 @@ class PrismaticJoint(_Driven):
     """A point of the world, fixed to both bodies at the joint's first step."""
     axis: Point
 
-    _kind = joints.PRISMATIC
+    _kind = joint_records.PRISMATIC
 
 
 class WheelJoint(_Driven):
@@ -136,7 +136,7 @@ class WheelJoint(_Driven):
     hertz: float = field(default=5, low=0, high=1e6, kw_only=True)
     damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
 
-    _kind = joints.WHEEL
+    _kind = joint_records.WHEEL
 
 
 class WeldJoint(_Sprung):
@@ -144,7 +144,7 @@ class WeldJoint(_Sprung):
 
     anchor: Point
 
-    _kind = joints.WELD
+    _kind = joint_records.WELD
 
 
 class DistanceJoint(_Limited):
@@ -161,7 +161,7 @@ class DistanceJoint(_Limited):
     """0 is replaced at the first step by the distance between the anchors."""
     rope: bool = field(default=False, kw_only=True)
 
-    _kind = joints.DISTANCE
+    _kind = joint_records.DISTANCE
     _anchor_fields = ("anchor_a", "anchor_b")
 
 
@@ -176,5 +176,5 @@ class MouseJoint(Joint):
     strength: float = field(default=100, low=0, high=1e9, kw_only=True)
     """The most force, as a multiple of the body's weight at 10 m/s^2."""
 
-    _kind = joints.MOUSE
+    _kind = joint_records.MOUSE
     _anchor_fields = ("target", "target")

@@ -1,9 +1,9 @@
 """Exactly one system moves an entity. The component that hands it to one derives from this."""
 
 from ..engine.ecs.component import Component
+from ..engine.ecs.core import World
 from ..engine.ecs.storage import Storage
 from ..engine.jit import Rows
-from ..engine.world import World
 from .transform import Velocity
 
 

@@ -6,7 +6,7 @@ from ..engine.colors import ColorField
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Integer, Number, Vector, field
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
-from ..engine.particles import MAX_LIFETIME, MAX_PARTICLES
+from ..engine.math.particles import MAX_LIFETIME, MAX_PARTICLES
 from .appearance import MAX_LAYER
 from .transform import Transform
 

@@ -1,13 +1,13 @@
 """A point that flies through tile grids, and among shapes."""
 
 from ..engine.ecs.fields import Flag, Number, field
-from ..engine.grid.flight import Shot
 from ..engine.limits import MAX_MASS
+from ..engine.projectiles.step import ProjectileRow
 from .mover import Mover
 from .transform import Transform
 
 
-class Projectile(Mover, record=Shot):
+class Projectile(Mover, record=ProjectileRow):
     """Hands an entity to GridRaySystem, which moves it by its Velocity as a point.
 
     At a hit the velocity along the normal is reversed and scaled by `bounce`, from 0 to 1. With

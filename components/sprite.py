@@ -9,14 +9,14 @@ from typing import Any, ClassVar, Self
 from weakref import WeakKeyDictionary
 
 from ..engine import checks, colors
+from ..engine.assets.picture import Picture, PictureLike, trimmed
+from ..engine.assets.silhouette import silhouette
 from ..engine.colors import Color, ColorLike
+from ..engine.ecs.attributes import Checked, Read, Strict, Written
 from ..engine.errors import BadValueError, LimitError, ShapeError
-from ..engine.graphics.picture import Picture, PictureLike, trimmed
-from ..engine.graphics.silhouette import silhouette
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2, VectorLike
 from .appearance import Anchor, checked_anchor, checked_layer, fractions
-from .checked import Checked, Read, Strict, Written
 from .shapes import CompoundShape, ConvexShape
 from .shapes.shape import SMALLEST
 

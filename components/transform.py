@@ -10,9 +10,9 @@ from ..engine import checks
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Number, Vector, field
 from ..engine.errors import BadValueError
-from ..engine.geometry.plane import Motion, Pose, stretch
 from ..engine.jit import Rows
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MAX_SPEED, MIN_SCALE
+from ..engine.math.plane import Motion, Pose, stretch
 from ..engine.vector import Vec2, VectorLike
 
 

@@ -4,12 +4,12 @@ import math
 from typing import Any, Self
 
 from ..engine import checks
-from ..engine.easing import CURVES, Ease
 from ..engine.ecs.fields import Field
 from ..engine.errors import BadTypeError, BadValueError, suggest
+from ..engine.math.easing import CURVES, Ease
 from ..engine.state.columns import require
 from .timer import MAX_SECONDS
-from .tweened import (
+from .tween_values import (
     HUGE,
     SORTS,
     Parts,

@@ -6,7 +6,8 @@ import esper
 import pytest
 from hypothesis import settings
 
-from carom import World, origins
+from carom import World
+from carom.scenes import origins
 
 # The same cases on every run, and no time limit for a kernel's first compilation to trip over.
 settings.register_profile("carom", derandomize=True, deadline=None, database=None)

@@ -10,14 +10,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from .. import starter, tape
+from .. import starter
+from ..app.session import Session
+from ..app.window import Keys, NoWindowError, play, run, watch
 from ..demos import DEMOS
 from ..engine.errors import BadValueError, CaromError
 from ..engine.jit.kernel import ENTRIES, prepare
-from ..replay import Player
-from ..scenes import Scenes
-from ..session import Session
-from ..window import Keys, NoWindowError, play, run, watch
+from ..replay.file import Replay, read_replay
+from ..replay.recorder import Player
+from ..scenes.stack import Scenes
 from ..world import World
 from . import headless
 from .arguments import DEFAULT_STEPS, demo_name, make_parser
@@ -89,7 +90,7 @@ def _compile() -> int:
 
 
 def _replay(options: argparse.Namespace) -> int:
-    recorded = tape.read(options.path)
+    recorded = read_replay(options.path)
     with Scenes(_builder(options.game or _demo_of(recorded))) as scenes:
         player = Player(scenes, recorded)
         try:
@@ -114,7 +115,7 @@ def _watched(player: Player, title: str) -> bool:
     return True
 
 
-def _demo_of(recorded: tape.Tape) -> str:
+def _demo_of(recorded: Replay) -> str:
     """A file can choose among the bundled demos, and can name nothing else."""
     if recorded.demo not in DEMOS:
         raise BadValueError(

@@ -7,10 +7,10 @@ from collections import Counter
 from pathlib import Path
 from types import ModuleType
 
+from ..app.session import Session
 from ..engine.errors import LimitError, SetupError
 from ..engine.graphics.context import any_context
-from ..session import Session
-from ..systems.render import RenderSystem
+from ..systems.render.system import RenderSystem
 from ..world import World
 from .gif import FRAME_SECONDS, MAX_FRAMES, Gif
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from ..components.appearance import Text
 from ..components.rigid_body import RigidBody
 from ..engine.ecs.system import System
-from ..engine.sketch import MAX_MARKS
 from ..engine.vector import Vec2
+from ..engine.view.marks import MAX_MARKS
 from ..levels import Level, LevelObject, load_level
-from ..systems.camera_controls import CameraControls
-from ..systems.render import RenderSystem
+from ..systems.camera.controls import CameraControls
+from ..systems.render.system import RenderSystem
 from ..world import World
 
 CONTROLS = "Arrows or right drag: pan    Wheel: zoom    C: colliders    R: reload    Esc: quit"

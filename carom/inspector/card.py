@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.colors import Color
-from ..engine.sketch import Label, Mark, Panels, Strokes
 from ..engine.vector import Vec2
+from ..engine.view.marks import Label, Mark, Panels, Strokes
 
 WIDTH, MARGIN, PADDING, LINE = 288, 10, 12, 18  # window pixels
 INNER = WIDTH - 2 * PADDING

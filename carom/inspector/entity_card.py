@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from ..components.mover import Mover
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
-from ..systems.physics import PhysicsSystem
+from ..systems.physics.system import PhysicsSystem
 from .card import ACCENT, FAINT, INK, LINE, SOFT, WARM, Box, Button, Card, Row
-from .readings import Reading, readings, words_for
+from .fields import Reading, readings, words_for
 
 if TYPE_CHECKING:
     from .inspector import Inspector

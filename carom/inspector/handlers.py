@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..devices import Devices
+from ..devices.keyboard_mouse import Devices
 from ..engine.vector import Vec2
 from .inspector import Inspector
 

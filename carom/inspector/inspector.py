@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from ..components.joints import Joint
 from ..components.transform import Transform
-from ..engine.debug import OVERLAYS, Overlay
 from ..engine.ecs.system import Turn
-from ..engine.sketch import Mark
+from ..engine.fixed_step import LONGEST_FRAME, FixedStep
 from ..engine.vector import Vec2
-from ..pacing import LONGEST_FRAME, Pacer
+from ..engine.view.debug_draw import OVERLAYS, Overlay
+from ..engine.view.marks import Mark
 from ..world import World
 from .card import MARGIN, WIDTH, Card
 from .entity_card import EntityCard
@@ -81,7 +81,7 @@ class Inspector:
     def change_speed(self) -> None:
         self.slowness = _SLOWNESSES[(_SLOWNESSES.index(self.slowness) + 1) % len(_SLOWNESSES)]
 
-    def steps_for(self, pacer: Pacer, elapsed: float | None) -> int:
+    def steps_for(self, pacer: FixedStep, elapsed: float | None) -> int:
         """The steps that are due. `elapsed` is None after time that was not the game's."""
         if not self.paused:
             if elapsed is None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..engine.colors import Color
-from ..engine.debug import OVERLAYS, Overlay
 from ..engine.jit import Rows
-from ..engine.sketch import Panels
-from ..systems.drawing.colliders import LEGEND
+from ..engine.view.debug_draw import OVERLAYS, Overlay
+from ..engine.view.marks import Panels
+from ..systems.render.debug.colliders import LEGEND
 from .card import EDGE, FAINT, INK, LINE, SOFT, WARM, WELL, Box, Button, Card, Row
 from .timings import name_of
 

@@ -8,12 +8,12 @@ import numpy as np
 from ..components.rigid_body import RigidBody
 from ..components.shapes import SHAPES
 from ..components.sprite import Sprite
-from ..components.tile_grid import TileGrid
+from ..components.tiles.grid import TileGrid
 from ..components.transform import Transform, Velocity
 from ..engine.errors import CaromError
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2
-from ..systems.drawing.findings import all_joints, sprite_corners
+from ..systems.render.debug.physics import all_joints, sprite_corners
 from ..world import World
 
 _MOST_NEARBY = 8

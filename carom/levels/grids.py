@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..components.tile_grid import TileGrid, TileType
-from ..components.tile_image import TileImage
+from ..components.tiles.grid import TileGrid, TileType
+from ..components.tiles.image import TileImage
 from ..engine.vector import Vec2
-from .description import CLEAR, Properties, Style, Thing, Tile, TileLayer
-from .files import Files
-from .outlines import by_cell, joined, mapped
+from .common.description import CLEAR, Properties, Style, Thing, Tile, TileLayer
+from .common.files import Files
+from .common.outlines import by_cell, joined, mapped
 from .solidity import Solidity
 
 _SURFACE = ("one_way", "sensor", "friction", "restitution")

@@ -6,7 +6,7 @@ from typing import Any
 from PIL.Image import Image
 
 from ..components.shapes import Chain, CompoundShape, ConvexShape
-from ..components.tile_grid import TileGrid
+from ..components.tiles.grid import TileGrid
 from ..components.transform import Transform
 from ..engine.colors import Color
 from ..engine.errors import NotFoundError, suggest

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..engine import checks
+from ..engine.ecs.core import World
 from ..engine.errors import BadTypeError
 from ..engine.vector import VectorLike
-from ..engine.world import World
 from .level import Level, LevelObject
 
 if TYPE_CHECKING:

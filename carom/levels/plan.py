@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from ..components.filters import Sensor
 from ..components.rigid_body import RigidBody
-from ..components.tile_grid import TileGrid
+from ..components.tiles.grid import TileGrid
 from ..components.transform import Transform
 from ..engine import checks
 from ..engine.vector import Vec2
-from .description import (
+from .common.description import (
     Description,
     ImageLayer,
     ObjectLayer,
@@ -19,7 +19,7 @@ from .description import (
     Thing,
     TileLayer,
 )
-from .files import Files
+from .common.files import Files
 from .grids import drawing, picture_grid, solid_picture_grid, surface, tile_grids
 from .level import Level, LevelObject
 from .solidity import Solidity

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.vector import Vec2
-from .description import Description
-from .files import Files
-from .ldtk import read_ldtk
+from .common.description import Description
+from .common.files import Files
+from .ldtk.project import read_ldtk
 from .plan import Plan
 from .solidity import Solidity
-from .tiled import read_tiled
+from .tiled.map import read_tiled
 
 
 def read_plan(path: Path, level: str | None, solid: Any, corner: Vec2, claimed: set[str]) -> Plan:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..engine import checks
 from ..engine.errors import BadTypeError, NotFoundError, suggest
-from .description import Description, Properties, Style, Thing, Tile, TileLayer
+from .common.description import Description, Properties, Style, Thing, Tile, TileLayer
 
 
 def _names_of(style: Style) -> set[str]:

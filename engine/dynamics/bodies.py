@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import ZERO, Motion, Pose, clamp, dot, length, rotate, rotation_of, stretch
 from ..geometry.store import Collider, Shapes
 from ..jit import Array, Int32, Record, entry, kernel
 from ..limits import MAX_INERTIA, MAX_MASS, MIN_INERTIA, MIN_MASS
+from ..math.plane import ZERO, Motion, Pose, clamp, dot, length, rotate, rotation_of, stretch
 from ..vector import Vec2
 from .tuning import Tuning
 

@@ -5,9 +5,9 @@ Row 0 stands for every body that does not move.
 
 from typing import NamedTuple
 
-from ..geometry.plane import UNTURNED, ZERO, length, rotate, rotation_of
 from ..jit import Array, Float32, Record, Vec32, entry, kernel
 from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
+from ..math.plane import UNTURNED, ZERO, length, rotate, rotation_of
 from ..vector import Vec2
 from .bodies import DYNAMIC, Body, Columns
 from .pairs import spread

@@ -1,7 +1,7 @@
 """Sleep. Bodies that touch or are jointed form an island, which sleeps and wakes as one."""
 
-from ..geometry.plane import ZERO
 from ..jit import Array, Int32, Record, entry, kernel
+from ..math.plane import ZERO
 from .bodies import DYNAMIC, UNCHANGED, Body, Columns, wake
 from .contacts import Contacts, copy
 from .tuning import SLEEP_TIME

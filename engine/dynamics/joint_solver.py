@@ -3,12 +3,14 @@
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import UNTURNED, ZERO, dot, left_of, length, rotate, stretch, unit
 from ..jit import Array, Int32, Record, entry, kernel
-from ..jit.lanes import in_lane
+from ..jit.simd import in_lane
+from ..math.plane import UNTURNED, ZERO, dot, left_of, length, rotate, stretch, unit
 from ..vector import Vec2
 from .bodies import DYNAMIC, Body
-from .constraints import (
+from .integration import Awake, Speed
+from .joint_records import DISTANCE, MOUSE, PRISMATIC, REVOLUTE, WELD, WHEEL, Joint
+from .joint_rows import (
     Pair,
     Way,
     follow,
@@ -20,9 +22,7 @@ from .constraints import (
     solve_way,
     turning,
 )
-from .hinges import Hinges, add_hinge, clear, follow_hinges, free_block, solve_hinges
-from .integration import Awake, Speed
-from .joints import DISTANCE, MOUSE, PRISMATIC, REVOLUTE, WELD, WHEEL, Joint
+from .revolute_simd import Hinges, add_hinge, clear, follow_hinges, free_block, solve_hinges
 from .stages import PUSH, RELAX, WARM_START
 from .tuning import GRAVITY, JOINT_DAMPING, RIGID, Softness, Tuning, softness
 

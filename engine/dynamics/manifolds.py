@@ -7,14 +7,14 @@ merely passes close by is disturbed.
 
 from typing import NamedTuple
 
-from ..geometry.patch import Patch, hidden_by_link, patch_of, way_off_link
-from ..geometry.plane import cross, dot, rotate, rotation_of, unrotate
+from ..geometry.clipping import Patch, hidden_by_link, patch_of, way_off_link
 from ..geometry.separation import Core, Gap
 from ..geometry.store import Shapes
-from ..geometry.sweep import Path, first_impact, gap_at
+from ..geometry.time_of_impact import Path, first_impact, gap_at
 from ..grid.pieces import kind_at, load_piece, walls_in
 from ..grid.view import GridView
 from ..jit import Array, kernel
+from ..math.plane import cross, dot, rotate, rotation_of, unrotate
 from ..vector import Vec2
 from .bodies import DYNAMIC, Body
 from .contacts import ABSENT, Contact, Manifold, Point

@@ -1,11 +1,11 @@
 """Keeps the bodies' boxes fitted, and makes a contact for each pair that comes close."""
 
+from ..geometry.bvh import Box, Tree, box_of, meet, move, padded, search, union
 from ..geometry.filters import may_meet
-from ..geometry.plane import ZERO, Motion, clamp, rotate
 from ..geometry.separation import bounds
 from ..geometry.store import Part, Shapes
-from ..geometry.tree import Box, Tree, box_of, meet, move, padded, search, union
 from ..jit import Array, Int32, Record, entry, kernel
+from ..math.plane import ZERO, Motion, clamp, rotate
 from ..vector import Vec2
 from .bodies import DYNAMIC, STATIC, UNCHANGED, Body
 from .contacts import Contacts, Key, cell_of, copy, key_of, remember

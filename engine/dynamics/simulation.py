@@ -7,26 +7,26 @@ import numpy as np
 from ..errors import LimitError
 from ..geometry import broad_phase
 from ..geometry.broad_phase import BroadPhase
+from ..geometry.bvh import Box
 from ..geometry.overlaps import make_room
 from ..geometry.separation import Vertex
 from ..geometry.store import Shapes
-from ..geometry.tree import Box
 from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
 from ..jit.buffer import byte_rows
 from . import (
-    backstop,
     bodies,
-    contact_book,
+    contact_store,
     contacts,
+    continuous,
     integration,
     islands,
     joint_solver,
     manifolds,
-    memory,
+    narrow_phase,
     pairs,
-    recycling,
-    solving,
+    snapshot,
+    solver,
     tiles,
 )
 from .bodies import Columns
@@ -35,18 +35,18 @@ from .tuning import Tuning
 KERNELS = (
     *broad_phase.KERNELS,
     bodies.adopt,
-    *contact_book.KERNELS,
+    *contact_store.KERNELS,
     contacts.revise,
     islands.regroup,
     islands.fall_asleep,
     pairs.fit,
     pairs.find_candidates,
     pairs.add_contacts,
-    recycling.collide,
+    narrow_phase.collide,
     integration.begin,
     integration.finish,
-    *solving.KERNELS,
-    backstop.hold_back,
+    *solver.KERNELS,
+    continuous.hold_back,
 )
 
 JOINT_KERNELS = (*joint_solver.KERNELS, islands.wake_linked)
@@ -59,7 +59,7 @@ class Simulation:
 
     def __init__(self, tuning: Tuning, substeps: int, sleep: bool) -> None:
         self.tuning, self.sleep = tuning, sleep
-        self._solver = solving.Solver(substeps)
+        self._solver = solver.Solver(substeps)
         self.bodies = Buffer(bodies.Body)
         self.broad = BroadPhase()
         self.members = _NONE  # the slots with a body, in id order
@@ -69,7 +69,7 @@ class Simulation:
         self.links = np.zeros(0, dtype_of(islands.Link))
         self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
         self.overloaded = False  # some joint is past its break force
-        self.book = contact_book.ContactBook()
+        self.contacts = contact_store.ContactStore()
         self._slot_lists = [Buffer(int), Buffer(int)]
         self._candidates = Buffer(pairs.Candidate, 256)
         self._forest = Buffer(islands.Member)
@@ -77,11 +77,11 @@ class Simulation:
         self._unfitted = _NONE
         self._regroup_due = True
 
-    def adopt(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
+    def apply_edits(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
         """Take in the edits to `slots`."""
         rows = self.bodies.rows
         regroup, revise = bodies.adopt(rows, columns, shapes, slots, exists, self.tuning)
-        woke = revise and contacts.revise(self.book.reserve(), rows)
+        woke = revise and contacts.revise(self.contacts.reserve(), rows)
         if self.joints:
             woke |= islands.wake_linked(rows, self.links)
         self._regroup_due |= regroup or woke
@@ -113,27 +113,27 @@ class Simulation:
 
     def remove_grid(self, slot: int) -> None:
         self.bodies.rows["edit"][slot] = bodies.REPLACED
-        self._regroup_due |= contacts.revise(self.book.reserve(), self.bodies.rows)
+        self._regroup_due |= contacts.revise(self.contacts.reserve(), self.bodies.rows)
         self.bodies.rows[slot] = 0
 
-    def disturb(self, shapes: Shapes, boxes: list[Box]) -> None:
+    def wake_in_boxes(self, shapes: Shapes, boxes: list[Box]) -> None:
         """Have the bodies in `boxes` look at the tiles afresh."""
         rows = self.bodies.rows
         if sum(tiles.disturb(rows, shapes, self.broad.tree, box) for box in boxes):
-            contacts.revise(self.book.reserve(), rows)
+            contacts.revise(self.contacts.reserve(), rows)
             self._regroup_due = True
 
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
         held = self.bodies.rows.take(slots)
-        boxes = self.broad.boxes(memory.leaf_items(held["first_leaf"], held["leaf_count"]))
+        boxes = self.broad.boxes(snapshot.leaf_items(held["first_leaf"], held["leaf_count"]))
         held["first_leaf"] = 0
         return {
             "slots": slots,
             "bodies": held,
             "boxes": boxes,
             "members": self.members,
-            **self.book.capture(self.bodies.rows),
+            **self.contacts.capture(self.bodies.rows),
             "links": self.links,
             "unfitted": self._unfitted,
             "regroup_due": bool(self._regroup_due),
@@ -146,9 +146,9 @@ class Simulation:
         byte_rows(rows)[slots] = byte_rows(state["bodies"])
         rows["first_leaf"][slots] = first_parts
         self.broad.fill(
-            memory.leaf_items(first_parts, state["bodies"]["leaf_count"]), state["boxes"]
+            snapshot.leaf_items(first_parts, state["bodies"]["leaf_count"]), state["boxes"]
         )
-        self.book.restore(state, rows)
+        self.contacts.restore(state, rows)
         self.members, self._unfitted = state["members"], state["unfitted"]
         self._regroup_due = state["regroup_due"]
         if len(self.links) or len(state["links"]):
@@ -173,8 +173,8 @@ class Simulation:
             self._solver.awake,
         )
         integration.begin(awake, rows, columns, slots, tuning)
-        self.overloaded |= self._solver.solve(self.book.reserve(), rows, self.joints, tuning)
-        backstop.hold_back(
+        self.overloaded |= self._solver.solve(self.contacts.reserve(), rows, self.joints, tuning)
+        continuous.hold_back(
             awake.progress,
             rows,
             shapes,
@@ -189,7 +189,7 @@ class Simulation:
         if sleepy and self.sleep:
             forest = self._forest.rows
             self._regroup_due = islands.fall_asleep(
-                rows, columns, self.book.contacts, self.links, slots, forest
+                rows, columns, self.contacts.contacts, self.links, slots, forest
             )
         return slots, runaway
 
@@ -204,8 +204,8 @@ class Simulation:
             self._find_pairs(columns, shapes, self._unfitted[rows["row"][self._unfitted] == 0])
             self._unfitted = _NONE
         self._find_pairs(columns, shapes, self.awake_slots)
-        while recycling.collide(
-            self.book.reserve(),
+        while narrow_phase.collide(
+            self.contacts.reserve(),
             rows,
             shapes,
             self.broad.tree,
@@ -228,17 +228,17 @@ class Simulation:
         try:
             while (count := self._list_candidates(shapes, fitted)) < 0:
                 make_room(candidates)
-            self.book.reserve(count)
+            self.contacts.reserve(count)
         except LimitError:
             rows["leeway"][fitted] = -1  # so that the next step looks again
             raise
         if count:
             found = candidates.rows[:count]
             order = np.lexsort((found["feature"], found["order_b"], found["order_a"]))
-            pairs.add_contacts(self.book.contacts, rows, shapes.parts, found, order)
+            pairs.add_contacts(self.contacts.contacts, rows, shapes.parts, found, order)
 
     def _list_candidates(self, shapes: Shapes, fitted: Rows) -> int:
-        rows, broad, keys = self.bodies.rows, self.broad.tree, self.book.contacts.keys
+        rows, broad, keys = self.bodies.rows, self.broad.tree, self.contacts.contacts.keys
         searched, room = np.zeros(len(broad.leaves), bool), self._candidates.rows
         count = pairs.find_candidates(rows, shapes, broad, keys, fitted, searched, room)
         if count >= 0 and len(self.grids):
@@ -248,7 +248,7 @@ class Simulation:
     def _regroup(self, columns: Columns) -> None:
         listed = self._slot_lists[0].reserve(len(self.members))
         count = islands.regroup(
-            self.bodies.rows, columns, self.book.reserve(), self.members, listed
+            self.bodies.rows, columns, self.contacts.reserve(), self.members, listed
         )
         self._regroup_due = False
         self._seat_bodies(listed[:count])

@@ -1,10 +1,10 @@
 """The solver's stages in order. One call runs them all, unless joints must take turns between."""
 
 from ..jit import Array, entry
-from .blocks import Block, pack, unpack
+from .contact_constraints import Block, pack, unpack
+from .contact_solver import bounce, push_out, relax, warm_start
 from .contacts import Manifold
 from .integration import Awake, accelerate, advance
-from .solver import bounce, push_out, relax, warm_start
 from .stages import PACK, PUSH, RELAX, WARM_START
 from .tuning import Tuning
 

@@ -5,15 +5,15 @@ So the cost follows the tiles near moving things, whatever the size of the grid.
 
 import math
 
+from ..geometry.bvh import Box, Tree, box_of, search
+from ..geometry.clipping import middle_of, patch_of
 from ..geometry.filters import may_meet
-from ..geometry.patch import middle_of, patch_of
-from ..geometry.plane import dot, left_of, unit
 from ..geometry.separation import Core, Gap, furthest
 from ..geometry.store import Shapes
-from ..geometry.tree import Box, Tree, box_of, search
 from ..grid.pieces import Kind, cells_under, is_ghost, kind_at, solid_at, walls_in
 from ..grid.view import Cell, GridView, to_world
 from ..jit import Array, entry, kernel
+from ..math.plane import dot, left_of, unit
 from ..vector import Vec2
 from .bodies import DYNAMIC, MOVED, Body, wake
 from .contacts import Key, cell_of, key_of

@@ -12,7 +12,7 @@ from ..errors import BadTypeError
 
 if TYPE_CHECKING:
     from ..jit import Entry
-    from ..world import World
+    from .core import World
 
 
 class System(esper.Processor):

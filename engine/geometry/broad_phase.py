@@ -10,7 +10,7 @@ import numpy as np
 
 from ..jit import Array, Buffer, Float32, Int32, Record, Rows, dtype_of, entry, kernel
 from ..vector import Vec2
-from .tree import EMPTY, Box, Node, Tree, around, box_of, set_box, union
+from .bvh import EMPTY, Box, Node, Tree, around, box_of, set_box, union
 
 _WORN_OUT = 1.25  # how much the nodes' perimeters may grow before sorting again pays
 

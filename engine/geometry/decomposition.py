@@ -8,9 +8,9 @@ import numpy as np
 
 from ..errors import ShapeError
 from ..limits import MAX_POINTS
+from ..math.plane import cross, length
 from ..vector import Vec2
 from .outline import SAME, convex_hull, corners, distinct, edges, size_of, twice_area
-from .plane import cross, length
 
 # Wobbles below this fraction of an outline's size are noise, as from float32, and are smoothed.
 # Each one that was kept would cost a part.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import ShapeError
+from ..math.plane import angle_of, cross, dot, length, stretch
 from ..vector import Vec2
-from .plane import angle_of, cross, dot, length, stretch
 
 # Points closer than this fraction of an outline's size to a neighbour, or to the line between
 # their neighbours, add nothing but rounding error.

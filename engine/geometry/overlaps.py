@@ -4,14 +4,14 @@ import numpy as np
 
 from ..errors import LimitError
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel, prefetch
-from ..jit.lanes import lowest_bit
+from ..jit.simd import lowest_bit
 from ..limits import MAX_PAIRS
+from ..math.radix_sort import DIGITS, Ranked, in_order
 from ..vector import Vec2
+from .bvh import EMPTY, Node, Tree, box_in, find_twigs, first_twig, lanes_meeting, padded, union
 from .filters import may_meet
-from .ranking import DIGITS, Ranked, in_order
 from .separation import TOUCHING, gap_between
 from .store import Part, Shapes, ShapeStore
-from .tree import EMPTY, Node, Tree, box_in, find_twigs, first_twig, lanes_meeting, padded, union
 
 
 class Pair(Record):

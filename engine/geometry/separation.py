@@ -8,10 +8,10 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from ..jit import Array, Record, kernel
-from ..jit.lanes import four, in_lane
+from ..jit.simd import four, in_lane
+from ..math.plane import UNTURNED, clamp, dot, length, rotate
 from ..vector import Vec2
-from .plane import UNTURNED, clamp, dot, length, rotate
-from .tree import EMPTY, Box, around, union
+from .bvh import EMPTY, Box, around, union
 
 TOUCHING = 1e-9  # units; shapes no further apart than this touch, so that 0.1 + 0.2 meets 0.3
 

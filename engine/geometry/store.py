@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
+from ..math.plane import ZERO, Pose, rotation_of, stretch, unit
 from ..vector import Vec2
 from . import broad_phase
 from .broad_phase import BroadPhase
+from .bvh import Tree, move, padded, rounded_out, set_box
 from .filters import Filter
 from .outline import Moments
-from .plane import ZERO, Pose, rotation_of, stretch, unit
 from .separation import Vertex, place
-from .tree import Tree, move, padded, rounded_out, set_box
 
 
 class Collider(Record):

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from ..collector import without_collection
 from ..errors import SetupError
+from ..gc_pause import without_collection
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext, Window

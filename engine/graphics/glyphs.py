@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ..assets.fonts import load_font
 from ..errors import LimitError
 from ..jit import Rows
-from .fonts import load_font
 from .quads import RGBA, VEC2
-from .shelves import Shelves
+from .shelf_packer import ShelfPacker
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -100,7 +100,7 @@ class GlyphAtlas:
         if size > self._context.info.MAX_TEXTURE_SIZE:
             raise LimitError("There is too much large text to draw. Use fewer or smaller sizes.")
         self.texture = self._context.texture((size, size), components=1)
-        self._shelves = Shelves(size)
+        self._shelves = ShelfPacker(size)
         self._glyphs: dict[tuple[str, ImageFont.FreeTypeFont, int], Glyph] = {}
         self._blocks: dict[Any, Block] = {}
         self._quads_made = 0  # since those out of use were last dropped

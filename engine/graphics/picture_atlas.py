@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image
 
+from ..assets.picture import Picture
 from ..errors import LimitError
-from .picture import Picture
 from .quads import FLOAT, RGBA, VEC2, VEC4
-from .shelves import Shelves
+from .shelf_packer import ShelfPacker
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -108,7 +108,7 @@ class _Sheet:
         self.size = size
         self.regions: dict[Reduced, Region] = {}
         self._texture = context.texture((size, size))
-        self._shelves = Shelves(size)
+        self._shelves = ShelfPacker(size)
 
     def hold(self, wanted: Sequence[Reduced]) -> bool:
         """Add those that are missing. False if they do not all fit."""

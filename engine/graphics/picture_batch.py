@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..assets.picture import Picture
 from ..jit import Rows
 from .groups import run_starts
-from .picture import Picture
 from .picture_atlas import INSTANCE, MOST_TEXELS_A_PIXEL, PictureAtlas, Reduced, Region
 from .quads import Quads
 from .view import View

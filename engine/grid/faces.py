@@ -7,15 +7,15 @@ grazed does not block, a gap of no width does, and a tile does not hold what sta
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import ZERO, clamp, dot, left_of, length, rotate, stretch, unit, unrotate
+from ..geometry.bvh import around
 from ..geometry.separation import Core, following
-from ..geometry.tree import around
 from ..jit import kernel
+from ..math.plane import ZERO, clamp, dot, left_of, length, rotate, stretch, unit, unrotate
 from ..vector import Vec2
-from .cover import arrival, columns, rows, sweep_of
+from .dda import X, Y
+from .ghost_edges import Tile, cell_width, is_open
 from .pieces import kind_at, load_piece, solid_at, to_grid
-from .seams import Tile, cell_width, is_open
-from .traversal import X, Y
+from .swept_box import arrival, columns, rows, sweep_of
 from .view import ROUNDING, Cell, GridView, to_cells
 
 _ON = 1e-9  # cells; a point this near a face or a corner is on it

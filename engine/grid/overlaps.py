@@ -1,16 +1,16 @@
 """Which placed shapes intersect tile grids. A shape and a grid make one pair."""
 
+from ..geometry.bvh import EMPTY, union
 from ..geometry.filters import may_meet
 from ..geometry.overlaps import Pair
-from ..geometry.plane import UNTURNED, ZERO, rotate
-from ..geometry.reading import Piece, tolerance_at
 from ..geometry.separation import TOUCHING, bounds
+from ..geometry.shape_cast import Piece, tolerance_at
 from ..geometry.store import Collider, Shapes
-from ..geometry.tree import EMPTY, union
 from ..jit import Array, entry, kernel
+from ..math.plane import UNTURNED, ZERO, rotate
 from ..vector import Vec2
 from .pieces import walls_in
-from .search import NO_ANSWER, SENSOR_FIRST, Answer, Scratch, Search, into_grid, search_grid
+from .query import NO_ANSWER, SENSOR_FIRST, Answer, Scratch, Search, into_grid, search_grid
 from .view import GridView, tile_at
 
 

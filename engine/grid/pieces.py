@@ -6,10 +6,10 @@ Everything here is in the grid's rigid frame: world units from its origin, befor
 import math
 from typing import NamedTuple
 
-from ..geometry.plane import cross, left_of, stretch, unit, unrotate
+from ..geometry.bvh import EMPTY, Box, around, union
 from ..geometry.separation import Core
-from ..geometry.tree import EMPTY, Box, around, union
 from ..jit import Array, Int32, Record, array_at, kernel
+from ..math.plane import cross, left_of, stretch, unit, unrotate
 from ..vector import Vec2
 from .view import Cell, GridView, contains, tile_at
 

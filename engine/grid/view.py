@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..geometry.plane import rotate, stretch, unrotate
 from ..jit import Array, Int32, Record, array_at, kernel
+from ..math.plane import rotate, stretch, unrotate
 from ..vector import Vec2
 
 ROUNDING = 2.0**-48  # relative; several times the error of a trip from cells to the world and back

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import platformdirs
 
-from . import machine
+from . import loader
 
 _RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import", re.MULTILINE)
 _CHECKSUM_SIZE = 32
@@ -58,7 +58,7 @@ def _checksum(name: str, code: bytes) -> bytes:
 
 @functools.cache
 def _fingerprint(module: str) -> str:
-    digest = hashlib.sha256(f"{machine.description()} {module}".encode())
+    digest = hashlib.sha256(f"{loader.description()} {module}".encode())
     for source in (*_compiler_sources(), *_sources(module)):
         digest.update(_read(source))
     return digest.hexdigest()[:16]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
-from ..collector import without_collection
-from . import cache, crew, machine
+from ..gc_pause import without_collection
+from . import cache, loader, workers
 from .records import argument_check, parameters_of
 
 P = ParamSpec("P")
@@ -68,8 +68,8 @@ class Entry(Generic[P, R]):
         self._install(code)
 
     def _install(self, code: bytes) -> None:
-        compiled: Callable[..., R] = machine.load(code, self.name)
-        self._become(self._checking(compiled) if machine.CHECKED else compiled)
+        compiled: Callable[..., R] = loader.load(code, self.name)
+        self._become(self._checking(compiled) if loader.CHECKED else compiled)
         self.loaded = True
 
     def _checking(self, compiled: Callable[..., R]) -> Callable[..., R]:
@@ -108,7 +108,7 @@ def _compile_all(missing: list[Entry[..., Any]]) -> None:
     started = time.monotonic()
     # Those that reach the most code tend to take longest, and should not be left until last.
     missing.sort(key=lambda each: -cache.source_count(each.function.__module__))
-    with crew.hired([each.name for each in missing if each.name.startswith("carom.")]) as others:
+    with workers.hired([each.name for each in missing if each.name.startswith("carom.")]) as others:
         for done, each in enumerate(missing):
             if others.claim(each.name):
                 short = each.function.__name__

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import BadTypeError, CaromError, SetupError
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ..ecs.core import World
 
 
 class Copier:

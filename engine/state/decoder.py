@@ -17,7 +17,7 @@ from ..errors import BadValueError, LimitError
 from ..jit import Rows
 from ..limits import MAX_SAVE_BYTES
 from ..vector import Vec2
-from . import kinds
+from . import registry
 from .columns import component_rows, require
 from .encoder import FACTORIES, Node
 
@@ -157,17 +157,17 @@ class Decoder:
         return key
 
     def _instance(self, kind: Any, fields: dict[str, Node], number: int) -> Any:
-        if kind in kinds.RECIPES:
+        if kind in registry.RECIPES:
             before, parts = self._weight, {name: self.decode(each) for name, each in fields.items()}
             if self._weight - before > _HEAVIEST_BUILT_IN:
                 raise LimitError(
                     f"A {kind.__name__} is made of over {_HEAVIEST_BUILT_IN:,} values."
                 )
-            return kinds.RECIPES[kind].make(**parts)
-        if kinds.is_named_tuple(kind):
+            return registry.RECIPES[kind].make(**parts)
+        if registry.is_named_tuple(kind):
             values = {name: self.decode(each) for name, each in fields.items()}
             return kind._make(_complete(kind, kind._fields, kind._field_defaults | values))
-        if not kinds.is_plain(kind) or issubclass(kind, Component):
+        if not registry.is_plain(kind) or issubclass(kind, Component):
             raise BadValueError(f"{kind.__name__} was another sort of class when it was saved.")
         made = self._made[number] = object.__new__(kind)
         values = {name: self.decode(each) for name, each in fields.items()}

@@ -14,16 +14,16 @@ from ..ecs.events import Posting
 from ..errors import LimitError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES, MAX_SAVED_ID
-from . import keepers, kinds
-from .census import Census, is_constant
+from . import registry, system_state
 from .columns import require, within
 from .copies import Copier
 from .decoder import Decoder
 from .encoder import Encoder, Node
 from .snapshot import Snapshot, check_setup, setup_of
+from .structure import Structure, is_constant
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ..ecs.core import World
 
 
 def write(state: Snapshot, engine: dict[str, Any], encoder: Encoder) -> dict[str, Node]:
@@ -57,7 +57,7 @@ def write(state: Snapshot, engine: dict[str, Any], encoder: Encoder) -> dict[str
             {name: encoder.encode(declared[name], f"{system}.{name}") for name in sorted(declared)}
             for system, declared in zip(systems, state._systems, strict=True)
         ],
-        "engine": keepers.write(engine, encoder),
+        "engine": system_state.write(engine, encoder),
     }
 
 
@@ -105,13 +105,15 @@ def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
         copier.copy(declared),
         {},
     )
-    for name, keeper in keepers.keepers_of(world).items():
-        state._engine[name] = keepers.read(keeper, document["engine"].get(name, {}), decoder, state)
+    for name, keeper in system_state.keepers_of(world).items():
+        state._engine[name] = system_state.read(
+            keeper, document["engine"].get(name, {}), decoder, state
+        )
     return state
 
 
 def _table_order(table: tuple[type, Rows]) -> tuple[str, bytes]:
-    return kinds.name_of(table[0]), table[1].tobytes()
+    return registry.name_of(table[0]), table[1].tobytes()
 
 
 def _is_count(value: Any) -> bool:
@@ -124,7 +126,7 @@ def _read_indices(node: Node, decoder: Decoder) -> Rows:
     return array
 
 
-def _read_entities(document: dict[str, Node], decoder: Decoder) -> Census:
+def _read_entities(document: dict[str, Node], decoder: Decoder) -> Structure:
     last_id = document["last_id"]
     require(_is_count(last_id), "the last id")
     if last_id > MAX_SAVED_ID:
@@ -137,10 +139,10 @@ def _read_entities(document: dict[str, Node], decoder: Decoder) -> Census:
     within(entities, 0, last_id + 1, "an entity's id")
     require(len(np.unique(entities[entities > 0])) == np.count_nonzero(entities), "an id repeats")
     require(np.array_equal(np.sort(free), np.flatnonzero(entities == 0)), "the free slots")
-    return Census(last_id, entities, free, {}, {})
+    return Structure(last_id, entities, free, {}, {})
 
 
-def _read_slots(node: Node, decoder: Decoder, census: Census) -> Rows:
+def _read_slots(node: Node, decoder: Decoder, census: Structure) -> Rows:
     slots = _read_indices(node, decoder)
     within(slots, 0, len(census.entities), "a component's slot")
     require(len(slots) and (np.diff(slots) > 0).all(), "the order of slots")
@@ -152,7 +154,7 @@ def _read_declared(system: Any, saved: dict[str, Node], decoder: Decoder) -> dic
     """An attribute that the file lacks keeps the value that it has."""
     names = getattr(system, "saved", ())
     values = {name: decoder.decode(node) for name, node in saved.items() if name in names}
-    if values and kinds.is_built_in(type(system)):
+    if values and registry.is_built_in(type(system)):
         trial = copy.copy(system)  # whose setters refuse what is out of range
         for name, value in values.items():
             setattr(trial, name, value)

@@ -22,7 +22,7 @@ from ..ecs.component import Component
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
 from ..vector import Vec2
-from . import kinds
+from . import registry
 from .columns import choices_of, leaves
 from .copies import attributes
 
@@ -86,9 +86,9 @@ class Encoder:
         return [self.name(kind, "A component"), self.array(rows), choices_of(kind)]
 
     def name(self, kind: type, where: str) -> str:
-        if not kinds.is_saveable(kind):
+        if not registry.is_saveable(kind):
             raise _unsaveable(kind, where)
-        name = kinds.name_of(kind)
+        name = registry.name_of(kind)
         if self.named.setdefault(name, kind) is not kind:
             raise SetupError(
                 f"This world holds two classes called {name}. Tell them apart with "
@@ -100,7 +100,7 @@ class Encoder:
         number = len(self.objects)
         self.objects.append(None)
         self._known[id(value)] = ["object", number]
-        if type(value) in kinds.RECIPES:
+        if type(value) in registry.RECIPES:
             self._cooking.add(id(value))
         self.objects[number] = self._contents(value, where)
         self._cooking.discard(id(value))
@@ -146,11 +146,11 @@ class Encoder:
             return ["enum", self.name(kind, where), member]
         if isinstance(value, Component):
             return ["component", *self.column(kind, np.frombuffer(value._bytes(), value._dtype))]
-        if kind in kinds.RECIPES:
-            fields = kinds.RECIPES[kind].parts(value)
-        elif kinds.is_named_tuple(kind):
+        if kind in registry.RECIPES:
+            fields = registry.RECIPES[kind].parts(value)
+        elif registry.is_named_tuple(kind):
             fields = value._asdict()
-        elif kinds.is_plain(kind):
+        elif registry.is_plain(kind):
             fields = attributes(value)
             fields.pop("__orig_class__", None)  # typing's note on a Box[int]()
         else:
@@ -177,7 +177,7 @@ class Digester(Encoder):
     """
 
     def name(self, kind: type, where: str) -> str:
-        return kinds.name_of(kind)
+        return registry.name_of(kind)
 
     def _refer(self, value: Any, where: str) -> Node:
         self._cooking.add(id(value))
@@ -186,7 +186,7 @@ class Digester(Encoder):
         return ["object", digest(contents)]
 
     def _loop(self, value: Any, where: str) -> Node:
-        return ["loop", kinds.name_of(type(value))]
+        return ["loop", registry.name_of(type(value))]
 
     def _block(self, array: Rows) -> Node:
         if id(array) in _fixed_digests:
@@ -202,15 +202,15 @@ class Digester(Encoder):
         if isinstance(value, types.FunctionType | types.BuiltinFunctionType | np.ufunc):
             return ["function", getattr(value, "__qualname__", value.__name__)]
         if isinstance(value, set | frozenset):
-            return ["other", kinds.name_of(type(value)), self.encode(set(value), where)]
+            return ["other", registry.name_of(type(value)), self.encode(set(value), where)]
         if isinstance(value, weakref.ref):
             return ["weak", self.encode(value(), where)]
         try:
             parts = value.__reduce_ex__(4)
         except TypeError:
-            return ["other", kinds.name_of(type(value))]
+            return ["other", registry.name_of(type(value))]
         listed = [list(each or ()) if at > 2 else each for at, each in enumerate(parts[:5])]
-        return ["other", kinds.name_of(type(value)), *self._each(listed, where)]
+        return ["other", registry.name_of(type(value)), *self._each(listed, where)]
 
 
 # By the id of a read-only array, so that an unchanged grid is read once.
@@ -233,6 +233,8 @@ def _glance(member: Any) -> str:
 
 
 def _unsaveable(kind: type, where: str) -> BadTypeError:
-    possible = kinds.is_plain(kind) or kinds.is_named_tuple(kind) or issubclass(kind, enum.Enum)
+    possible = (
+        registry.is_plain(kind) or registry.is_named_tuple(kind) or issubclass(kind, enum.Enum)
+    )
     fix = f"Put @saveable above `class {kind.__name__}`" if possible else "Keep data there instead"
     return BadTypeError(f"{where} is or holds a {kind.__name__}, which cannot be saved. {fix}.")

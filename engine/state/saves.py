@@ -13,13 +13,13 @@ from ..errors import BadTypeError, BadValueError, CaromError, LimitError
 from . import archive, document
 from .decoder import Decoder
 from .encoder import Digester, Encoder, as_text, digest
-from .keepers import keepers_of
-from .kinds import Names
+from .registry import Names
 from .snapshot import Snapshot
+from .system_state import keepers_of
 from .upgrades import current_format, upgrade
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ..ecs.core import World
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -15,12 +15,12 @@ from ..ecs.storage import Storage, Table, as_run
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
 from ..jit.buffer import byte_rows
-from .census import Census, known_census, remember_census, restore_census, take_census
 from .copies import Copier
-from .keepers import keepers_of
+from .structure import Structure, known_census, remember_census, restore_census, take_census
+from .system_state import keepers_of
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ..ecs.core import World
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +29,7 @@ class Snapshot:
 
     _steps: int
     _setup: tuple[float, float, tuple[str, ...]]  # dt, units_per_metre and the systems' names
-    _census: Census
+    _census: Structure
     _columns: dict[type, Rows]  # in the order of the census's slots
     _objects: dict[type, list[Any]]  # likewise: private copies of the other components
     _random: tuple[Any, ...]

@@ -6,11 +6,11 @@ from typing import Any
 from llvmlite import binding as llvm
 from numba.core.compiler_lock import global_compiler_lock
 
-from .. import machine
+from .. import loader
 from ..records import parameters_of
-from .doorway import add_doorway
-from .kinds import numba_type
+from .numba_types import numba_type
 from .pipeline import translate
+from .wrapper import add_doorway
 
 
 def object_code(function: Callable[..., Any], symbol: str) -> bytes:
@@ -20,7 +20,7 @@ def object_code(function: Callable[..., Any], symbol: str) -> bytes:
         doorway = entry.library.create_ir_module(symbol)
         add_doorway(doorway, symbol, entry)
         entry.library.add_ir_module(doorway)
-        whole, target = entry.library.linked(), machine.target()
+        whole, target = entry.library.linked(), loader.target()
         _optimise(whole, symbol, target)
         code: bytes = target.emit_object(whole)
         return code

@@ -12,10 +12,10 @@ from numba import types
 from numba.core import cgutils
 
 from .. import addresses
-from .. import lanes as declared
+from .. import simd as declared
 from ..records import WIDTH, widened
-from .arithmetic import LANES_IR, VectorType, exact_lanes, lanes, mask, vector
-from .kinds import numba_type
+from .numba_types import numba_type
+from .simd_types import LANES_IR, VectorType, exact_lanes, lanes, mask, vector
 from .spans import SpanType, pointer_at
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)

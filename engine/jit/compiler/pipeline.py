@@ -16,7 +16,7 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from .. import machine
+from .. import loader
 from ..kernel import KERNELS
 from . import intrinsics
 
@@ -83,7 +83,7 @@ def translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt = False  # counting references would dominate small functions: so nothing allocates
     flags.error_model = "numpy"  # division by zero does not raise
-    flags.boundscheck, flags.forceinline = machine.CHECKED, inline
+    flags.boundscheck, flags.forceinline = loader.CHECKED, inline
     contexts = cpu_target.typing_context, cpu_target.target_context
     return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, Draft(), _Pipeline)
 

@@ -1,0 +1,137 @@
+"""A game being played: its steps, and whatever lets the player undo, save or record them."""
+
+import os
+from pathlib import Path
+
+from ..engine.errors import BadTypeError, BadValueError
+from ..engine.state.saves import PathLike
+from ..replay.recorder import Recorder
+from ..replay.rewind import RewindBuffer
+from ..scenes import quicksave
+from ..scenes.stack import Game, Scenes
+from ..world import World
+
+
+class Session:
+    """It needs no window. Leaving its `with` block writes the recording."""
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        rewinds: bool = False,
+        quicksave: PathLike | None = None,
+        record: PathLike | None = None,
+        demo: str | None = None,
+        live: bool = True,
+    ) -> None:
+        self._game, self._rewinds, self._demo, self._live = game, rewinds, demo, live
+        self.quicksave = _output_path("quicksave", quicksave)
+        self._record = _output_path("record", record)
+        self._played = False
+        self._history: RewindBuffer | None = None
+        self.scenes = Scenes(game)
+        try:
+            self._begin()
+        except BaseException:
+            self.scenes.quit()
+            raise
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, error: type | None, *details: object) -> None:
+        try:
+            # A game that failed before its first step leaves an older recording alone.
+            if self._recorder and self._record and (self._played or error is None):
+                self._recorder.write(self._record)
+        finally:
+            self.scenes.quit()
+
+    @property
+    def world(self) -> World:
+        """The top scene, or the last that was."""
+        return self.scenes._latest
+
+    @property
+    def can_restart(self) -> bool:
+        return callable(self._game)
+
+    def step(self) -> None:
+        self._played = True
+        (self._recorder or self.scenes).step()
+        self._keep()
+
+    def step_back(self) -> bool:
+        """False if there is nothing to undo. From a scene over the play, it goes back into that."""
+        self.world.input._begin_step()  # what the player does meanwhile must not pile up
+        history = self._history
+        place = history.back(to_latest=history.world is not self.world) if history else None
+        if history is None or place is None:
+            return False
+        self.scenes._pop_to(list(self.scenes).index(history.world) + 1)
+        if self._recorder:
+            self._recorder.undo(place)
+        return True
+
+    def can_save(self) -> bool:
+        return self.scenes._play_depth() is not None
+
+    def has_saved(self) -> bool:
+        return bool(self.quicksave and self.quicksave.exists())
+
+    def save(self) -> None:
+        assert self.quicksave
+        quicksave.save(self.scenes, self.quicksave)
+
+    def load(self) -> None:
+        assert self.quicksave
+        was_on_top = self.world
+        quicksave.load(self.scenes, self.quicksave)
+        if self._recorder:
+            self._recorder.loaded(self.quicksave.read_bytes(), was_on_top)
+        self._forget_the_past()
+
+    def restart(self) -> None:
+        self.world.input._catch_up()  # a shot fired just before is not for the new game
+        self.scenes.quit()
+        self.scenes.push(self._game)
+        self._begin()
+
+    def _begin(self) -> None:
+        self._recorder = (
+            Recorder(self.scenes, self._demo, live=self._live) if self._record else None
+        )
+        self._forget_the_past()
+
+    def _forget_the_past(self) -> None:
+        self._history = None
+        self._keep()
+
+    def _keep(self) -> None:
+        """The past is the play's, and waits while scenes cover it. With no play it is the top's."""
+        if not (self._rewinds and self.scenes):
+            self._history = None
+            return
+        depth = self.scenes._play_depth()
+        world = self.world if depth is None else self.scenes._stack[depth].world
+        if self._history and self._history.world is not world:
+            self._history = None
+        if world is self.world:
+            place = self._recorder.place if self._recorder else 0
+            if self._history:
+                self._history.keep(place)
+            else:
+                self._history = RewindBuffer(world, place)
+
+
+def _output_path(name: str, value: PathLike | None) -> Path | None:
+    """A mistake in it is reported before play, not after."""
+    if value is None:
+        return None
+    if not isinstance(value, str | os.PathLike):
+        raise BadTypeError(f"{name} must be the path of a file, not {value!r:.80}.")
+    path = Path(value).absolute()
+    if (os.path.exists(path) and not os.path.isfile(path)) or not os.path.isdir(path.parent):
+        raise BadValueError(f"{name} must be a file in a folder that exists, not {str(value)!r}.")
+    return path

@@ -1,0 +1,162 @@
+"""Playing worlds in an arcade window: the one that `run` opens, or a game's own."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from ..devices.controllers import Controllers
+from ..devices.keyboard_mouse import Devices
+from ..devices.speaker import Speaker
+from ..engine import checks
+from ..engine.errors import SetupError
+from ..engine.fixed_step import FixedStep
+from ..engine.graphics.context import active_window, window_context
+from ..engine.input.state import checked_name
+from ..engine.view.camera import MAX_SIZE
+from ..inspector import Inspector, InspectorHandlers
+from ..scenes.stack import Game, Scenes, renderer_of, stack_of
+from ..systems.render.system import RenderSystem
+from ..world import World
+
+if TYPE_CHECKING:
+    from arcade import Camera2D, Window
+
+
+class Stage:
+    """Plays a world, or a function that makes one, inside your own `arcade.View` or `Window`.
+
+    Call `update` from `on_update` and `draw` from `on_draw`. Between `enable` and `disable`, the
+    world gets the player's input and is heard. Kernels are compiled or loaded as the stage is made.
+    `inspector_key` opens the inspector; with None there is none.
+    """
+
+    _rewinding = False  # only `run`'s window rewinds
+    _under_way: bool  # whether the time since the last update was the game's
+
+    def __init__(self, game: Game | Scenes, *, inspector_key: str | None = "f1") -> None:
+        key = None if inspector_key is None else checked_name(inspector_key)
+        self._scenes = stack_of(game)
+        self._inspector = Inspector(self.world, key)
+        self._listening: Window | None = None
+        self._controllers, self._speaker = Controllers(lambda: self.world.input), Speaker()
+        self._cursor_visible = True
+        self._size: tuple[int, int] | None = None
+        self._adopt()
+
+    @property
+    def scenes(self) -> Scenes:
+        """The stack, which starts with the one world."""
+        return self._scenes
+
+    @property
+    def world(self) -> World:
+        """The world on top of the stack. Once the game is over, the last that was."""
+        return self._scenes._latest
+
+    def enable(self) -> None:
+        """Send the window's input to the world. Your own handlers still get it too.
+
+        A GUI that is enabled later is asked first, and keeps the clicks on its widgets.
+        """
+        if self._listening is None:
+            self._listening = window_context().window
+            self._devices = Devices(lambda: self.world.input)
+            self._listening.push_handlers(self._devices)
+            self._controllers.open()
+            self._inspecting = InspectorHandlers(self._inspector, self._devices)
+            self._listening.push_handlers(self._inspecting)
+
+    def disable(self) -> None:
+        """Stop sending input, let go of whatever is held, and fall silent."""
+        if self._listening is not None:
+            self._show_cursor(True)
+            self._speaker.close()
+            self._controllers.close()
+            self._devices.on_deactivate()
+            self._inspector.close()
+            self._listening.remove_handlers(self._inspecting)
+            self._listening.remove_handlers(self._devices)
+            self._listening = None
+
+    def update(self, elapsed: float) -> None:
+        """Make the steps that are due after `elapsed` more seconds, up to 0.1 s of them."""
+        elapsed = checks.number("elapsed", elapsed, 0)
+        self._follow()
+        # The time before a world's first frame went on setting it up.
+        steps = self._inspector.steps_for(self._pacer, elapsed if self._under_way else None)
+        self._under_way, stepped = True, self.world
+        for _ in range(steps):
+            if self._is_over() or self._changes != self._scenes._changes:
+                break
+            self._step()
+        if self._listening is not None:  # a scene that has just left still has its last word
+            silent = self._rewinding or self._inspector.paused
+            self._speaker.update(stepped, list(self._scenes), silent=silent)
+        self._follow()
+        wanted = self._inspector.is_open or bool(self.world.input.cursor_visible)
+        self._show_cursor(self._is_over() or wanted)
+
+    def draw(self) -> None:
+        """Fill the window, whichever arcade camera is in use, and leave arcade's state as it was.
+
+        What was drawn before shows through a RenderSystem whose background is translucent.
+        """
+        self._follow()
+        if self._scenes:
+            top, began = self._renderer(), perf_counter()
+            for renderer in self._scenes._visible():
+                renderer.draw(self._blend if renderer is top else 1)
+            if self._inspector.is_open:
+                self._inspector.timings.drawing_took(perf_counter() - began)
+
+    def arcade_camera(self) -> Camera2D:
+        """A camera with which arcade draws in the world's units, in line with this frame."""
+        window_context()  # says so if there is no window
+        from arcade import Camera2D
+
+        self._follow()
+        center, zoom = self.world.camera.center, self.world.camera.zoom
+        if renderer := renderer_of(self.world):
+            center, zoom = renderer._moment(self._blend).camera()
+        center, zoom = self._inspector.look(center, zoom)
+        return Camera2D(position=(center.x, center.y), zoom=zoom)
+
+    @property
+    def _blend(self) -> float:
+        return self._pacer.blend if self._under_way and not self._inspector.paused else 1
+
+    def _follow(self) -> None:
+        """Keep up with the stack, and with the window's size."""
+        if self._changes != self._scenes._changes:
+            self._adopt()
+        window = active_window()
+        size = window.get_size() if window else (0, 0)
+        if size != self._size and min(size) > 0:  # a minimised window may have no size
+            self._size = size
+            for world in self._scenes:
+                world.camera.size = [min(side, MAX_SIZE) for side in size]
+
+    def _adopt(self) -> None:
+        if self._scenes:
+            self.world.prepare()
+        self._changes = self._scenes._changes
+        self._inspector.watch(self.world)
+        self._pacer = FixedStep(self.world.dt)
+        self._under_way = False
+
+    def _renderer(self) -> RenderSystem:
+        if renderer := renderer_of(self.world):
+            return renderer
+        raise SetupError("This world has nothing to draw it. Pass RenderSystem() to World.")
+
+    def _show_cursor(self, visible: bool) -> None:
+        if self._listening is not None and visible != self._cursor_visible:
+            self._cursor_visible = visible
+            self._listening.set_mouse_visible(visible)
+
+    def _step(self) -> None:
+        self._scenes.step()
+
+    def _is_over(self) -> bool:
+        return not self._scenes

@@ -1,0 +1,255 @@
+"""`run`: a world in a window."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..engine.errors import BadTypeError, BadValueError, CaromError, SetupError
+from ..engine.graphics.context import has_display, load_arcade
+from ..engine.input.state import checked_name
+from ..engine.state.saves import PathLike
+from ..replay.recorder import Player
+from ..scenes.stack import Game, Scenes, renderer_of
+from .notice import Notice
+from .session import Session
+from .stage import Stage
+
+if TYPE_CHECKING:
+    from arcade import Window
+
+_SHORTEST_FRAME = 1 / 240  # seconds; matters only where vertical sync does not hold frames back
+_TITLE_AND_TASK_BARS = 80  # pixels of the screen's height that a window cannot count on
+
+
+class NoWindowError(SetupError):
+    """There is no display, or no OpenGL on it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"{reason} With no window, world.step(600) still simulates.")
+        self.reason = reason
+
+
+class Keys(NamedTuple):
+    """The window's own keys, which the game does not see."""
+
+    quit: str | None = "escape"
+    restart: str | None = "r"
+    rewind: str | None = "backspace"
+    save: str | None = "f5"
+    load: str | None = "f9"
+    inspector: str | None = "f1"
+
+
+def run(
+    game: Game,
+    *,
+    title: str = "carom",
+    quit_key: str | None = "escape",
+    restart_key: str | None = "r",
+    rewind_key: str | None = None,
+    quicksave: PathLike | None = None,
+    save_key: str | None = "f5",
+    load_key: str | None = "f9",
+    record: PathLike | None = None,
+    inspector_key: str | None = "f1",
+) -> None:
+    """Play a world in a window, until the window is closed or a system calls `world.close()`.
+
+    The world is the first of a stack of scenes, and play also ends when none of them is left.
+    Given a function that makes the world, `restart_key` starts again from a new one.
+    Holding `rewind_key` runs time backwards. Given a `quicksave` file, `save_key` and `load_key`
+    write and read it. All three act on the play: the scene whose function is `@saveable`, or else
+    the first. `record` is a file for the player's input, which `carom replay` plays back.
+    `inspector_key` opens the inspector; pass None to ship a game without it.
+    The window has the camera's size, or less if the screen is smaller.
+    """
+    if not isinstance(title, str):
+        raise BadTypeError(f"title must be a string, not {title!r}.")
+    keys = Keys(quit_key, restart_key, rewind_key, save_key, load_key, inspector_key)
+    for key in keys:
+        if key is not None:
+            checked_name(key)
+    with Session(game, rewinds=bool(rewind_key), quicksave=quicksave, record=record) as session:
+        play(session, title, keys)
+
+
+def play(session: Session, title: str, keys: Keys, steps: int | None = None) -> None:
+    """`run` for a session that is already made. It ends once the world has made `steps`."""
+    _Playing(session, keys, steps).open(title)
+
+
+def watch(player: Player, title: str) -> None:
+    """Play a recording back in a window."""
+    _Watching(player).open(title)
+
+
+def _open_window(size: tuple[int, int], title: str) -> Window:
+    if not has_display():
+        raise NoWindowError("There is no display to open a window on.")
+    try:
+        arcade = load_arcade(headless=False)
+    except SetupError as error:
+        raise NoWindowError(str(error)) from error
+    try:
+        screen = arcade.get_screens()[0]
+        density = screen.get_scale()
+        room = (screen.width / density, screen.height / density - _TITLE_AND_TASK_BARS)
+        shrink = min(1, room[0] / size[0], room[1] / size[1])
+        window: Window = arcade.Window(
+            *(max(1, round(side * shrink)) for side in size),
+            title,
+            resizable=True,
+            vsync=True,
+            antialiasing=False,  # the shaders smooth their own edges
+            update_rate=_SHORTEST_FRAME,
+            draw_rate=_SHORTEST_FRAME,
+        )
+    except Exception as error:  # each platform raises kinds of its own
+        raise NoWindowError(
+            f"The window could not be opened ({error}). It needs a working display with OpenGL "
+            "3.3; on Debian or Ubuntu: apt install libgl1 libglx-mesa0 libgl1-mesa-dri."
+        ) from error
+    return window
+
+
+class _Windowed(Stage):
+    """A stage in a window of its own, with keys of its own. A subclass says what a step is."""
+
+    def __init__(self, scenes: Scenes, inspector_key: str | None = "f1") -> None:
+        super().__init__(scenes, inspector_key=inspector_key)
+        self._renderer()  # without one, no window is opened
+        self._notice = Notice()
+        self._actions: dict[str, Callable[[], object]] = {}  # by key or mouse button
+
+    def open(self, title: str) -> None:
+        self._window = window = _open_window(self.world.camera.size, title)
+        import pyglet  # only now: opening the window has set it up
+
+        try:
+            self.enable()
+            window.push_handlers(self)
+            self.on_draw()  # shaders and fonts load now, and not in the game's time
+            pyglet.app.run(None)
+        finally:
+            window.remove_handlers(self)
+            self.disable()
+            window.close()
+
+    def on_update(self, elapsed: float) -> None:
+        self.update(max(elapsed, 0))
+        if self._is_over():
+            self.on_close()
+
+    def on_draw(self) -> None:
+        visible = self._scenes._visible()
+        if visible and visible[0].background.a < 255:  # there is nothing to show through it
+            self._window.clear(color=visible[0].background._replace(a=255))
+        self.draw()
+        self._notice.draw()
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        return self._press(self._devices.key_name(symbol))
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool:
+        return self._press(self._devices.button_name(button))
+
+    def on_close(self) -> bool:
+        import pyglet
+
+        pyglet.app.exit()
+        return True  # `open` closes the window, once this frame is done with it
+
+    def _press(self, name: str | None) -> bool:
+        """Returns whether the key was the window's own, in which case the game does not see it."""
+        action = self._actions.get(name or "")
+        if action:
+            action()
+        return action is not None
+
+
+class _Playing(_Windowed):
+    def __init__(self, session: Session, keys: Keys, steps: int | None) -> None:
+        super().__init__(session.scenes, keys.inspector)
+        self._session, self._last_step = session, steps
+        self._rewind_key, self._rewinding = keys.rewind, False
+        for key, action, offered in [
+            (keys.quit, self.on_close, True),
+            (keys.restart, session.restart, session.can_restart),
+            (keys.rewind, self._start_rewinding, True),
+            (keys.save, self._save, session.quicksave),
+            (keys.load, self._load, session.quicksave),
+        ]:
+            if key and offered:
+                if key in self._actions or key == keys.inspector:
+                    raise BadValueError(f"The key {key!r} has two jobs. Give one another key.")
+                self._actions[key] = action
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if self._devices.key_name(symbol) == self._rewind_key:
+            self._rewinding = False
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        if self._devices.button_name(button) == self._rewind_key:
+            self._rewinding = False
+
+    def on_deactivate(self) -> None:
+        self._rewinding = False
+
+    def _step(self) -> None:
+        if not self._rewinding:
+            self._session.step()
+            return
+        world, renderer = self.world, renderer_of(self.world)
+        shown = renderer and renderer._now()
+        went_back = self._session.step_back()
+        if renderer and shown and world is self.world:
+            renderer._blend_from(shown)
+        self._notice.show("Rewinding" if went_back else "No further back", 0.15)
+
+    def _is_over(self) -> bool:
+        last = self._last_step
+        return not self._scenes or (last is not None and self.world.steps >= last)
+
+    def _start_rewinding(self) -> None:
+        self._rewinding = True
+
+    def _save(self) -> None:
+        if self._session.can_save():
+            self._attempt(self._session.save, "Saved", "Could not save")
+        else:
+            self._notice.show("There is no game to save here")
+
+    def _load(self) -> None:
+        if self._session.has_saved():
+            self._attempt(self._session.load, "Loaded", "Could not load")
+        else:
+            self._notice.show("Nothing has been saved yet")
+
+    def _attempt(self, action: Callable[[], None], success: str, failure: str) -> None:
+        """A full disk or a damaged file must not end the game."""
+        try:
+            action()
+        except (CaromError, OSError) as error:
+            print(f"carom: {error}", file=sys.stderr)
+            self._notice.show(f"{failure}: the terminal says why", 4)
+        else:
+            self._notice.show(success)
+        self._under_way = False  # the time that it took is not the game's
+
+
+class _Watching(_Windowed):
+    def __init__(self, player: Player) -> None:
+        super().__init__(player.scenes)
+        self._player = player
+        self._actions["escape"] = self.on_close
+
+    def _step(self) -> None:
+        player = self._player
+        player.step()
+        differs = "" if player.differs_at is None else f", differs since {player.differs_at:,}"
+        self._notice.show(f"Replay: step {player.steps:,}{differs}")
+
+    def _is_over(self) -> bool:
+        return self._player.finished

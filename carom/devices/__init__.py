@@ -1,0 +1,1 @@
+"""Keys, mouse, controllers and sound, between arcade and a world."""

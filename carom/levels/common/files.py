@@ -1,0 +1,134 @@
+"""The files of one level: each is read once, and within limits that are checked beforehand."""
+
+import io
+import json
+import os
+import unicodedata
+import warnings
+from pathlib import Path
+
+from PIL import Image
+
+from ...engine.assets.picture import MAX_PICTURE_SIZE, Picture, find_picture
+from ...engine.errors import BadValueError, CaromError, LimitError
+from ...engine.grid.tiles import MAX_CELLS, MAX_SIDE
+from .nodes import Node
+from .tmx import read_xml
+
+MAX_FILE_BYTES = 1 << 27
+MAX_PIXELS = 1 << 28  # of all images, and of the tiles cut from them, together
+MAX_TYPES = 1 << 18  # different tiles, times the layers that share them
+
+_IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA")
+
+
+class MissingFileError(CaromError, FileNotFoundError):
+    """A level, or a file that it names, is not there."""
+
+
+class Files:
+    def __init__(self) -> None:
+        self._documents: dict[str, Node] = {}
+        self._images: dict[str, Image.Image] = {}
+        self._cells = self._pixels = self._types = 0
+
+    def document(self, path: Path, asker: Node | None = None) -> Node:
+        """XML or JSON, told apart by content. `asker` is the place that names the file."""
+        path = _find(path, asker)
+        key = os.path.realpath(path)
+        if key not in self._documents:
+            self._documents[key] = _parse(_read(path), path)
+        return self._documents[key]
+
+    def image(self, node: Node, key: str) -> Image.Image:
+        name = node.text(key).replace("\\", "/")
+        if name.startswith(":resources:"):
+            with node.blamed():
+                path = find_picture(name)
+        else:
+            path = _find(node.path(key), node)
+        real = os.path.realpath(path)
+        if real not in self._images:
+            self._images[real] = self.decode_image(_read(path), str(path), node)
+        return self._images[real]
+
+    def decode_image(self, content: bytes, name: str, node: Node) -> Image.Image:
+        try:
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS)
+            self.spend_pixels(*image.size, node)
+            return Picture.of(image).image()
+        except LimitError:
+            raise
+        except Image.DecompressionBombError:
+            message = f"{name} is more than {MAX_PICTURE_SIZE:,} pixels a side. Split it."
+            raise node.error(message, LimitError) from None
+        except (OSError, ValueError, SyntaxError, EOFError):  # Pillow raises each of these
+            formats = ", ".join(_IMAGE_FORMATS)
+            raise node.error(f"The image {name} is damaged, or is none of {formats}.") from None
+
+    def spend_pixels(self, width: int, height: int, node: Node) -> None:
+        self._pixels += width * height
+        if max(width, height) > MAX_PICTURE_SIZE or self._pixels > MAX_PIXELS:
+            raise node.error(
+                f"An image of {width:,} x {height:,} pixels is too much: the limits are "
+                f"{MAX_PICTURE_SIZE:,} a side and {MAX_PIXELS:,} in a level. Use smaller images.",
+                LimitError,
+            )
+
+    def spend_types(self, count: int, node: Node) -> None:
+        self._types += count
+        if self._types > MAX_TYPES:
+            raise node.error(
+                f"Different tiles times layers may come to at most {MAX_TYPES:,}. Merge layers.",
+                LimitError,
+            )
+
+    def spend_cells(self, width: int, height: int, node: Node) -> None:
+        self._cells += width * height
+        if max(width, height) > MAX_SIDE or self._cells > MAX_CELLS:
+            raise node.error(
+                f"A layer of {width:,} x {height:,} cells is too much: the limits are "
+                f"{MAX_SIDE:,} a side and {MAX_CELLS:,} in all layers. Split the level.",
+                LimitError,
+            )
+
+
+def _find(path: Path, asker: Node | None) -> Path:
+    # macOS and other systems spell an accented letter with different code points.
+    for name in (str(path), *(unicodedata.normalize(form, str(path)) for form in ("NFC", "NFD"))):
+        if os.path.isfile(name):
+            return Path(name)
+    message = f"There is no file {os.path.normpath(path)}."
+    if asker is None:
+        raise MissingFileError(f"{message} A relative path starts at {Path.cwd()}.")
+    raise asker.error(f"{message} Put it there, or correct the path.", MissingFileError)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise LimitError(f"{path}: A file has at most {MAX_FILE_BYTES:,} bytes. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadValueError(f"{path}: It cannot be read: {error.strerror}.") from None
+
+
+def _parse(content: bytes, path: Path) -> Node:
+    encoding = json.detect_encoding(content)
+    if content[:4096].decode(encoding, "replace").lstrip().startswith("<"):
+        return read_xml(content, path)
+    try:
+        return Node(json.loads(content), path)
+    except json.JSONDecodeError as error:
+        raise BadValueError(
+            f"{path}, line {error.lineno}, column {error.colno}: The file is cut off, damaged, "
+            f"or neither JSON nor XML ({error.msg})."
+        ) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadValueError(f"{path}, line {line}: This is not UTF-8. Save it as that.") from None
+    except CaromError:
+        raise
+    except (RecursionError, ValueError):
+        raise LimitError(f"{path}: It is nested too deep, or holds too long a number.") from None

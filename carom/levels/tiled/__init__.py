@@ -1,0 +1,1 @@
+"""The reader of Tiled's maps."""

@@ -1,0 +1,1 @@
+"""Recording input, playing it back, and rewinding."""

@@ -1,0 +1,190 @@
+"""A recorded play-through, and its file. docs/replay.md describes the format."""
+
+import base64
+import gzip
+import io
+import itertools
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..engine import checks
+from ..engine.errors import BadValueError, CaromError
+from ..engine.input.actions import NAME
+from ..engine.input.state import StepInput
+from ..engine.state import archive
+from ..engine.vector import Vec2
+from ..engine.view.camera import Camera
+
+FORMAT, VERSION = "carom replay", 1
+MAX_STEPS = 1_000_000  # over four hours, at 60 steps a second
+MAX_BYTES = 256 << 20  # once unpacked
+_MAX_STEP_BYTES = 65536  # every control and action at once takes under 50,000
+_UNTIL_GIVEN = {"tilts": (), "mouse_delta": Vec2()}
+_DAMAGE = (CaromError, ValueError, EOFError, RecursionError, gzip.BadGzipFile, zlib.error)
+
+Viewpoint = tuple[Vec2, float, tuple[int, int]]  # the camera's center, zoom and size
+
+
+class ReplayStep(NamedTuple):
+    """What one step was given, and the world's hash after it if that was taken."""
+
+    input: StepInput
+    camera: Viewpoint
+    hash: str | None = None
+
+
+@dataclass
+class Replay:
+    hash: str  # of the world before the first step
+    demo: str | None = None
+    saves: dict[int, bytes] = field(default_factory=dict)  # by the steps made before each loads
+    frames: list[ReplayStep] = field(default_factory=list)
+
+
+def write_replay(replay: Replay, path: Path) -> None:
+    """The file at `path` is replaced whole, or not at all."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "demo": replay.demo,
+        "hash": replay.hash,
+        "steps": len(replay.frames),
+        "saves": {step: base64.b64encode(save).decode() for step, save in replay.saves.items()},
+    }
+    with io.BytesIO() as data:
+        with gzip.GzipFile("", "wb", 6, data, mtime=0) as packed:
+            for line in itertools.chain([header], _changes(replay.frames)):
+                packed.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+        archive.write(path, data.getvalue())
+
+
+def read_replay(path: Path) -> Replay:
+    try:
+        with gzip.open(path) as file:
+            return _parse(file)
+    except _DAMAGE as error:
+        raise BadValueError(f"{path} is not a replay that can be played: {error}") from error
+    except OSError as error:
+        raise BadValueError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _changes(frames: list[ReplayStep]) -> Iterator[dict[str, Any]]:
+    """For each step, the fields that differ from the step before."""
+    before: dict[str, Any] = _UNTIL_GIVEN
+    for frame in frames:
+        fields = frame.input._asdict() | {"camera": frame.camera}
+        fields |= {name: sorted(fields[name]) for name in ("down", "pressed", "released")}
+        line = {name: value for name, value in fields.items() if value != before.get(name)}
+        yield line | ({} if frame.hash is None else {"hash": frame.hash})
+        before = fields
+
+
+def _parse(file: gzip.GzipFile) -> Replay:
+    header = _line(file, MAX_BYTES)
+    if header.get("format") != FORMAT:
+        raise BadValueError("it is some other kind of file.")
+    if header.get("version") != VERSION:
+        raise BadValueError(
+            f"its version is {header.get('version')!r:.20}, and this carom reads {VERSION}."
+        )
+    demo, saves = _optional_text("demo", header.get("demo")), _saves(header.get("saves"))
+    replay = Replay(_text("hash", header.get("hash")), demo, saves)
+    fields: dict[str, Any] = dict(_UNTIL_GIVEN)
+    for step in range(1, checks.integer("steps", header.get("steps"), 0, MAX_STEPS) + 1):
+        line = _line(file, _MAX_STEP_BYTES)
+        digest = _optional_text("hash", line.pop("hash", None))
+        for name, value in line.items():
+            if name not in _READERS:
+                raise BadValueError(f"step {step:,} has the unknown field {name!r:.40}.")
+            fields[name] = _READERS[name](f"{name} of step {step}", value)
+        if missing := _READERS.keys() - fields.keys():
+            raise BadValueError(f"the first step has no {min(missing)}.")
+        given = StepInput._make(fields[name] for name in StepInput._fields)
+        replay.frames.append(ReplayStep(given, fields["camera"], digest))
+    if file.read(1):  # reaching the end also makes gzip check its CRC
+        raise BadValueError("it has more steps than it says.")
+    return replay
+
+
+def _line(file: gzip.GzipFile, longest: int) -> dict[str, Any]:
+    text = file.readline(longest)
+    if not text.endswith(b"\n") or file.tell() > MAX_BYTES:
+        raise BadValueError("it ends early, or is too long.")
+    # Parsing makes an object of every value, so a long line must be mostly one string.
+    if sum(map(text.count, b",[{")) > _MAX_STEP_BYTES or not text.startswith(b"{"):
+        raise BadValueError(f"it has the line {text[:40]!r}.")
+    line: dict[str, Any] = json.loads(text)
+    return line
+
+
+def _saves(value: Any) -> dict[int, bytes]:
+    if not isinstance(value, dict):
+        raise BadValueError(f"saves must map steps to files, not {value!r:.40}.")
+    return {
+        int(step): base64.b64decode(_text("a save", save), validate=True)
+        for step, save in value.items()
+    }
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise BadValueError(f"{name} must be text, not {value!r:.40}.")
+    return value
+
+
+def _optional_text(name: str, value: Any) -> str | None:
+    return None if value is None else _text(name, value)
+
+
+def _keys(name: str, value: Any) -> frozenset[str]:
+    if not isinstance(value, list):
+        raise BadValueError(f"{name} must be a list of keys, not {value!r:.40}.")
+    return frozenset(map(_name, value))
+
+
+def _name(value: Any) -> str:
+    """Of a control or an action. Only the game knows which actions there are."""
+    if not isinstance(value, str) or not NAME.fullmatch(value):
+        raise BadValueError(f"{value!r:.40} is not the name of a key, button or action.")
+    return value
+
+
+def _tilts(name: str, value: Any) -> tuple[tuple[str, float], ...]:
+    if not isinstance(value, list) or not all(isinstance(each, list) for each in value):
+        raise BadValueError(f"{name} must be a list of names with amounts, not {value!r:.40}.")
+    return tuple((_name(control), checks.number(name, amount, 0, 1)) for control, amount in value)
+
+
+def _viewpoint(name: str, value: Any) -> Viewpoint:
+    if not isinstance(value, list) or len(value) != 3:
+        raise BadValueError(f"{name} must be a center, a zoom and a size, not {value!r:.40}.")
+    camera = Camera(*value)
+    return camera.center, camera.zoom, camera.size
+
+
+def _point(name: str, value: Any) -> Vec2:
+    """Zoomed far out, the cursor can be further away than any entity."""
+    if not isinstance(value, list) or len(value) != 2:
+        raise BadValueError(f"{name} must be a pair of numbers, not {value!r:.40}.")
+    return Vec2(*(_number(name, each) for each in value))
+
+
+def _number(name: str, value: Any) -> float:
+    return checks.number(name, value, -1e30, 1e30)
+
+
+_READERS: dict[str, Callable[[str, Any], Any]] = {
+    "down": _keys,
+    "pressed": _keys,
+    "released": _keys,
+    "mouse": _point,
+    "mouse_screen": _point,
+    "mouse_delta": _point,
+    "scroll": _number,
+    "tilts": _tilts,
+    "camera": _viewpoint,
+}

@@ -1,0 +1,150 @@
+"""Recording what a player does, and playing it back."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from ..engine.errors import BadValueError
+from ..scenes import quicksave
+from ..scenes.stack import Game, Scenes, is_open, stack_of
+from ..world import World
+from .file import MAX_STEPS, Replay, ReplayStep, write_replay
+
+HASHING_SHARE = 0.1  # of the game's time; a world that is slower to hash is hashed less often
+
+
+class Recorder:
+    """Steps a stack of scenes, and keeps the steps that led from its start to the present."""
+
+    def __init__(self, scenes: Scenes, demo: str | None = None, *, live: bool = True) -> None:
+        """One that is not `live` has no player to keep up with, and hashes every step."""
+        self._scenes, self._live = scenes, live
+        self._replay = Replay(scenes.top.state_hash(), demo)
+        self._arrival = 0  # the steps made up to the last change of scene or of its systems
+        self._beyond = 0  # steps made since the replay filled up
+        self._owed = 0.0  # seconds of hashing that later steps have yet to pay for
+        self._between_steps = True
+
+    def step(self) -> None:
+        world, frames, changes = self._scenes.top, self._replay.frames, self._scenes._changes
+        camera = (world.camera.center, world.camera.zoom, world.camera.size)
+        systems, self._between_steps = world._turns, False
+        try:
+            self._scenes.step()
+            self._between_steps = True
+        finally:  # a step that raises is the one that a bug report needs
+            if len(frames) < MAX_STEPS:
+                frames.append(ReplayStep(world.input._now, camera))
+            else:
+                self._beyond += 1
+        if changes != self._scenes._changes or systems is not world._turns:
+            self._arrival = self.place
+        self._owed -= HASHING_SHARE * world.dt
+        if self._owed <= 0 or not self._live:
+            start = time.perf_counter()
+            self._hash()
+            self._owed = time.perf_counter() - start
+
+    @property
+    def place(self) -> int:
+        """How many steps lead to the present."""
+        return len(self._replay.frames) + self._beyond
+
+    def undo(self, place: int) -> None:
+        """Forget the steps after the first `place`, as the game has."""
+        del self._replay.frames[place:]
+        self._beyond = max(0, place - MAX_STEPS)
+        self._arrival = min(self._arrival, place)
+
+    def loaded(self, save: bytes, was_on_top: World) -> None:
+        """The game has loaded `save`, which makes the steps since the last arrival needless.
+
+        Not so if the world that made them lives on, as a menu does beneath the loaded play.
+        """
+        if was_on_top is not self._scenes.top and is_open(was_on_top):
+            self._arrival = self.place
+        self._beyond = max(0, self._arrival - MAX_STEPS)
+        if not self._beyond:
+            del self._replay.frames[self._arrival :]
+            self._replay.saves[self._arrival] = save
+            if not self._arrival:
+                self._replay.hash = self._scenes.top.state_hash()
+            self._hash()
+
+    def write(self, path: Path) -> None:
+        try:
+            self._hash()
+        finally:
+            write_replay(self._replay, path)
+
+    def _hash(self) -> None:
+        frames = self._replay.frames
+        if frames and self._between_steps and not self._beyond and self._scenes:
+            frames[-1] = frames[-1]._replace(hash=self._scenes.top.state_hash())
+
+
+class Player:
+    """Steps a newly built game through a replay, and notes where it first departs from it."""
+
+    def __init__(self, game: Game | Scenes, recorded: Replay) -> None:
+        self.scenes = stack_of(game)
+        self._frames, self._saves = recorded.frames, recorded.saves
+        self.steps = 0
+        self._load_if_due()
+        self._agreed = 0  # the last step whose hash was the recorded one
+        self.differs_at = None if self.world.state_hash() == recorded.hash else 0
+
+    @property
+    def world(self) -> World:
+        return self.scenes._latest
+
+    @property
+    def finished(self) -> bool:
+        return self.steps == len(self._frames) or not self.scenes
+
+    def step(self) -> None:
+        world, frame = self.world, self._frames[self.steps]
+        center, zoom, world.camera.size = frame.camera  # first, as a resize can change the zoom
+        world.camera.center, world.camera.zoom = center, zoom
+        world.input._dictate(frame.input)
+        self.steps += 1
+        self.scenes.step()
+        self._load_if_due()
+        if self.differs_at is not None:
+            return
+        if not self.scenes:
+            if frame.hash is not None or self.steps < len(self._frames):
+                self.differs_at = self.steps
+        elif frame.hash is not None:
+            if self.world.state_hash() == frame.hash:
+                self._agreed = self.steps
+            else:
+                self.differs_at = self.steps
+
+    def verdict(self) -> str:
+        total = len(self._frames)
+        if self.differs_at is None:
+            return f"Played {self.steps:,} of {total:,} steps, and every hash matches."
+        if self.differs_at == 0:
+            return (
+                "The hash differs before the first step: this world is not the one recorded. "
+                "--game must name the first scene, the function that was given to run."
+            )
+        verdict = f"The hash first differs at step {self.differs_at:,} of {total:,}."
+        if self._agreed < self.differs_at - 1:
+            verdict += f" The last one recorded before it, at step {self._agreed:,}, matches."
+        return verdict
+
+    def _load_if_due(self) -> None:
+        if self.scenes and self.steps in self._saves:
+            _load(self.scenes, self._saves[self.steps])
+
+
+def _load(scenes: Scenes, save: bytes) -> None:
+    with tempfile.TemporaryDirectory(prefix="carom-") as folder:
+        path = Path(folder, "start")
+        path.write_bytes(save)
+        try:
+            quicksave.load(scenes, path)
+        except BadValueError as error:
+            raise BadValueError(f"The replay holds a damaged save. {error}") from error

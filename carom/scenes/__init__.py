@@ -1,0 +1,1 @@
+"""Worlds on a stack, and quick saves of them."""

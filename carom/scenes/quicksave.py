@@ -1,0 +1,93 @@
+"""A quick save: the play's save file, with a last block that says how to make its scene."""
+
+import ast
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from ..engine import checks
+from ..engine.errors import BadTypeError, BadValueError, SetupError
+from ..engine.state import archive, saves
+from .origins import BUILDERS, FIRST, Origin
+from .stack import MAX_SCENES, Scenes, made
+
+_MARK = b"carom scene\n"
+_LONGEST_ARGUMENTS = 10_000  # characters
+
+
+def save(scenes: Scenes, path: Path) -> None:
+    depth = scenes._play_depth()
+    if depth is None:
+        raise SetupError("There is no play here to save. Put @saveable on its scene's function.")
+    world, _, origin = scenes._stack[depth]
+    assert origin
+    if origin != FIRST and _arguments(origin) is None:
+        raise BadTypeError(
+            f"Cannot save {origin.function}, which was given {origin.arguments:.200}. A saveable "
+            "scene takes a few numbers, strings, and lists, tuples or dicts of them."
+        )
+    saves.save(world, world.snapshot(), path, _MARK + json.dumps([*origin, depth]).encode())
+
+
+def load(scenes: Scenes, path: Path) -> None:
+    """Put the saved scene on top, at the depth that it had. If that fails, nothing changes."""
+    with saves.explained(f"Cannot load {str(path)!r}"):
+        origin, depth = _scene_in(archive.unpack(archive.read(path))[1][-1])
+    stack = scenes._stack
+    # It takes the place of any lower scene from the same function, and leaves no gap beneath it.
+    alike = [at for at, each in enumerate(stack) if _is_alike(each.origin, origin)]
+    depth = min(depth, len(stack), *alike)
+    if depth < len(stack) and stack[depth].origin == origin:
+        with contextlib.suppress(SetupError):  # its systems have changed, but a new one may do
+            stack[depth].world.load(path)
+            return scenes._pop_to(depth + 1)
+    scene = scenes._first if origin == FIRST else lambda: _rebuilt(origin)
+    world = made(scene)
+    try:
+        world.load(path)
+    except BaseException:
+        if world is not scene:
+            world.close()
+        raise
+    scenes._put(depth, world, owned=world is not scene, origin=origin)
+
+
+def _is_alike(origin: Origin | None, saved: Origin) -> bool:
+    return origin is not None and origin.function == saved.function
+
+
+def _scene_in(block: memoryview) -> tuple[Origin, int]:
+    if block[: len(_MARK)] != _MARK:  # as `World.save` writes it
+        return FIRST, 0
+    try:
+        function, arguments, depth = json.loads(bytes(block[len(_MARK) :][: 1 << 18]))
+    except (TypeError, ValueError) as error:
+        raise BadValueError("It is damaged (its scene).") from error
+    depth = checks.integer("Its scene's depth", depth, 0, MAX_SCENES - 1)
+    return Origin(str(function), str(arguments)), depth
+
+
+def _arguments(origin: Origin) -> tuple[tuple[Any, ...], dict[str, Any]] | None:
+    """None unless they are plain values. Nothing in the text is run."""
+    if len(origin.arguments) <= _LONGEST_ARGUMENTS:
+        with contextlib.suppress(SyntaxError, TypeError, ValueError, RecursionError, MemoryError):
+            positional, named = ast.literal_eval(origin.arguments)
+            return tuple(positional), dict(named)
+    return None
+
+
+def _rebuilt(origin: Origin) -> Any:
+    build, arguments = BUILDERS.get(origin.function), _arguments(origin)
+    if build is None or arguments is None:
+        raise SetupError(
+            f"The save is of the scene {origin.function!r:.80}, which this game cannot make. "
+            "Define a function of that name, with @saveable above it."
+        )
+    try:
+        return build(*arguments[0], **arguments[1])
+    except Exception as error:  # the file may be from another version of the game
+        raise SetupError(
+            f"The saved scene {origin.function} could not be made from "
+            f"{origin.arguments:.200}: {error!r:.200}."
+        ) from error

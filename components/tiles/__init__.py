@@ -1,0 +1,1 @@
+"""Tile grids, and what their tiles mean."""

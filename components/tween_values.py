@@ -1,0 +1,118 @@
+"""The fields that a Tween can change, and their values as a few floats."""
+
+import dataclasses
+import inspect
+import math
+import numbers
+from collections.abc import Sized
+from functools import lru_cache
+from typing import Any
+
+from ..engine import checks, colors
+from ..engine.colors import Color, ColorField
+from ..engine.ecs.component import Component
+from ..engine.ecs.fields import Choice, Field, Flag, Integer, Reference
+from ..engine.errors import BadTypeError, BadValueError, suggest
+from ..engine.limits import MIN_SCALE
+from ..engine.state.registry import is_built_in
+from ..engine.vector import Vec2
+from .transform import Scale
+
+Parts = tuple[float, ...]
+SORTS = {1: "a number", 2: "a pair", 4: "a colour"}  # by the number of parts
+HUGE = 1e300  # the gap between two values, and an overshoot of it, stay finite
+
+
+def column_of(kind: type, name: str) -> Field[Any, Any] | None:
+    return kind._fields.get(name) if issubclass(kind, Component) else None
+
+
+def checked_field(kind: type, name: str) -> Field[Any, Any] | None:
+    """A plain object's attributes are only known once there is one to look at."""
+    if not isinstance(kind, type) or not isinstance(name, str):
+        raise BadTypeError(
+            "A Tween takes a type of component and the name of a field, as in "
+            f"Tween(Transform, 'angle', 3, 0.5), not {kind!r:.60} and {name!r:.60}."
+        )
+    column = column_of(kind, name)
+    if column is None and issubclass(kind, Component):
+        settable = [each for each in dir(kind) if getattr(getattr(kind, each), "fset", None)]
+        if name not in settable:
+            raise _no_field(kind, name, [*kind._fields, *settable])
+    elif column is None and (names := _attributes(kind)) and name not in names:
+        raise _no_field(kind, name, sorted(names))
+    if isinstance(column, Flag | Choice | Reference):
+        raise BadTypeError(f"{column.label} has no values in between. Set it when a Timer fires.")
+    return column
+
+
+def read_field(component: object, name: str) -> Any:
+    if not hasattr(component, name):
+        raise _no_field(type(component), name, dir(component))
+    return getattr(component, name)
+
+
+def write_field(component: object, name: str, parts: Parts) -> None:
+    value = value_of(_storable(parts, column_of(type(component), name)))
+    try:
+        setattr(component, name, value)
+    except AttributeError as error:
+        raise BadTypeError(
+            f"{type(component).__name__}.{name} cannot be written ({error}). Tween a field that "
+            "can, on a class that is not frozen."
+        ) from error
+
+
+@lru_cache(256)
+def _attributes(kind: type) -> frozenset[str]:
+    """Of one of carom's classes, or a dataclass with no code to add more. Otherwise none."""
+    if is_built_in(kind):
+        return frozenset([*dir(kind), *inspect.signature(kind).parameters])
+    if dataclasses.is_dataclass(kind) and not hasattr(kind, "__post_init__"):
+        return frozenset([*dir(kind), *(each.name for each in dataclasses.fields(kind))])
+    return frozenset()
+
+
+def _no_field(kind: type, name: str, names: list[str]) -> BadValueError:
+    public = [each for each in names if not each.startswith("_")]
+    return BadValueError(f"{kind.__name__} has no field {name!r} to tween. {suggest(name, public)}")
+
+
+def parts_of(label: str, value: Any, column: Field[Any, Any] | None) -> Parts:
+    if isinstance(column, Scale):  # which may start or end at 0, unlike the field itself
+        pair = (value, value) if isinstance(value, numbers.Real) else value
+        return tuple(checks.vector(label, pair, column.low, column.high))
+    if column is not None:
+        value = column.decode(tuple(column.encode(value)))
+    if isinstance(value, str) or (isinstance(value, Sized) and len(value) in (3, 4)):
+        return tuple(colors.color(label, value))
+    if isinstance(value, Sized):
+        return tuple(checks.vector(label, value, -HUGE, HUGE))
+    return (checks.number(label, value, -HUGE, HUGE),)
+
+
+def between(start: Parts, end: Parts, along: float) -> Parts:
+    if len(start) == 4:  # an invisible end has no hue, so a fade does not pass through black
+        start = start if start[3] else (*end[:3], 0)
+        end = end if end[3] else (*start[:3], 0)
+    return tuple([a + (b - a) * along for a, b in zip(start, end, strict=True)])
+
+
+def _storable(parts: Parts, column: Field[Any, Any] | None) -> Parts:
+    """The nearest that the field can hold: some eases overshoot."""
+    if column is None or isinstance(column, ColorField):
+        return parts
+    low, high = column.low, column.high
+    if isinstance(column, Scale) and min(map(abs, parts)) < MIN_SCALE:
+        parts = tuple(math.copysign(max(abs(part), MIN_SCALE), part) for part in parts)
+    elif isinstance(column, Integer):
+        parts = tuple(map(round, parts))
+    if low <= min(parts) and max(parts) <= high:
+        return parts
+    return tuple(min(max(part, low), high) for part in parts)
+
+
+def value_of(parts: Parts) -> float | Vec2 | Color:
+    if len(parts) == 4:
+        return Color(*[0 if part < 0 else 255 if part > 255 else round(part) for part in parts])
+    return Vec2(*parts) if len(parts) == 2 else parts[0]

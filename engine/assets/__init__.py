@@ -1,0 +1,1 @@
+"""Pictures, fonts and sounds as files. Nothing here needs OpenGL or a device."""

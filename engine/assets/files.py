@@ -1,0 +1,45 @@
+"""QueryHit a game's pictures and sounds."""
+
+import os
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..errors import CaromError, suggest
+
+RESOURCES = ":resources:"
+
+
+class MissingFileError(CaromError, FileNotFoundError):
+    """A picture's or a sound's file is not there."""
+
+
+def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:
+    """The file that a path or a ":resources:" name stands for. `sort` names it in an error."""
+    text = os.fsdecode(name)
+    path = Path(text)
+    if text.startswith(RESOURCES):
+        inside = text.removeprefix(RESOURCES).lstrip("/")
+        path = _bundled() / ("system" if inside.startswith("fonts/") else "assets") / inside
+    if not os.path.isfile(path):
+        raise MissingFileError(f"There is no {sort} file {text!r}. {_nearest(path)}".strip())
+    return path
+
+
+@cache
+def _bundled() -> Path:
+    """Found without importing arcade, which fails where there is no OpenGL."""
+    spec = find_spec("arcade")
+    if spec is None or spec.origin is None:
+        raise MissingFileError(f"{RESOURCES!r} names need arcade. Run pip install arcade.")
+    return Path(spec.origin).parent / "resources"
+
+
+def _nearest(path: Path) -> str:
+    """A suggestion for the first part of `path` that is not there."""
+    for part in (path, *path.parents):
+        try:
+            return suggest(part.name, sorted(os.listdir(part.parent)))
+        except (OSError, ValueError):
+            continue
+    return ""

@@ -1,0 +1,89 @@
+"""A character's shape and the convex pieces near it, as the stages of one step share them."""
+
+from ..geometry.separation import Vertex
+from ..geometry.shape_cast import Piece
+from ..jit import Record, array_at, kernel
+from ..vector import Vec2
+
+ROUNDING = 2e-5  # m. The least radius of a corner; a box's own is under half this deep in a slope.
+SLACK = 1e-7  # m. The shape is cast this much smaller, so it fits a gap of just its own size.
+FLUSH = 4  # slacks. Lengths that differ by less count as equal: each cast may stop one short.
+FEELER = 100  # slacks. A cast this long finds what the figure rests against, and nothing else.
+
+
+class Obstacle(Record):
+    """A convex piece of a body or a tile."""
+
+    entity: int
+    slot: int
+    first: int  # its vertices, which are in the world
+    end: int
+    radius: float
+    low: Vec2  # this and `high`: the corners of its box
+    high: Vec2
+    origin: Vec2  # this and `rotation`: where its entity is
+    rotation: Vec2
+    one_way: bool
+    kind: int  # as a body's; tiles are static
+    velocity: Vec2
+    surface_speed: float
+    shove: Vec2  # the change of velocity that the character would give it, if strong enough
+
+
+class CharacterCollider(Record):
+    """Not state: figures are made afresh each step. The shape is measured from its position.
+
+    Arrays go by address, as passing them to every kernel takes seconds longer to compile.
+    """
+
+    slot: int
+    radius: float
+    low: Vec2  # this and `high`: the corners of its box
+    high: Vec2
+    feet: float  # the height of its lowest point
+    up: Vec2
+    right: Vec2  # the way that it runs
+    gravity: float
+    level: float  # the cosine of the steepest slope that it can stand on
+    step_height: float
+    slack: float
+    dropping: bool
+    ground: int  # the entity that it started the step on
+    forced: bool  # something is pushing it, so dynamic bodies in the way must yield
+    carry: Vec2  # how far its ground has moved
+    pushed: Vec2  # how far it was moved out of overlaps
+    underfoot: int  # the obstacle that it ends the step on, or -1
+    obstacles_address: int
+    obstacle_count: int
+    vertices_address: int  # its own, as many again for scratch space, then the obstacles'
+    corners: int  # how many are its own
+
+
+_obstacles_at = array_at(Obstacle)
+_vertices_at = array_at(Vertex)
+
+
+@kernel
+def obstacle_at(figure: CharacterCollider, index: int) -> Obstacle:
+    obstacle: Obstacle = _obstacles_at(figure.obstacles_address, figure.obstacle_count)[index]
+    return obstacle
+
+
+@kernel
+def _piece(figure: CharacterCollider, first: int, end: int, radius: float) -> Piece:
+    return Piece(_vertices_at(figure.vertices_address, end)[first:], radius)
+
+
+@kernel
+def piece_of(figure: CharacterCollider, obstacle: Obstacle) -> Piece:
+    return _piece(figure, obstacle.first, obstacle.end, obstacle.radius)
+
+
+@kernel
+def own_piece(figure: CharacterCollider, growth: float) -> Piece:
+    return Piece(_vertices_at(figure.vertices_address, figure.corners), figure.radius + growth)
+
+
+@kernel
+def spare_piece(figure: CharacterCollider) -> Piece:
+    return _piece(figure, figure.corners, 2 * figure.corners, figure.radius)

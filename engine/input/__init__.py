@@ -1,0 +1,1 @@
+"""Input as data, with no device."""

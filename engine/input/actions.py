@@ -1,0 +1,81 @@
+"""Names of a game's own, such as "jump", for groups of keys and buttons."""
+
+import re
+from collections.abc import Mapping
+
+from ..errors import BadTypeError, BadValueError, LimitError
+from .controls import ANY_PAD, CONTROLS, unknown_name
+
+MAX_ACTIONS = 128
+NAME = re.compile(r"[A-Za-z0-9_]{1,40}")  # of a control or an action
+
+
+class Actions:
+    """The game's bindings, and built-in ones that make "pad_a" the A of any controller."""
+
+    def __init__(self) -> None:
+        self.bound: dict[str, tuple[str, ...]] = {}  # as the game gave them
+        self._own: set[str] = set()  # the others came from another scene
+        # Down to single controls. Each is also in its own group, so that a test can press it.
+        self._groups = {name: (name, *controls) for name, controls in ANY_PAD.items()}
+
+    def bind(self, action: str, controls: tuple[str, ...]) -> None:
+        if not isinstance(action, str):
+            raise BadTypeError(f"An action goes by a name, such as 'jump', not {action!r:.80}.")
+        if not NAME.fullmatch(action):
+            raise BadValueError(
+                f"An action's name is 1 to 40 letters, digits and underscores, not {action!r:.80}."
+            )
+        if action in CONTROLS or action in ANY_PAD:
+            raise BadValueError(
+                f"{action!r} is the name of a key or button. Call the action 'go_{action}'."
+            )
+        if action not in self.bound and len(self.bound) == MAX_ACTIONS:
+            raise LimitError(f"A world has at most {MAX_ACTIONS} actions.")
+        for name in controls:
+            if not isinstance(name, str) or not (name in CONTROLS or name in ANY_PAD):
+                if isinstance(name, str) and name in self.bound:
+                    raise BadValueError(f"{name!r} is an action. Bind {action!r} to its keys.")
+                raise unknown_name(name, (*ANY_PAD, *sorted(CONTROLS)))
+        self._own.add(action)
+        self._set(action, controls)
+
+    def inherit(self, other: "Actions") -> None:
+        for action, controls in other.bound.items():
+            if action not in self._own and (action in self.bound or len(self.bound) < MAX_ACTIONS):
+                self._set(action, controls)
+
+    def _set(self, action: str, controls: tuple[str, ...]) -> None:
+        self.bound[action] = controls
+        members = (each for name in controls for each in self._groups.get(name, (name,)))
+        self._groups[action] = (action, *members)
+
+    def checked(self, name: str) -> str:
+        if not isinstance(name, str) or not (name in CONTROLS or name in self._groups):
+            raise unknown_name(name, (*self.bound, *ANY_PAD, *sorted(CONTROLS)))
+        return name
+
+    def resolve(
+        self, down: set[str], pressed: set[str], released: set[str]
+    ) -> tuple[set[str], set[str], set[str]]:
+        """Add the actions. One goes down with its first control, and comes up with its last."""
+        now_down, still_down = self._with_actions(down), self._with_actions(down - pressed)
+        return (
+            now_down,
+            self._with_actions(pressed) - still_down,
+            self._with_actions(released) - now_down,
+        )
+
+    def strengths(
+        self, down: set[str], tilts: Mapping[str, float]
+    ) -> tuple[tuple[str, float], ...]:
+        """Of each name that one of `tilts` is part of. An action is as strong as its strongest."""
+        amounts = dict.fromkeys(down, 1.0) | dict(tilts)
+        return tuple(
+            (name, max(amounts.get(each, 0.0) for each in self._groups.get(name, (name,))))
+            for name in sorted(self._with_actions(set(tilts)))
+        )
+
+    def _with_actions(self, controls: set[str]) -> set[str]:
+        groups = self._groups.items() if controls else ()
+        return controls | {action for action, group in groups if not controls.isdisjoint(group)}

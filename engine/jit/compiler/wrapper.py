@@ -1,0 +1,142 @@
+"""The function through which Python calls an entry.
+
+numba's own needs numba at run time, and takes several times as long to compile and to call. This
+one reads arrays and tuples in place, and uses only CPython's stable interface.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from ..loader import ERROR_SYMBOLS
+from .simd_types import VectorType
+from .spans import SpanType
+
+_BYTE, _INT, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+_POINTER = _BYTE.as_pointer()
+
+# Offsets in bytes: object.h, tupleobject.h, and PyArrayObject_fields in numpy's ndarraytypes.h.
+_HEAD = object.__basicsize__
+_TYPE, _TUPLE_ITEMS = _HEAD - 8, tuple.__basicsize__
+_DATA, _AXES, _SHAPE, _STRIDES, _FLAGS = (_HEAD + 8 * word for word in (0, 1, 2, 3, 6))
+_CONTIGUOUS = 1  # NPY_ARRAY_C_CONTIGUOUS
+
+
+def add_doorway(module: Any, symbol: str, entry: Any) -> None:
+    """Define `symbol` as a METH_FASTCALL function, whose `self` is the type of numpy's arrays."""
+    function = ir.Function(
+        module, ir.FunctionType(_POINTER, [_POINTER, _POINTER, _WORD]), name=symbol
+    )
+    _Doorway(function, entry.target_context).call(entry)
+
+
+class _Doorway:
+    def __init__(self, function: Any, context: Any) -> None:
+        self.function, self.context = function, context
+        self.builder = ir.IRBuilder(function.append_basic_block())
+        self.misfit = self._raising(TypeError, "was given the wrong arguments")
+
+    def call(self, entry: Any) -> None:
+        builder, context, signature = self.builder, self.context, entry.signature
+        _, given, count = self.function.args
+        values = self._read_all(signature.args, given, 0, count)
+        with builder.if_then(cgutils.is_not_null(builder, self._python("PyErr_Occurred"))):
+            builder.ret(_POINTER(None))
+        callee = context.declare_function(builder.module, entry.fndesc)
+        status, result = context.call_conv.call_function(
+            builder, callee, signature.return_type, signature.args, values
+        )
+        self._require(status.is_ok, self._raising(IndexError, "went out of bounds"))
+        form, parts = self._describe(signature.return_type, result)
+        builder.ret(self._python("Py_BuildValue", self._text(form), more=parts))
+
+    def _read_all(self, kinds: Any, holder: Any, offset: int, count: Any) -> list[Any]:
+        self._require(self.builder.icmp_signed("==", count, _WORD(len(kinds))), self.misfit)
+        return [
+            self._read(kind, self._load(holder, offset + 8 * at, _POINTER))
+            for at, kind in enumerate(kinds)
+        ]
+
+    def _read(self, kind: Any, value: Any) -> Any:
+        """A number that cannot be read leaves Python's own error set."""
+        builder = self.builder
+        if isinstance(kind, SpanType):
+            return self._read_array(kind, value)
+        if isinstance(kind, VectorType):
+            return cgutils.make_anonymous_struct(
+                builder, self._read_tuple([kind.element] * 2, value)
+            )
+        if isinstance(kind, types.BaseTuple):
+            return self.context.make_tuple(builder, kind, self._read_tuple(kind.types, value))
+        if kind == types.boolean:
+            return cgutils.is_true(builder, self._python("PyObject_IsTrue", value, result=_INT))
+        if kind == types.float64:
+            return self._python("PyFloat_AsDouble", value, result=_DOUBLE)
+        assert kind == types.int64, f"an entry cannot take {kind}"
+        return self._python("PyLong_AsLongLong", value, result=_WORD)
+
+    def _read_tuple(self, kinds: Any, value: Any) -> list[Any]:
+        count = self._python("PyTuple_Size", value, result=_WORD)  # -1 if it is no tuple
+        return self._read_all(kinds, value, _TUPLE_ITEMS, count)
+
+    def _read_array(self, kind: SpanType, array: Any) -> Any:
+        builder, element = self.builder, self.context.get_data_type(kind.element)
+        given = self._load(array, _TYPE, _POINTER)
+        self._require(builder.icmp_unsigned("==", given, self.function.args[0]), self.misfit)
+        self._require(cgutils.is_true(builder, self._load(array, _AXES, _INT)), self.misfit)
+        count, stride = (
+            self._load(self._load(array, axes, _POINTER), 0, _WORD) for axes in (_SHAPE, _STRIDES)
+        )
+        packed = builder.and_(self._load(array, _FLAGS, _INT), _INT(_CONTIGUOUS))
+        fits = builder.or_(  # numpy gives a single row any stride
+            builder.icmp_signed("==", stride, _WORD(self.context.get_abi_sizeof(element))),
+            builder.icmp_signed("<=", count, _WORD(1)),
+        )
+        self._require(builder.and_(cgutils.is_true(builder, packed), fits), self.misfit)
+        start = self._load(array, _DATA, element.as_pointer())
+        return cgutils.make_anonymous_struct(builder, [start, count])
+
+    def _describe(self, kind: Any, value: Any) -> tuple[str, list[Any]]:
+        """A result as `Py_BuildValue` takes it. A Vec2 or a NamedTuple becomes a plain tuple."""
+        builder = self.builder
+        if isinstance(kind, VectorType | types.BaseTuple):
+            kinds = [kind.element] * 2 if isinstance(kind, VectorType) else kind.types
+            members = cgutils.unpack_tuple(builder, value, len(kinds))
+            forms, parts = zip(*map(self._describe, kinds, members), strict=True)
+            return f"({''.join(forms)})", [part for each in parts for part in each]
+        if kind == types.none:
+            return "", []
+        if isinstance(kind, types.Boolean):
+            return "N", [self._python("PyBool_FromLong", builder.zext(value, _WORD))]
+        whole = isinstance(kind, types.Integer)
+        widened = self.context.cast(builder, value, kind, types.int64 if whole else types.float64)
+        return "L" if whole else "d", [widened]
+
+    def _require(self, condition: Any, otherwise: Any) -> None:
+        onward = self.function.append_basic_block()
+        self.builder.cbranch(condition, onward, otherwise).set_weights([99, 1])
+        self.builder.position_at_end(onward)
+
+    def _raising(self, error: type[Exception], what: str) -> Any:
+        block = self.function.append_basic_block()
+        with self.builder.goto_block(block):
+            kind = ir.GlobalVariable(self.builder.module, _BYTE, ERROR_SYMBOLS[error])
+            message = self._text(f"the kernel {self.function.name} {what}")
+            self._python("PyErr_SetString", kind, message, result=ir.VoidType())
+            self.builder.ret(_POINTER(None))
+        return block
+
+    def _load(self, holder: Any, offset: int, kind: Any) -> Any:
+        place = self.builder.gep(holder, [_WORD(offset)])
+        return self.builder.load(self.builder.bitcast(place, kind.as_pointer()))
+
+    def _text(self, text: str) -> Any:
+        return self.context.insert_const_string(self.builder.module, text)
+
+    def _python(self, name: str, *arguments: Any, result: Any = _POINTER, more: Any = None) -> Any:
+        """Call CPython. `more` is for a function that takes any number of arguments."""
+        kind = ir.FunctionType(result, [each.type for each in arguments], var_arg=more is not None)
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, [*arguments, *(more or ())])

@@ -1,0 +1,79 @@
+"""Particles as rows: how they are born and how they move. Arithmetic alone, so replays agree."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..jit import Rows
+from .rotations import cosines_and_sines, rotated
+
+MAX_PARTICLES = 1_000_000
+MAX_LIFETIME = 3600  # seconds
+
+# The settings that a particle takes from its emitter as they are.
+_INHERITED: list[Any] = [
+    ("gravity", float, 2),
+    ("drag", float),
+    ("end_scale", np.float32),
+    ("softness", np.float32),
+    ("glow", np.float32),
+    ("color", np.uint32),
+    ("end_color", np.uint32),
+    ("layer", np.int32),
+]
+PARTICLE = np.dtype(
+    [
+        ("position", float, 2),
+        ("velocity", float, 2),
+        ("age", float),
+        ("lifetime", float),
+        ("size", float),
+        *_INHERITED,
+    ]
+)
+_DRAWS = 6  # random numbers for each particle
+
+
+def born(settings: Rows, poses: Rows, seed: int, first: int) -> Rows:
+    """A particle for each row of emitter `settings` and `poses`, numbered from `first`."""
+    particles = np.zeros(len(settings), PARTICLE)
+    for name, *_ in _INHERITED:
+        particles[name] = settings[name]
+    draws = _uniform(seed, first * _DRAWS, len(settings) * _DRAWS).reshape(-1, _DRAWS).T
+    size, speed, lifetime = 1 + settings["variation"] * (2 * draws[:3] - 1)
+    aim, bearing, reach = draws[3:]
+    particles["size"] = settings["size"] * size
+    particles["lifetime"] = settings["lifetime"] * lifetime
+    heading = settings["direction"] + settings["spread"] * (aim - 0.5)
+    # The square root spreads them evenly over the disc, and is exact on every CPU.
+    lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(reach)))
+    ways = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
+    launch, scatter = (ways * lengths).T.reshape(2, -1, 2)
+    particles["velocity"] = rotated(launch * np.sign(poses["scale"]), poses["angle"])
+    particles["position"] = poses["position"] + scatter
+    return particles
+
+
+def advance(particles: Rows, seconds: float | Rows) -> None:
+    """The trapezoid rule, which is exact without drag, and stable with any."""
+    kept = 1 / (1 + particles["drag"] * seconds)
+    for axis in (0, 1):
+        velocity = particles["velocity"][:, axis]
+        after = (velocity + particles["gravity"][:, axis] * seconds) * kept
+        particles["position"][:, axis] += (velocity + after) * (seconds / 2)
+        velocity[:] = after
+    particles["age"] += seconds
+
+
+def _uniform(seed: int, first: int, count: int) -> Rows:
+    """Part of a stream of numbers between 0 and 1: SplitMix64 (Steele, Lea and Flood, 2014).
+
+    It can start anywhere, so one count is all its state, and no release of numpy can change it.
+    """
+    bits = (np.arange(count, dtype=np.uint64) + np.uint64((first + 1) % 2**64)) * 0x9E3779B97F4A7C15
+    bits += np.uint64(seed % 2**64)
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
+    fractions: Rows = (((bits ^ (bits >> 31)) >> 12) + 0.5) * 2.0**-52
+    return fractions

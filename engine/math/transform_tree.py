@@ -1,0 +1,74 @@
+"""Poses composed down many trees at once.
+
+Each pass joins every node's stretch of ancestors to the stretch above it, which doubles its length
+(Wyllie's pointer jumping). A chain of a million takes twenty passes, and a flat tree none.
+"""
+
+import numpy as np
+
+from ..jit import Rows
+from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MIN_SCALE
+from .rotations import rotated
+
+_FAR_SCALE = 1e150  # the product of two such is still a float
+
+
+class TransformTree:
+    """`above` holds each node's parent node, or -1 where the parent is a root, which is no node."""
+
+    def __init__(self, above: Rows) -> None:
+        # Among the nodes followed by each one's root.
+        self._parents = np.where(above >= 0, above, len(above) + np.arange(len(above)))
+        self._passes: list[tuple[Rows, Rows]] = []
+        self.tops = np.arange(len(above))  # each node's highest ancestor among the nodes
+        nodes, reach = np.flatnonzero(above >= 0), above.copy()
+        for _ in range(len(above).bit_length()):
+            if not len(nodes):
+                break
+            ancestors = reach[nodes]
+            self._passes.append((nodes, ancestors))
+            self.tops[nodes], reach[nodes] = self.tops[ancestors], reach[ancestors]
+            nodes = nodes[reach[nodes] >= 0]
+        self.rootless = nodes  # in a cycle, or below one
+
+    def compose(self, roots: Rows, offsets: Rows) -> tuple[Rows, Rows, Rows]:
+        """Position, angle and scale, from each node's root's pose and its offset from its parent.
+
+        Composing is not associative where scales are uneven, but each of the three is a running
+        product or sum once the one before is known. Results are held within their limits.
+        """
+        scale = offsets["scale"].copy()
+        for factors in () if (scale == 1).all() else scale.T:
+            for nodes, ancestors in self._passes:
+                product = factors[nodes] * factors[ancestors]
+                factors[nodes] = _sized(product, 1 / _FAR_SCALE, _FAR_SCALE)
+        scale = _sized(scale * roots["scale"], MIN_SCALE, MAX_SCALE)
+        stretch = self._of_parents(scale, roots["scale"])
+        turns = offsets["angle"] * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
+        angle = _held(roots["angle"] + self._summed(turns), -MAX_ANGLE, MAX_ANGLE)
+        arms = rotated(offsets["position"] * stretch, self._of_parents(angle, roots["angle"]))
+        self._summed(arms[:, 0])
+        self._summed(arms[:, 1])
+        return _held(roots["position"] + arms, -MAX_COORDINATE, MAX_COORDINATE), angle, scale
+
+    def _summed(self, values: Rows) -> Rows:
+        """Done in place."""
+        for nodes, ancestors in self._passes:
+            values[nodes] += values[ancestors]
+        return values
+
+    def _of_parents(self, of_nodes: Rows, of_roots: Rows) -> Rows:
+        if not self._passes:
+            return of_roots
+        return np.concatenate((of_nodes, of_roots)).take(self._parents, axis=0)
+
+
+def _sized(factors: Rows, low: float, high: float) -> Rows:
+    held: Rows = np.copysign(_held(np.abs(factors), low, high), factors)
+    return held
+
+
+def _held(values: Rows, low: float, high: float) -> Rows:
+    """`clip`, which is several times slower to start."""
+    held: Rows = np.minimum(np.maximum(values, low), high)
+    return held

@@ -1,0 +1,1 @@
+"""Points that fly through tiles and among shapes."""

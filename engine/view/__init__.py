@@ -1,0 +1,1 @@
+"""The camera and debug marks, as data."""

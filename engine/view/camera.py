@@ -1,0 +1,143 @@
+"""The one place where screen coordinates exist."""
+
+from collections.abc import Sequence
+
+from .. import checks
+from ..errors import BadValueError
+from ..vector import Vec2, VectorLike
+from .shake import Shake
+
+MIN_ZOOM, MAX_ZOOM = 1e-9, 1e9  # pixels a unit
+MAX_SIZE = 16384  # pixels a side; the largest framebuffer that common drivers make
+
+
+class Camera:
+    """A view of the world, `size` pixels across with `center` in the middle.
+
+    `zoom` is pixels a unit. Pixels are the window's, whatever the display's density, counted from
+    its lower left corner with y up.
+    """
+
+    __slots__ = ("_center", "_clipped", "_cuts", "_framed", "_growth", "_shake", "_size", "_zoom")
+    _size: tuple[int, int]
+
+    def __init__(
+        self, center: VectorLike = (0, 0), zoom: float = 40, size: Sequence[int] = (1280, 720)
+    ) -> None:
+        self._framed: Vec2 | None = None  # the width and height that `frame` was given
+        self._clipped = False
+        self._growth = 1.0  # how much changes of size have scaled a framed picture
+        self._cuts = 0  # jumps so far, which drawing does not blend across
+        self._shake = Shake()
+        self.center, self.zoom, self.size = center, zoom, size
+
+    def __repr__(self) -> str:
+        return f"Camera(center={tuple(self._center)}, zoom={self._zoom}, size={self._size})"
+
+    @property
+    def center(self) -> Vec2:
+        """The point of the world in the middle of the view."""
+        return self._center
+
+    @center.setter
+    def center(self, value: VectorLike) -> None:
+        self._center = checks.vector("Camera.center", value)
+
+    @property
+    def zoom(self) -> float:
+        """Pixels a unit. A world's own camera starts at 40 pixels a metre."""
+        return self._zoom
+
+    @zoom.setter
+    def zoom(self, value: float) -> None:
+        self._zoom = checks.number("Camera.zoom", value, MIN_ZOOM, MAX_ZOOM)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height. `run` opens its window at this size, and then keeps it up to date."""
+        return self._size
+
+    @size.setter
+    def size(self, value: Sequence[int]) -> None:
+        checks.vector("Camera.size", value)
+        width, height = (checks.integer("Camera.size", side, 1, MAX_SIZE) for side in value)
+        if self._framed is not None:
+            growth = _fit(self._framed, (width, height)) / _fit(self._framed, self._size)
+            self._zoom = _limited(self._zoom * growth)
+            self._growth *= growth
+        self._size = (width, height)
+
+    @property
+    def bounds(self) -> tuple[Vec2, Vec2]:
+        """The lower left and upper right corners of the view, in the world."""
+        bars = self._bars
+        return self.to_world(bars), self.to_world(Vec2(*self._size) - bars)
+
+    def to_world(self, pixel: VectorLike) -> Vec2:
+        """The point of the world that is under `pixel`."""
+        return self._center + (checks.vector("pixel", pixel) - self._middle) / self._zoom
+
+    def to_screen(self, point: VectorLike) -> Vec2:
+        """The pixel at which a point of the world appears."""
+        return self._middle + (checks.vector("point", point) - self._center) * self._zoom
+
+    def pan(self, pixels: VectorLike) -> None:
+        """Slide the picture by `pixels`, as a hand dragging it would."""
+        self.center = self._center - checks.vector("pixels", pixels) / self._zoom
+
+    def zoom_by(self, factor: float, about: VectorLike | None = None) -> None:
+        """Magnify by `factor`. What is under the pixel `about`, or in the middle, stays there."""
+        zoom = _limited(self._zoom * checks.positive("factor", factor, checks.LARGEST))
+        if about is not None:
+            offset = checks.vector("about", about) - self._middle
+            self.center = self._center + offset * (1 / self._zoom - 1 / zoom)
+        self._zoom = zoom
+
+    def frame(self, corner: VectorLike, opposite: VectorLike, *, clip: bool = False) -> None:
+        """Show the whole of a rectangle of the world, as large as fits.
+
+        From then on a change of `size` scales the picture, instead of showing more or less.
+        With `clip`, black bars cover what a window of another shape would show beyond it.
+        """
+        clip = checks.flag("clip", clip)
+        a, b = checks.vector("corner", corner), checks.vector("opposite", opposite)
+        extent = Vec2(abs(b.x - a.x), abs(b.y - a.y))
+        if min(extent) < 1 / MAX_ZOOM:
+            raise BadValueError(
+                f"The rectangle from {tuple(a)} to {tuple(b)} has no area. Give opposite corners."
+            )
+        self._center, self._zoom = (a + b) / 2, _limited(_fit(extent, self._size))
+        self._framed, self._clipped = extent, clip
+
+    def shake(self, pixels: float = 12, seconds: float = 0.4) -> None:
+        """Jolt the picture by up to `pixels` along each axis, dying away over `seconds`.
+
+        Only drawing sees it: `center`, `to_world` and the mouse do not move.
+        """
+        self._shake.begin(
+            checks.number("pixels", pixels, 0, MAX_SIZE), checks.number("seconds", seconds, 0, 1e9)
+        )
+
+    @property
+    def _shown_center(self) -> Vec2:
+        return self._center + self._shake.offset / self._zoom if self._shake.going else self._center
+
+    @property
+    def _bars(self) -> Vec2:
+        """The pixels that clipping covers at each side, and above and below."""
+        if self._framed is None or not self._clipped:
+            return Vec2()
+        return self._middle - self._framed * (_fit(self._framed, self._size) / 2)
+
+    @property
+    def _middle(self) -> Vec2:
+        return Vec2(*self._size) / 2
+
+
+def _fit(extent: Vec2, size: tuple[int, int]) -> float:
+    """The largest zoom at which `extent` fits in `size`."""
+    return min(size[0] / extent.x, size[1] / extent.y)
+
+
+def _limited(zoom: float) -> float:
+    return min(max(zoom, MIN_ZOOM), MAX_ZOOM)

@@ -1,0 +1,93 @@
+"""A camera that keeps up with the action."""
+
+import math
+from collections.abc import Sequence
+
+from ...components.camera_target import CameraTarget
+from ...components.transform import Transform, Velocity
+from ...engine import checks
+from ...engine.ecs.system import System
+from ...engine.errors import BadValueError
+from ...engine.limits import MAX_COORDINATE
+from ...engine.vector import Vec2, VectorLike
+
+
+class CameraFollow(System):
+    """Keeps the camera on the entity with a CameraTarget, or in the middle of several.
+
+    The camera trails a moving target by about `smoothing` seconds, and aims where its Velocity
+    will take it in `look_ahead` seconds. It stays still while that point is in the `dead_zone`,
+    a width and height in world units. The view keeps inside `bounds`, two opposite corners.
+    Put it after the systems that move things.
+    """
+
+    def __init__(
+        self,
+        smoothing: float = 0.15,
+        *,
+        bounds: Sequence[VectorLike] | None = None,
+        dead_zone: VectorLike = (0, 0),
+        look_ahead: float = 0,
+    ) -> None:
+        self._smoothing = checks.number("smoothing", smoothing, 0, 1e3)
+        self._slack = checks.vector("dead_zone", dead_zone, 0) / 2
+        self._look_ahead = checks.number("look_ahead", look_ahead, 0, 1e3)
+        self.bounds = bounds
+        self._snapping = True
+
+    @property
+    def bounds(self) -> tuple[Vec2, Vec2] | None:
+        """The lower left and upper right corners that the view keeps inside, or None."""
+        return self._bounds
+
+    @bounds.setter
+    def bounds(self, corners: Sequence[VectorLike] | None) -> None:
+        self._bounds = None if corners is None else _rectangle(corners)
+
+    def snap(self) -> None:
+        """Jump to the target on the next step, as after a teleport. The first step always does."""
+        self._snapping = True
+
+    def process(self, dt: float) -> None:
+        center, aim = self.world.camera.center, self._aim()
+        if aim is not None and self._snapping:
+            center, self._snapping = aim, False
+            self.world.camera._cuts += 1
+        elif aim is not None:
+            goal = self._inside(_clamp(center, aim - self._slack, aim + self._slack))
+            left = math.exp(-dt / self._smoothing) if self._smoothing else 0
+            center = goal + (center - goal) * left
+        reach = Vec2(MAX_COORDINATE, MAX_COORDINATE)
+        self.world.camera.center = _clamp(self._inside(center), -reach, reach)
+
+    def _aim(self) -> Vec2 | None:
+        """The middle of the box around the targets, so that a crowd does not outvote a stray."""
+        self.world._storage.check(CameraTarget)
+        points = []
+        for entity, target, transform in self.world.query(CameraTarget, Transform):
+            velocity = self.world.try_get(entity, Velocity)
+            lead = velocity.linear * self._look_ahead if velocity else Vec2()
+            points.append(transform.position + target.offset + lead)
+        if not points:
+            return None
+        return Vec2(*((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True)))
+
+    def _inside(self, center: Vec2) -> Vec2:
+        if self._bounds is None:
+            return center
+        camera, (low, high) = self.world.camera, self._bounds
+        half = (camera._middle - camera._bars) / camera.zoom
+        return _clamp(center, low + half, high - half)
+
+
+def _clamp(point: Vec2, low: Vec2, high: Vec2) -> Vec2:
+    """Along an axis with no room, the middle."""
+    axes = zip(point, low, high, strict=True)
+    return Vec2(*(min(max(at, a), b) if a <= b else (a + b) / 2 for at, a, b in axes))
+
+
+def _rectangle(corners: Sequence[VectorLike]) -> tuple[Vec2, Vec2]:
+    points = checks.points("bounds", corners)
+    if len(points) != 2:
+        raise BadValueError(f"bounds must be two opposite corners, not {len(points)} points.")
+    return Vec2(*points.min(axis=0).tolist()), Vec2(*points.max(axis=0).tolist())

@@ -1,0 +1,1 @@
+"""Characters that run and jump."""

@@ -1,0 +1,139 @@
+"""Characters that run and jump."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...components.character import Character
+from ...components.filters import Disabled
+from ...components.mover import equip
+from ...components.rigid_body import RigidBody
+from ...components.transform import Transform, Velocity
+from ...engine import checks
+from ...engine.character.collider import CharacterCollider, Obstacle
+from ...engine.character.depenetration import depenetrate
+from ...engine.character.gather import CharacterColumns, gather
+from ...engine.character.move import move
+from ...engine.character.obstacles import CharacterScene
+from ...engine.character.push_bodies import push_bodies
+from ...engine.character.state import Setting
+from ...engine.dynamics.bodies import Columns
+from ...engine.ecs.system import System
+from ...engine.errors import LimitError
+from ...engine.geometry.separation import Vertex
+from ...engine.geometry.store import PLACING_KERNELS
+from ...engine.jit import Buffer, Entry, Rows
+from ...engine.limits import MAX_POINTS
+from ...engine.math.plane import ZERO, length
+from ...engine.vector import Vec2, VectorLike
+from ..collision.colliders import Colliders
+from ..collision.overlaps import OverlapTracker
+from ..collision.placed_grids import placed_grids
+from ..collision.sensors import report_sensors, sensor_kernels
+from ..physics.system import PhysicsSystem, default_gravity
+
+MAX_OBSTACLES = 1 << 16  # convex pieces within one character's reach in one step
+
+
+class CharacterSystem(System):
+    """Moves every Character. Put it after whatever moves platforms, PhysicsSystem included.
+
+    `gravity` is in units a second squared. The default is PhysicsSystem's if the world has one,
+    and otherwise 10 m/s^2 down. (0, 0) makes a top-down game.
+    """
+
+    _trips_sensors = True
+    _kept_services = (OverlapTracker,)
+
+    def __init__(self, *, gravity: VectorLike | None = None) -> None:
+        self.gravity = gravity
+
+    @property
+    def gravity(self) -> Vec2:
+        """Characters stand against it. Setting None brings back the default."""
+        if self._gravity is not None:
+            return self._gravity
+        physics = self._physics() if hasattr(self, "world") else None
+        return physics.gravity if physics else default_gravity(self)
+
+    @gravity.setter
+    def gravity(self, value: VectorLike | None) -> None:
+        self._gravity = None if value is None else checks.vector("gravity", value)
+
+    def start(self) -> None:
+        kinds = (Transform, Velocity, RigidBody, Character)
+        self._tables = [self.world._storage.table(kind) for kind in kinds]
+        self._colliders = self.world._service(Colliders)
+        self._obstacles, self._vertices = Buffer(Obstacle, 256), Buffer(Vertex, 8 * MAX_POINTS)
+        self._figures = Buffer(CharacterCollider)
+        self._touched = Buffer(bool)
+
+    def process(self, dt: float) -> None:
+        equip(self.world, Character)
+        slots = self.world._storage.select((Character,), (Disabled,))
+        if len(slots):
+            self._walk(slots, dt)
+        report_sensors(self.world)
+
+    def _walk(self, slots: Rows, dt: float) -> None:
+        storage, store = self.world._storage, self._colliders.place()
+        transforms, velocities, bodies, characters = self._tables
+        grids = placed_grids(storage)
+        columns = Columns(transforms.rows, velocities.rows, bodies.rows)
+        level = CharacterScene(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
+        roll = CharacterColumns(
+            slots, characters.rows, storage.entities, storage.select((Transform,))
+        )
+        setting, touched = self._setting(dt), self._touched.reserve(storage.capacity)
+        figures = self._gather(level, roll, setting)
+        depenetrate(figures, characters.rows, columns, dt)
+        move(figures, characters.rows, columns, dt)
+        push_bodies(figures, characters.rows, columns, store.colliders, setting, touched)
+        for table in (transforms, velocities, characters):
+            table.mark(slots)
+        if touched.any():
+            velocities.mark(touched.nonzero()[0])
+            touched[:] = False
+
+    def _gather(self, level: CharacterScene, roll: CharacterColumns, setting: Setting) -> Rows:
+        """The figures point into this system's buffers, until the next call."""
+        figures = self._figures.reserve(len(roll.slots))[: len(roll.slots)]
+        while True:
+            done = gather(level, roll, setting, figures, self._obstacles.rows, self._vertices.rows)
+            if done == len(figures):
+                return figures
+            if figures["obstacle_count"][done] >= MAX_OBSTACLES:
+                raise LimitError(
+                    f"Entity {roll.entities[roll.slots[done]]} is a Character within one step's "
+                    f"reach of over {MAX_OBSTACLES:,} tiles and shapes. Check its speed and size."
+                )
+            for buffer in (self._obstacles, self._vertices):
+                buffer.reserve(2 * len(buffer.rows))
+
+    def _setting(self, dt: float) -> Setting:
+        gravity, physics = self.gravity, self._physics()
+        strength = length(gravity)
+        up = ZERO - gravity / strength if strength else Vec2(0.0, 1.0)
+        metre = float(self.world.units_per_metre)
+        return Setting(dt, metre, strength, up, physics.gravity if physics else ZERO)
+
+    def _physics(self) -> PhysicsSystem | None:
+        return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
+
+    def _capture(self) -> dict[str, Any]:
+        return {"gravity": None if self._gravity is None else list(self._gravity)}
+
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        return CharacterSystem(gravity=saved["gravity"])._capture()
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.gravity = state["gravity"]
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        return (
+            *PLACING_KERNELS,
+            gather,
+            depenetrate,
+            move,
+            push_bodies,
+            *sensor_kernels(self.world),
+        )

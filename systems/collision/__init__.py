@@ -1,0 +1,1 @@
+"""Shapes in the world: overlaps, sensors and queries."""

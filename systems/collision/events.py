@@ -1,0 +1,32 @@
+"""What overlap and contact events have in common."""
+
+from dataclasses import dataclass
+
+from ...engine.ecs.entities import Entities
+
+
+@dataclass(frozen=True, slots=True)
+class PairEvent:
+    """Something between two entities."""
+
+    a: int
+    """The entity with the lower id."""
+    b: int
+    """The entity with the higher id."""
+
+    def other(self, entity: int) -> int | None:
+        """The entity that `entity` is paired with here, or None if it is not involved."""
+        return self.b if entity == self.a else self.a if entity == self.b else None
+
+    def between(
+        self, world: Entities, first: type, second: type | None = None
+    ) -> tuple[int, int] | None:
+        """The two entities, in the order that one has a `first` component and the other `second`.
+
+        With no `second`, any living entity will do. None if neither order fits.
+        """
+        wanted = () if second is None else (second,)
+        for one, other in ((self.a, self.b), (self.b, self.a)):
+            if world.has(one, first) and world.has(other, *wanted):
+                return one, other
+        return None

@@ -1,0 +1,123 @@
+"""Overlaps from step to step, for SATCollisionSystem and for sensors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...components.tiles.grid import TileGrid
+from ...engine.ecs.core import World
+from ...engine.geometry import overlaps
+from ...engine.geometry.overlaps import NO_PAIRS, Pair, updated_pairs
+from ...engine.geometry.store import PLACING_KERNELS
+from ...engine.grid.overlaps import find_tile_pairs
+from ...engine.jit import Buffer, Entry, Rows
+from ...engine.state.columns import require
+from ...engine.state.system_state import conformed
+from ...engine.vector import Vec2
+from .colliders import Colliders
+from .events import PairEvent
+from .tile_overlaps import TileOverlaps
+
+_KEPT = [name for name in NO_PAIRS.dtype.names or () if not name.startswith("slot")]
+
+
+@dataclass(frozen=True, slots=True)
+class OverlapBegan(PairEvent):
+    """Two shapes now intersect. Moving `b` by `normal * depth` would part them.
+
+    `cell` is None unless one of the two is a TileGrid.
+    """
+
+    depth: float
+    """In units. 0 if they only touch."""
+    normal: Vec2
+    cell: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OverlapEnded(PairEvent):
+    """Two shapes no longer intersect. Either entity may have been despawned.
+
+    `cell` is the last one touched, or None unless one of the two is a TileGrid.
+    """
+
+    cell: tuple[int, int] | None = None
+
+
+class OverlapTracker:
+    """`pairs` is in id order, one row a pair."""
+
+    def __init__(self, world: World) -> None:
+        self.pairs = self._shape_pairs = NO_PAIRS
+        self.tiles = TileOverlaps(world._storage)
+        self._log = world._log
+        self._colliders = world._service(Colliders)
+        self._scratch = Buffer(Pair, 256)
+
+    def update(self, slots: Rows, *, sensing: bool) -> None:
+        """Find the pairs of `slots` afresh, and post the events.
+
+        With `sensing`, those are the sensors, and the only other pairs are those of sensor tiles.
+        """
+        before, store = self.pairs, self._colliders.place()
+        known = NO_PAIRS if sensing else self._shape_pairs
+        after = self._shape_pairs = updated_pairs(store, known, slots, self._scratch)
+        self.tiles.update(store, slots, sensing=sensing)
+        if len(self.tiles.pairs):
+            after = np.concatenate((self.tiles.pairs, after), dtype=after.dtype)
+            after = after.take(np.unique(after["key"], return_index=True)[1])
+        self.pairs, renewed = after, self.tiles.interrupted(before, after)
+        if len(renewed) or not np.array_equal(before["key"], after["key"]):
+            self._log.post(OverlapEnded, partial(_ended, before, after, renewed))
+            self._log.post(OverlapBegan, partial(_began, before, after, renewed))
+
+    def _capture(self) -> dict[str, Any]:
+        return {name: self.pairs[name].copy() for name in _KEPT}
+
+    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+        count, state = len(saved["a"]), {}
+        for name in _KEPT:
+            blank = np.zeros((count, *NO_PAIRS[name].shape[1:]), NO_PAIRS[name].dtype)
+            state[name] = conformed(saved.get(name, blank), blank, "the overlaps")
+            require(len(state[name]) == count, "the overlaps")
+        require(state["key"][1:] > state["key"][:-1], "the order of the overlaps")
+        sensed = state["sensed"] > 0
+        require(np.minimum(state["cell_x"], state["cell_y"])[sensed] >= 0, "an overlap's cell")
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        """The pairs are only compared with those of the next update, which must find them all."""
+        self.pairs = np.zeros(len(state["key"]), NO_PAIRS.dtype)
+        for name in _KEPT:
+            self.pairs[name] = state[name]
+        self._shape_pairs = self.tiles.pairs = NO_PAIRS
+
+
+def overlap_kernels(world: World) -> Iterator[Entry[..., Any]]:
+    yield from (*PLACING_KERNELS, *overlaps.KERNELS)
+    if world._storage.table(TileGrid).count:
+        yield find_tile_pairs
+
+
+def _only_in(pairs: Rows, others: Rows, renewed: Rows) -> Rows:
+    return pairs[~np.isin(pairs["key"], others["key"]) | np.isin(pairs["key"], renewed)]
+
+
+def _cells(pairs: Rows) -> list[tuple[int, int] | None]:
+    return [(x, y) if grid else None for grid, x, y in pairs[["grid", "cell_x", "cell_y"]].tolist()]
+
+
+def _began(before: Rows, after: Rows, renewed: Rows) -> Iterator[OverlapBegan]:
+    new = _only_in(after, before, renewed)
+    for a, b, depth, normal, cell in zip(
+        *(new[name].tolist() for name in ("a", "b", "depth", "normal")), _cells(new), strict=True
+    ):
+        yield OverlapBegan(a, b, depth, Vec2(*normal), cell)
+
+
+def _ended(before: Rows, after: Rows, renewed: Rows) -> Iterator[OverlapEnded]:
+    gone = _only_in(before, after, renewed)
+    return map(OverlapEnded, gone["a"].tolist(), gone["b"].tolist(), _cells(gone))

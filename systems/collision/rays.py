@@ -1,0 +1,50 @@
+"""Many rays at once: what goes in and what comes out, for shapes and for tiles alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...engine import checks
+from ...engine.errors import BadValueError
+from ...engine.jit import Rows
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class RayHits:
+    """What many rays hit first, as arrays with a row for each ray.
+
+    Where `hit` is False, `fraction` is 1, `point` is the ray's end and the rest are zeros.
+    `cell` and `tile` are zeros unless `entity` is a TileGrid.
+    """
+
+    hit: Rows
+    entity: Rows
+    fraction: Rows
+    point: Rows
+    normal: Rows
+    """Unit vectors out of what was hit, n x 2."""
+    cell: Rows
+    tile: Rows
+
+
+def ray_ends(starts: Any, ends: Any) -> tuple[Rows, Rows]:
+    """Two checked n x 2 arrays. Either argument may be one point, for all the rays."""
+    first, last = _points("starts", starts), _points("ends", ends)
+    if len(first) == len(last):
+        return first, last
+    if len(first) == 1:
+        return first.repeat(len(last), axis=0), last
+    if len(last) == 1:
+        return first, last.repeat(len(first), axis=0)
+    raise BadValueError(
+        f"There are {len(first)} starts and {len(last)} ends. Give as many of each, or just one."
+    )
+
+
+def _points(name: str, value: Any) -> Rows:
+    try:
+        is_one = np.isscalar(value[0])
+    except (TypeError, LookupError):
+        is_one = False
+    return checks.points(name, [value] if is_one else value)

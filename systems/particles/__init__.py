@@ -1,0 +1,1 @@
+"""Sparks, smoke and rain."""

@@ -1,0 +1,161 @@
+"""Ties joint components to the bodies of PhysicsSystem, and takes them away again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...components.joints import Joint
+from ...components.rigid_body import RigidBody
+from ...components.transform import Transform
+from ...engine.dynamics import joint_records
+from ...engine.dynamics.islands import Link
+from ...engine.dynamics.simulation import Simulation
+from ...engine.ecs.core import World
+from ...engine.ecs.storage import NO_SLOTS, Table, Watch
+from ...engine.errors import CaromError, SetupError
+from ...engine.jit import Rows, dtype_of
+from ...engine.vector import Vec2
+
+_GIVEN = ("a", "b", "anchor", "anchor_a", "anchor_b", "axis")  # a change to one binds it afresh
+
+
+@dataclass(frozen=True, slots=True)
+class JointBroke:
+    """A joint's reaction `force` went past its `break_force`, and it has been despawned."""
+
+    joint: int
+    """The entity that the joint was."""
+    a: int
+    """The joint's first body."""
+    b: int
+    """Its second body, or 0 if it had none."""
+    force: Vec2
+
+
+class JointSync:
+    """The solver works on the components' own rows. This keeps the part that no game sets."""
+
+    def __init__(self, world: World, simulation: Simulation) -> None:
+        self._world, self._storage, self._simulation = world, world._storage, simulation
+        self.watches: dict[Table, Watch] = {}
+        self._version = -1  # the storage's, at the last `update`
+        self._tables_seen = 0
+
+    def find_tables(self) -> None:
+        """Watch any new kind of joint. They go by name, as a load brings them in any order."""
+        storage = self._storage
+        if self._tables_seen == len(storage.tables):
+            return
+        self._tables_seen = len(storage.tables)
+        for kind, table in storage.tables.items():
+            if issubclass(kind, Joint) and table not in self.watches:
+                self.watches[table] = storage.watch(kind)
+        self.watches = dict(sorted(self.watches.items(), key=lambda item: item[0].kind.__name__))
+
+    def update(self) -> None:
+        """Take in the edits to joints. Call it before the bodies' own, as it adds to them."""
+        storage = self._storage
+        if self._version == storage.version and not self.watches:
+            return
+        self.find_tables()
+        edited = False
+        for table, watch in self.watches.items():
+            if watch.pending:
+                for slot in (watch.marks & table.present).nonzero()[0].tolist():
+                    self._adopt(table, slot)
+                watch.take()
+                edited = True
+        if edited or self._version != storage.version:
+            self._relink()
+        self._version = storage.version
+
+    def pending(self) -> dict[str, Rows]:
+        """By kind, the slots with edits that `update` has yet to take in."""
+        self.find_tables()
+        edited = {
+            table.kind.__name__: (watch.marks & table.present).nonzero()[0]
+            for table, watch in self.watches.items()
+        }
+        return {name: slots for name, slots in edited.items() if len(slots)}
+
+    def set_pending(self, pending: dict[str, Rows]) -> None:
+        self.find_tables()
+        for table, watch in self.watches.items():
+            watch.set(pending.get(table.kind.__name__, NO_SLOTS))
+        self._simulation.joints, self._version = [], -1
+
+    def remove_broken(self) -> None:
+        world = self._world
+        for table in self.watches:
+            slots = self._storage.select((table.kind,))
+            forces = table.rows["reaction_force"][slots]
+            broken = np.sqrt((forces * forces).sum(axis=1)) > table.rows["break_force"][slots]
+            for slot in slots[broken].tolist():
+                if (joint := table.objects[slot]) is None:  # it has gone with an earlier one
+                    continue
+                entity, b = int(self._storage.entities[slot]), int(table.rows["b"][slot])
+                world.emit(JointBroke(entity, joint.a, b, joint.reaction_force))
+                if joint._is_owned_by(entity):  # a body that holds its own joint stays
+                    world.remove(entity, table.kind)
+                else:
+                    world.despawn(entity)
+
+    def _adopt(self, table: Table, slot: int) -> None:
+        row, entity = table.rows[slot], int(self._storage.entities[slot])
+        binding = row["binding"]
+        try:
+            table.objects[slot]._check()
+            if binding["entity"] != entity or any(
+                row[name].tolist() != binding[name].tolist() for name in _GIVEN
+            ):
+                self._bind(table.objects[slot], row, entity)
+        except CaromError as error:
+            raise SetupError(f"The joint on entity {entity} cannot work. {error}") from None
+        for end in ("slot_a", "slot_b"):
+            if binding[end] >= 0:
+                self._storage.tables[RigidBody].mark(int(binding[end]))
+
+    def _bind(self, joint: Joint, row: Rows, entity: int) -> None:
+        (slot_a, on_a), (slot_b, on_b) = (self._end(int(row[end])) for end in "ab")
+        anchor_a, anchor_b = (Vec2(*row[name].tolist()) for name in joint._anchor_fields)
+        if joint._kind == joint_records.DISTANCE and not row["length"]:
+            row["length"] = (anchor_b - anchor_a).length
+        row["impulses"], row["reaction_force"], row["reaction_torque"] = 0, 0, 0
+        row["binding"] = (
+            joint._kind,
+            entity,
+            *(row[name] for name in _GIVEN),
+            slot_a,
+            slot_b,
+            on_a.to_local(anchor_a),
+            on_b.to_local(anchor_b),
+            Vec2(*row["axis"].tolist()).normalized().rotated(-on_a.angle),
+            on_b.angle - on_a.angle,
+        )
+
+    def _end(self, entity: int) -> tuple[int, Transform]:
+        if entity == 0:
+            return -1, Transform()
+        self._world.get(entity, RigidBody)
+        return self._storage.slots[entity], self._world.get(entity, Transform)
+
+    def _relink(self) -> None:
+        if not self.watches and not len(self._simulation.links):
+            return
+        groups = [
+            (table, self._storage.select((table.kind,))) for table in self.watches if table.count
+        ]
+        links = [np.zeros(0, dtype_of(Link)), *(_links_of(table, slots) for table, slots in groups)]
+        disturbed = self._simulation.link(
+            [(table.rows, slots) for table, slots in groups], np.concatenate(links)
+        )
+        if len(disturbed):
+            self._storage.tables[RigidBody].mark(disturbed)
+
+
+def _links_of(table: Table, slots: Rows) -> Rows:
+    links, binding = np.zeros(len(slots), dtype_of(Link)), table.rows["binding"]
+    links["slot_a"], links["slot_b"] = binding["slot_a"][slots], binding["slot_b"][slots]
+    links["joint"] = binding["entity"][slots]
+    links["collide"] = table.rows["collide_connected"][slots]
+    return links

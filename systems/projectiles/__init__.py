@@ -1,0 +1,1 @@
+"""Projectiles and sight lines."""

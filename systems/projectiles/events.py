@@ -1,0 +1,87 @@
+"""What GridRaySystem reports."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ...engine.jit import Rows
+from ...engine.projectiles.step import SHAPE
+from ...engine.vector import Vec2
+
+Axis: TypeAlias = Literal["x", "y"]
+AXES: tuple[Axis, Axis] = ("x", "y")
+
+
+@dataclass(frozen=True, slots=True)
+class TileCrossing:
+    """The projectile `entity` is about to enter `cell` of the entity `grid`, which holds `tile`.
+
+    `axis` is the grid axis along which it enters: "x" through a side, "y" from above or below.
+    """
+
+    entity: int
+    grid: int
+    cell: tuple[int, int]
+    tile: int
+    axis: Axis
+    velocity: Vec2
+    """The projectile's, in the world, in units a second."""
+
+
+@dataclass(frozen=True, slots=True)
+class TileHit:
+    """The projectile `entity` hit `cell` of the entity `grid`, entering along the grid's `axis`.
+
+    `tile` and `velocity` are as they were just before. Vectors are in world space, and `normal`
+    points out of the tile. At a solid border, `cell` lies just outside the grid and `tile` is 0.
+    """
+
+    entity: int
+    grid: int
+    cell: tuple[int, int]
+    tile: int
+    axis: Axis
+    point: Vec2
+    """Where it hit."""
+    normal: Vec2
+    velocity: Vec2
+
+
+@dataclass(frozen=True, slots=True)
+class ShapeHit:
+    """The projectile `entity` hit the shape of the entity `target`.
+
+    `normal` points out of the shape, and `velocity` is the projectile's just before. `impulse` is
+    the blow that the target took, which has already changed a dynamic body's Velocity.
+    """
+
+    entity: int
+    target: int
+    point: Vec2
+    """Where it hit, in the world."""
+    normal: Vec2
+    velocity: Vec2
+    impulse: Vec2
+
+
+def shape_hits(hits: Rows) -> list[ShapeHit]:
+    """Events from the rows of `flight.Hit` that are on shapes."""
+    hits = hits[hits["axis"] == SHAPE]
+    names = ("entity", "target", "point", "normal", "velocity", "impulse")
+    return [
+        ShapeHit(entity, target, Vec2(*at), Vec2(*normal), Vec2(*velocity), Vec2(*normal) * -size)
+        for entity, target, at, normal, velocity, size in zip(
+            *(hits[name].tolist() for name in names), strict=True
+        )
+    ]
+
+
+def tile_hits(hits: Rows) -> list[TileHit]:
+    """Events from the rows of `flight.Hit` that are on tiles."""
+    hits = hits[hits["axis"] != SHAPE]
+    names = ("entity", "target", "cell_x", "cell_y", "tile", "axis", "point", "normal", "velocity")
+    return [
+        TileHit(entity, grid, (x, y), tile, AXES[axis], Vec2(*at), Vec2(*normal), Vec2(*velocity))
+        for entity, grid, x, y, tile, axis, at, normal, velocity in zip(
+            *(hits[name].tolist() for name in names), strict=True
+        )
+    ]

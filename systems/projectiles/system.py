@@ -1,0 +1,283 @@
+"""Projectiles and sight lines in tile grids."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...components.filters import CollisionFilter
+from ...components.mover import equip
+from ...components.projectile import Projectile
+from ...components.transform import Transform, Velocity
+from ...engine import checks
+from ...engine.ecs.core import World
+from ...engine.ecs.system import System
+from ...engine.errors import BadTypeError, LimitError, SetupError
+from ...engine.geometry.store import PLACING_KERNELS
+from ...engine.grid.dda import Ray, look_ahead
+from ...engine.grid.query import scratch_space
+from ...engine.grid.raycast import GridRayHit, cast_at_faces, cast_rays
+from ...engine.grid.view import Cell
+from ...engine.jit import Buffer, Entry, Rows, dtype_of
+from ...engine.projectiles.shapes import fly_among_shapes, fly_over_shaped_tiles, land_among_shapes
+from ...engine.projectiles.step import (
+    MAX_HITS,
+    NO_SEGMENT,
+    SHAPE,
+    Hit,
+    Progress,
+    ProjectileColumns,
+    Segment,
+    aim,
+    fly,
+    land,
+    rank,
+)
+from ...engine.vector import Vec2, VectorLike
+from ..collision.placed_grids import placed_grids
+from ..collision.rays import RayHits, ray_ends
+from .events import AXES, ShapeHit, TileCrossing, TileHit, shape_hits, tile_hits
+from .targets import ShapeTargets, any_hits_shapes, grid_set_of
+
+__all__ = ["GridRaySystem", "RayHits", "ShapeHit", "TileCrossing", "TileHit"]
+
+_COLUMNS = (Transform, Velocity, Projectile, CollisionFilter)
+
+
+class GridRaySystem(System):
+    """Moves each Projectile through every TileGrid, skipping no tile, and emits TileHit.
+
+    A projectile with `hits_shapes` meets shapes too, and that emits ShapeHit.
+    `is_solid(crossing)` decides, in place of the tile types, as each cell is entered.
+    `on_hit(hit)` runs at the moment of impact, once the projectile has bounced and broken its
+    tile. Whatever it changes holds for the rest of the step.
+    """
+
+    saved = ("gravity",)
+
+    def __init__(
+        self,
+        *,
+        gravity: VectorLike = (0, 0),
+        is_solid: Callable[[TileCrossing], object] | None = None,
+        on_hit: Callable[[Any], object] | None = None,
+    ) -> None:
+        for name, hook in [("is_solid", is_solid), ("on_hit", on_hit)]:
+            if hook is not None and not callable(hook):
+                raise BadTypeError(f"{name} must be a function or None, not {hook!r}.")
+        self.gravity = gravity
+        self.is_solid = is_solid
+        self.on_hit = on_hit
+        self._hits, self._scratch = Buffer(Hit), scratch_space().tile
+
+    @property
+    def gravity(self) -> Vec2:
+        """In units a second, each second."""
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, gravity: VectorLike) -> None:
+        self._gravity = checks.vector("gravity", gravity)
+
+    def cast(self, starts: ArrayLike, ends: ArrayLike) -> RayHits:
+        """Find the first solid tile on each line from `starts` to `ends`, in world space.
+
+        Each is an n x 2 array, or one point for all the rays. Tile types decide; no hook runs.
+        """
+        if not hasattr(self, "world"):
+            raise SetupError("This GridRaySystem is in no world. Pass it to World or add_system.")
+        first, last = ray_ends(starts, ends)
+        self.world.activate()
+        placed = placed_grids(self.world._storage)
+        found = np.empty(len(first), dtype_of(GridRayHit))
+        grid_set = grid_set_of(placed, self._scratch)
+        cast_rays(grid_set.square, first, last, found)
+        if len(grid_set.shaped):
+            cast_at_faces(grid_set.shaped, first, last, self._scratch, found)
+        self.world.debug._note_rays(first, found["point"], last)
+        return RayHits(
+            hit=found["grid"] != 0,
+            entity=found["grid"],
+            cell=_cells(found),
+            **{name: found[name] for name in ("fraction", "point", "normal", "tile")},
+        )
+
+    def process(self, dt: float) -> None:
+        equip(self.world, Projectile)
+        step = _Step(self, dt)
+        try:
+            step.run()
+        finally:  # what happened before a hook raised has still happened
+            step.publish()
+
+    def _kernels(self) -> Iterable[Entry[..., Any]]:
+        storage = self.world._storage
+        yield from (fly, cast_rays)
+        if self.is_solid:
+            yield from (aim, look_ahead, land)
+        if len(grid_set_of(placed_grids(storage), self._scratch).shaped):
+            yield from (fly_over_shaped_tiles, cast_at_faces)
+        if any_hits_shapes(storage):
+            yield from PLACING_KERNELS
+            yield land_among_shapes if self.is_solid else fly_among_shapes
+
+
+class _Step:
+    """One step's flights: runs the kernel, and serves it whenever it stops."""
+
+    def __init__(self, system: GridRaySystem, dt: float) -> None:
+        self.world: World = system.world
+        self.is_solid, self.on_hit, self.hits = system.is_solid, system.on_hit, system._hits
+        self.storage = self.world._storage
+        self.slots = self.storage.select((Projectile,))
+        self.entities = self.storage.entities[self.slots]
+        self.state: Any = np.zeros(1, dtype_of(Progress))
+        self.state["dt"], self.state["gravity"], self.state["left"] = dt, system.gravity, 1
+        self.served = 0  # hits whose broken tiles are recorded
+        self.scratch = system._scratch
+        self.shapes: ShapeTargets | None = None
+        self._survey()
+
+    def run(self) -> None:
+        judged, unfinished = self.is_solid is not None, len(self.slots) > 0
+        while unfinished and self._is_open:
+            if self.served >= MAX_HITS:
+                raise LimitError(
+                    f"Projectiles hit tiles {MAX_HITS:,} times in one step, which is the limit. "
+                    "Slow them down, or use fewer."
+                )
+            hits: Any = self.hits.reserve(self.served + 1)
+            limit = self.served + 1 if self.on_hit else min(len(hits), MAX_HITS)
+            unfinished = self._fly(hits, limit, judged)
+            if unfinished and judged:
+                leg = self._judge_leg()
+                self._catch_up()
+                self._land(leg, hits)
+            hooked = self._serve_hits() or judged
+            if hooked and self._is_open:
+                self._survey()
+
+    def publish(self) -> None:
+        self.storage.table(Transform).mark(self.slots)
+        self.storage.table(Velocity).mark(self.slots)
+        if self.served:
+            hits = self.hits.rows[: self.served].copy()
+            self.world._log.post(TileHit, lambda: tile_hits(hits))
+            if self.shapes:
+                self.world._log.post(ShapeHit, lambda: shape_hits(hits))
+
+    def _survey(self) -> None:
+        self.placed = placed_grids(self.storage)
+        self.grid_set = grid_set_of(self.placed, self.scratch, judged=self.is_solid is not None)
+        if self.shapes is None and any_hits_shapes(self.storage):
+            self.shapes = ShapeTargets(self.world)
+
+    def _fly(self, hits: Rows, limit: int, judged: bool) -> bool:
+        arguments = self._columns(), self.state, hits, limit
+        if self.shapes and not judged:
+            return fly_among_shapes(self.grid_set, self.shapes.now(), *arguments)
+        if len(self.grid_set.shaped):
+            return fly_over_shaped_tiles(self.grid_set, *arguments)
+        return fly(self.grid_set.square, *arguments, judged)
+
+    def _land(self, leg: Segment, hits: Rows) -> None:
+        arguments = self._columns(), self.state, leg, hits
+        if self.shapes and self._is_open:
+            land_among_shapes(self.grid_set, self.shapes.now(), *arguments)
+        else:
+            land(self.grid_set.square, *arguments)
+
+    @property
+    def _current(self) -> int:
+        return int(self.state["current"][0])
+
+    def _columns(self) -> ProjectileColumns:
+        """Made for each call, as a hook that spawns may have moved the columns."""
+        tables = [self.storage.table(kind) for kind in _COLUMNS]
+        present, rows = [each.present for each in tables], [each.rows for each in tables]
+        return ProjectileColumns._make(
+            [self.slots, self.entities, self.storage.entities, *present, *rows]
+        )
+
+    @property
+    def _is_open(self) -> bool:
+        return self.world._registry.is_open
+
+    def _catch_up(self) -> None:
+        """Take in a hook's plain esper calls. An entity marked for deletion flies no further."""
+        if self._is_open:
+            self.world.activate()
+            current = self.entities[self._current :][:1]
+            if len(current) and not self.world.alive(int(current[0])):
+                current[0] = 0
+
+    def _serve_hits(self) -> bool:
+        """Record what the latest hits broke or pushed. Returns whether `on_hit` ran."""
+        new = self.hits.rows[self.served : self.state["hit_count"][0]]
+        self.served += len(new)
+        if new["broke"].any():
+            for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
+                grid._record_cells(_cells(new[new["broke"] & (new["target"] == entity)]))
+        if self.shapes:
+            for target in new["target"][(new["axis"] == SHAPE) & (new["impulse"] > 0)].tolist():
+                self.storage.table(Velocity).mark(self.storage.slots[target])
+        if self.on_hit is None or not len(new):
+            return False
+        [hit] = shape_hits(new) if new["axis"][0] == SHAPE else tile_hits(new)
+        self.storage.table(Transform).mark(self.storage.slots[hit.entity])
+        self.on_hit(hit)
+        self._catch_up()
+        return True
+
+    def _judge_leg(self) -> Segment:
+        """The end of the coming leg, asking `is_solid` in the order that cells are reached."""
+        current = self._current
+        entity = int(self.entities[current])
+        velocity = self.storage.table(Velocity).objects[self.slots[current]].linear
+        views: Any = self.placed.views
+        aims = [aim(views, index, self._columns(), self.state) for index in range(len(views))]
+        walks = [
+            self._walk(entity, velocity, index, ray, cell)
+            for index, (passes_by, ray, cell) in enumerate(aims)
+            if not passes_by
+        ]
+        ends = (leg for _, leg in heapq.merge(*walks, key=lambda item: item[0]) if leg)
+        return next(ends, NO_SEGMENT)
+
+    def _walk(
+        self, entity: int, velocity: Vec2, index: int, ray: Ray, cell: Cell
+    ) -> Iterator[tuple[float, Segment | None]]:
+        """`traversal.walk` with the hook as judge. Yields each crossing's time, then the end."""
+        grid, owner = self.placed.grids[index], self.placed.entities[index]
+        views: Any = self.placed.views
+        home = self.storage.table(Projectile).rows["home_grid"][self.slots[self._current]]
+
+        def blocks(other: Cell, axis: int) -> bool:
+            if other not in grid:
+                return grid.solid_border and cell in grid
+            if self.is_solid is None or not self._is_open or not self.world.alive(entity):
+                return True
+            asked = TileCrossing(
+                entity, owner, other, int(grid._tiles[other]), AXES[axis], velocity
+            )
+            return bool(self.is_solid(asked))
+
+        while True:
+            crossing, (beside, beyond) = look_ahead(views, index, ray, cell)
+            time, axis, _, ahead = crossing
+            if time > 1:
+                break
+            yield time, None  # other grids go first, if they have an earlier crossing
+            if not blocks(ahead, axis):
+                cell = ahead
+            elif beyond == ahead or blocks(beside, 1 - axis) or blocks(beyond, axis):
+                break
+            else:
+                cell = beyond
+        yield rank(time, owner == home), Segment(index, ray, crossing)
+
+
+def _cells(rows: Rows) -> Rows:
+    return np.column_stack((rows["cell_x"], rows["cell_y"]))

@@ -1,0 +1,49 @@
+"""What projectiles can meet, ready for kernels."""
+
+import numpy as np
+
+from ...components.projectile import Projectile
+from ...components.rigid_body import RigidBody
+from ...components.transform import Velocity
+from ...engine.ecs.core import World
+from ...engine.ecs.storage import Storage
+from ...engine.geometry.bvh_traversal import STACK_SIZE, Branch
+from ...engine.geometry.query import Scene
+from ...engine.geometry.separation import Core, Vertex
+from ...engine.jit import Buffer, Rows, dtype_of
+from ...engine.jit.buffer import grown
+from ...engine.projectiles.shapes import GridSet
+from ...engine.projectiles.targets import Targets
+from ..collision.colliders import Colliders
+from ..collision.placed_grids import PlacedGrids
+
+
+def grid_set_of(placed: PlacedGrids, scratch: Core, *, judged: bool = False) -> GridSet:
+    """To a hook that judges them, all tiles are square. Valid while `placed` lives."""
+    square, shaped = (placed.views, placed.views[:0]) if judged else placed.square_and_shaped
+    return GridSet(square, shaped, scratch)
+
+
+def any_hits_shapes(storage: Storage) -> bool:
+    chosen = storage.selection((Projectile,))
+    return bool(storage.table(Projectile).rows["hits_shapes"][chosen.index].any())
+
+
+class ShapeTargets:
+    """The world's shapes through one step of the projectiles."""
+
+    def __init__(self, world: World) -> None:
+        self._storage, self._colliders = world._storage, world._service(Colliders)
+        velocities = self._storage.table(Velocity).rows
+        self._drifts: Rows = grown(velocities, len(velocities))
+        self._stack = Buffer(Branch, STACK_SIZE).rows
+        self._origin, self._placed = np.zeros((2, 1), dtype_of(Vertex))
+
+    def now(self) -> Targets:
+        """Made for each call, as a hook may have moved, added or removed shapes."""
+        storage, store = self._storage, self._colliders.place()
+        if len(self._drifts) < storage.capacity:
+            self._drifts = grown(self._drifts, storage.capacity)
+        scene = Scene(store.shapes, store.broad.tree, self._stack, self._placed)
+        bodies, metre = storage.table(RigidBody), storage.units_per_metre
+        return Targets(scene, self._origin, bodies.present, bodies.rows, self._drifts, metre)

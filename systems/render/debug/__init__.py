@@ -1,0 +1,1 @@
+"""What `world.debug` and the inspector draw over the picture."""

@@ -1,0 +1,180 @@
+"""Where things are at a moment between two steps.
+
+Positions and scales are kept as two long rows, of x and of y, which numpy is fastest with. No such
+array is edited once it is made, so one that is the same object as before has the same values.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ....components.transform import Transform
+from ....engine.ecs.storage import Storage
+from ....engine.jit import Rows
+from ....engine.vector import Vec2
+from ....engine.view.camera import Camera
+
+
+class SlotIndex(NamedTuple):
+    """Whose Transform is in each slot, as far as the last slot in use."""
+
+    owners: Rows  # entity ids; 0 where there is no Transform
+    vacant: Rows  # the slots of those zeros
+    version: int  # the storage's
+
+    @staticmethod
+    def of(storage: Storage) -> SlotIndex:
+        used = storage.capacity - (storage.entities[::-1] != 0).argmax()
+        present = storage.table(Transform).present[:used]
+        return SlotIndex(
+            storage.entities[:used] * present, np.flatnonzero(~present), storage.version
+        )
+
+    def copy(self, column: Rows, usual: float) -> Rows:
+        """A field of every Transform, and `usual` where there is none."""
+        values = column[: len(self.owners)].T.copy()
+        if len(self.vacant):
+            values[..., self.vacant] = usual
+        return values
+
+
+class PoseSnapshot(NamedTuple):
+    """A copy of every Transform, by slot, and of the camera."""
+
+    roster: SlotIndex
+    position: Rows
+    angle: Rows
+    scale: Rows
+    center: Vec2
+    zoom: float
+    cuts: int
+    teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
+
+    @staticmethod
+    def of(storage: Storage, camera: Camera, earlier: PoseSnapshot | None = None) -> PoseSnapshot:
+        """It shares with `earlier` what often stays the same, so that work on that is spared."""
+        if earlier and earlier.roster.version == storage.version:
+            roster = earlier.roster
+        else:
+            roster = SlotIndex.of(storage)
+        rows = storage.table(Transform).rows
+        position = roster.copy(rows["position"], 0)
+        angle, scale = roster.copy(rows["angle"], 0), roster.copy(rows["scale"], 1)
+        if earlier:
+            angle = earlier.angle if np.array_equal(angle, earlier.angle) else angle
+            scale = earlier.scale if np.array_equal(scale, earlier.scale) else scale
+        view = camera._shown_center, camera.zoom, camera._cuts
+        return PoseSnapshot(roster, position, angle, scale, *view, set())
+
+
+class Poses(NamedTuple):
+    position: Rows
+    rotation: Rows  # (cos, sin)
+    scale: Rows
+
+    @staticmethod
+    def at(moment: PoseSnapshot | Interpolation, slots: Rows) -> Poses:
+        rotation = rotations(moment.angle[slots])
+        return Poses(pick(moment.position, slots), rotation, pick(moment.scale, slots))
+
+    def to_world(self, points: Rows) -> Rows:
+        """Each of `points` through the pose in the same row."""
+        x, y = (points * self.scale).T
+        cos, sin = self.rotation.T
+        world: Rows = self.position + np.column_stack((cos * x - sin * y, sin * x + cos * y))
+        return world
+
+    def to_local(self, points: Rows) -> Rows:
+        (x, y), (cos, sin) = (points - self.position).T, self.rotation.T
+        local: Rows = np.column_stack((cos * x + sin * y, cos * y - sin * x)) / self.scale
+        return local
+
+
+@dataclass
+class Interpolation:
+    """The moment `blend` of the way from `start` to `end`. Its arrays are laid out as theirs."""
+
+    start: PoseSnapshot
+    end: PoseSnapshot
+    blend: float
+    time: float  # the world's, in seconds
+
+    @cached_property
+    def position(self) -> Rows:
+        return self._blended(self.start.position, self.end.position, np.subtract)
+
+    @cached_property
+    def angle(self) -> Rows:
+        return self._blended(self.start.angle, self.end.angle, lambda a, b: short_way(a - b))
+
+    @cached_property
+    def scale(self) -> Rows:
+        """A mirror flips at once, and does not pass through zero."""
+        return self._blended(self.start.scale, self.end.scale, lambda a, b: np.copysign(a, b) - b)
+
+    def camera(self) -> tuple[Vec2, float]:
+        """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""
+        start, end, back = self.start, self.end, 1 - self.blend
+        if start.cuts != end.cuts:
+            return end.center, end.zoom
+        zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
+        return end.center + (start.center - end.center) * back, zoom
+
+    def poses(self, slots: Rows) -> Poses:
+        """The poses of the entities in `slots`: the identity for one with no Transform."""
+        return Poses.at(self, slots)
+
+    def placed(self, slot: int, points: Rows) -> Rows:
+        """Points in one entity's own frame, in an array of any shape, moved to where it is."""
+        return self.poses(np.array([slot])).to_world(points.reshape(-1, 2)).reshape(points.shape)
+
+    def carry(self, slots: Rows, points: Rows) -> Rows:
+        """Where `points` are at this moment, if each is fixed to its entity as that stands now."""
+        return self.poses(slots).to_world(Poses.at(self.end, slots).to_local(points))
+
+    def _blended(self, start: Rows, end: Rows, way_back: Callable[[Rows, Rows], Rows]) -> Rows:
+        if start is end or self.blend == 1:
+            return end
+        if self.start.roster is not self.end.roster or self.start.teleported:
+            start = self._with_newcomers(start, end)
+        values = way_back(start, end)
+        values *= 1 - self.blend
+        values += end
+        return values
+
+    def _with_newcomers(self, start: Rows, end: Rows) -> Rows:
+        """An entity that is new, or has teleported, has nowhere to come from but its `end`."""
+        shared = min(start.shape[-1], end.shape[-1])
+        stayed = self.start.roster.owners[:shared] == self.end.roster.owners[:shared]
+        stayed[[slot for slot in self.start.teleported if slot < shared]] = False
+        filled = end.copy()
+        np.copyto(filled[..., :shared], start[..., :shared], where=stayed)
+        return filled
+
+
+def pick(pairs: Rows, slots: Rows | slice) -> Rows:
+    """Some of a moment's positions or scales, as n x 2."""
+    return (pairs[:, slots] if isinstance(slots, slice) else pairs.take(slots, axis=1)).T
+
+
+def rotations(angles: Rows) -> Rows:
+    """The cosine and sine of each, as n x 2."""
+    pairs = np.empty((2, len(angles)), angles.dtype)
+    if (angles != 0).any():
+        np.cos(angles, out=pairs[0])
+        np.sin(angles, out=pairs[1])
+    else:
+        pairs[0], pairs[1] = 1, 0
+    return pairs.T
+
+
+def short_way(angles: Rows) -> Rows:
+    """The same turns, from -pi to pi."""
+    turned: Rows = angles - np.rint(angles * (1 / math.tau)) * math.tau
+    return turned

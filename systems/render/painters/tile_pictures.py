@@ -1,0 +1,158 @@
+"""A grid's tiles as one quad each, for grids whose tiles are more than coloured squares."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ....components.tiles.grid import TileGrid
+from ....components.tiles.image import TileImage
+from ....components.tiles.types import TileType
+from ....engine.assets.picture import Picture
+from ....engine.colors import Color, packed
+from ....engine.geometry.outline import as_polygon
+from ....engine.graphics.groups import runs
+from ....engine.graphics.picture_atlas import INSTANCE, PictureAtlas
+from ....engine.jit import Rows
+from ....engine.vector import Vec2
+from .grid_frame import GridFrame
+
+if TYPE_CHECKING:
+    from arcade.gl import Texture2D
+
+    from ....components.shapes import CompoundShape, ConvexShape
+
+WHITE = Color(255, 255, 255)
+_SQUARE = TileImage(Picture((1, 1), bytes(WHITE)))
+_STENCIL_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
+_HARD_EDGES = (0, 0, 0, 0)
+_ROUNDING = 1e-9  # seconds; six steps of 1/60 must reach a frame that starts at 0.1
+
+
+def has_pictures(grid: TileGrid) -> bool:
+    return any(kind.image or kind.shape for kind in grid.types.values())
+
+
+def overhang(grid: TileGrid) -> tuple[float, float]:
+    """How many cells a picture can reach beyond its own, along each axis."""
+    images = [kind.image for kind in grid.types.values() if kind.image] + [_SQUARE]
+    x, y = (
+        max(max(-image.offset[axis], image.offset[axis] + image.size[axis] - 1) for image in images)
+        for axis in (0, 1)
+    )
+    return x, y
+
+
+def average_color(kind: TileType) -> Color:
+    """What the tile looks like from far away."""
+    image, color = _look(kind)
+    pixel = image.picture.image().resize((1, 1), Image.Resampling.BOX).tobytes()
+    return _multiplied(Color(*pixel), color)
+
+
+def picture_quads(
+    grid: TileGrid, frame: GridFrame, xs: range, ys: range, atlas: PictureAtlas, time: float
+) -> list[tuple[Rows, Texture2D]]:
+    """The tiles in columns `xs` and rows `ys`, top row first and left to right, as in Tiled."""
+    frame = frame._replace(origin=frame.corner(Vec2(xs.start, ys.start)))  # near, for float32
+    if len(xs) == len(ys) == 1:  # levels hold hundreds of lone pictures: spare them the arrays
+        tile = int(grid._tiles[xs.start % grid.width, ys.start % grid.height])
+        if not tile:
+            return []
+        quads, [texture] = _templates(grid, frame, [tile], atlas, time)
+        items = [(quads, texture)]
+    else:
+        items = _many_cells(grid, frame, xs, ys, atlas, time)
+    if min(map(abs, frame.rotation)) > 1e-9:
+        for quads, _ in items:
+            _soften_rim(quads, grid, xs.start, ys.start)
+    return items
+
+
+def _many_cells(
+    grid: TileGrid, frame: GridFrame, xs: range, ys: range, atlas: PictureAtlas, time: float
+) -> list[tuple[Rows, Texture2D]]:
+    columns = np.arange(xs.start, xs.stop) % grid.width
+    rows = np.arange(ys.start, ys.stop) % grid.height
+    tiles = grid.tiles[columns, rows[::-1, None]]
+    down, across = tiles.nonzero()
+    if not len(down):
+        return []
+    ids, kind_of = np.unique(tiles[down, across], return_inverse=True)
+    templates, textures = _templates(grid, frame, ids.tolist(), atlas, time)
+    quads = templates[kind_of]
+    quads["cells"][:, 0::2] += across[:, None]
+    quads["cells"][:, 1::2] += len(ys) - 1 - down[:, None]
+    texture_of = np.array([id(texture) for texture in textures])[kind_of]
+    return [(quads[run], textures[kind_of[run.start]]) for run in runs(texture_of)]
+
+
+def _templates(
+    grid: TileGrid, frame: GridFrame, ids: list[int], atlas: PictureAtlas, time: float
+) -> tuple[Rows, list[Texture2D]]:
+    """For each id, its quad in the cell at the frame's origin, and the texture that it needs."""
+    looks = [_look(grid.type_of(tile)) for tile in ids]
+    width, height = map(abs, frame.cell_size)
+    regions = atlas.regions(
+        [
+            atlas.reduced(_showing(image, time), image.size.x * width, image.size.y * height)
+            for image, _ in looks
+        ]
+    )
+    quads = [
+        (
+            *frame,
+            (*image.offset, *image.offset + image.size),
+            region.bounds,
+            _HARD_EDGES,
+            packed(_multiplied(color, grid.tint)),
+            not grid.smooth,
+        )
+        for (image, color), region in zip(looks, regions, strict=True)
+    ]
+    return np.array(quads, INSTANCE), [region.texture for region in regions]
+
+
+def _soften_rim(quads: Rows, grid: TileGrid, left: int, bottom: int) -> None:
+    """Smooth a turned grid's outer edge. Smoothing between tiles would show as seams."""
+    cells = quads["cells"] + (left, bottom, left, bottom)
+    rim = np.hstack((cells[:, :2] <= 0, cells[:, 2:] >= grid.tiles.shape))
+    quads["soft"] = rim & ~np.array(grid.repeat * 2)
+
+
+def _look(kind: TileType) -> tuple[TileImage, Color]:
+    """A picture, and the colour that multiplies it."""
+    if kind.image is not None:
+        return kind.image, WHITE
+    return _SQUARE if kind.shape is None else _stencil(kind.shape), kind.color
+
+
+def _showing(image: TileImage, time: float) -> Picture:
+    period = sum(seconds for _, seconds in image.frames)
+    left = (time + _ROUNDING) % period if period else 0
+    for picture, seconds in image.frames:
+        if left < seconds:
+            return picture
+        left -= seconds
+    return image.picture
+
+
+@lru_cache(maxsize=256)
+def _stencil(shape: ConvexShape | CompoundShape) -> TileImage:
+    """The shape in white, in a picture of its cell."""
+    side = _STENCIL_SIZE * _SAMPLES
+    mask = Image.new("L", (side, side))
+    for part in shape.parts:
+        corners = as_polygon(list(part.points), part.radius)
+        ImageDraw.Draw(mask).polygon([(x * side, (1 - y) * side) for x, y in corners], 255)
+    white = Image.new("RGB", (_STENCIL_SIZE, _STENCIL_SIZE), "white")
+    white.putalpha(mask.reduce(_SAMPLES))
+    return TileImage(white)
+
+
+@lru_cache(maxsize=256)
+def _multiplied(a: Color, b: Color) -> Color:
+    return Color(*(round(x * y / 255) for x, y in zip(a, b, strict=True)))

@@ -1,0 +1,1 @@
+"""Timers, tweens and lifetimes."""

@@ -1,0 +1,51 @@
+"""The reference covers the whole of the public surface, and is current."""
+
+import inspect
+import re
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import esper
+import pytest
+
+import carom
+
+reference = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "docs/reference.py")))
+
+
+def test_the_page_is_current():
+    current = reference.PAGE.read_text(encoding="utf-8") == reference.page()
+    assert current, "Run python docs/reference.py"
+
+
+def test_every_public_name_is_under_one_subject():
+    listed = [name for _, _, names in reference.SUBJECTS for name in names.split()]
+    assert sorted(listed) == sorted(carom.__all__)
+
+
+def test_every_name_and_member_is_explained():
+    """A field may be explained in the docstring of its class. Anything else needs its own."""
+    missing = set()
+    for name in carom.__all__:
+        entry, *members = reference.described(name)
+        if not entry.doc or entry.doc.startswith(f"{name}("):  # which dataclasses make up
+            missing.add(name)
+        for member in members:
+            is_field = "(" not in member.signature
+            if not member.doc and not (is_field and re.search(rf"`{member.name}\b", entry.doc)):
+                missing.add(f"{name}.{member.name}")
+    assert not missing
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in carom.__all__ if inspect.isclass(getattr(carom, name))]
+)
+def test_reading_the_source_misses_no_member(name):
+    kind = getattr(carom, name)
+    bases = [base for base in kind.__mro__[1:] if not base.__module__.startswith("carom.")]
+    if kind is not carom.System and issubclass(kind, esper.Processor):
+        bases.append(carom.System)
+    inherited = {each for base in bases for each in dir(base)}
+    public = {each for each in dir(kind) if not each.startswith("_")} - inherited
+    assert public <= {member.name for member in reference.described(name)}

@@ -1,0 +1,73 @@
+"""arcade picks its GL once a process, so each of these runs in a process of its own."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+SCENE = """
+import sys
+from carom import *
+renderer = RenderSystem("black")
+world = World(renderer)
+world.camera.size = (200, 100)
+world.spawn(Transform((1, 0)), ConvexShape.box(1, 1), Fill("red"))
+world.step(2)
+assert "arcade" not in sys.modules and "pyglet" not in sys.modules
+"""
+
+WINDOWS = """
+def red_box(image):
+    return image.getchannel("R").getbbox()
+
+assert red_box(renderer.image()) == (120, 30, 160, 70)
+import arcade, pyglet
+for density in (1, 2):
+    pyglet.display.xlib.XlibScreen.get_dpi = lambda screen: 96 * density
+    window = arcade.Window(200, 100, antialiasing=False)
+    assert window.get_framebuffer_size() == (200 * density, 100 * density)
+    window.dispatch_events()
+    assert red_box(renderer.image((100, 50))) == (60, 15, 80, 35)
+    renderer.draw()
+    assert red_box(arcade.get_image()) == tuple(side * density for side in (120, 30, 160, 70))
+    window.close()
+    assert not pyglet.app.windows
+    assert red_box(renderer.image()) == (120, 30, 160, 70)
+"""
+
+NO_GL = """
+import ctypes
+load = ctypes.CDLL.__init__
+def load_unless_gl(self, name, *arguments, **options):
+    if "GL" in str(name):
+        raise OSError(f"{name}: cannot open shared object file")
+    load(self, name, *arguments, **options)
+ctypes.CDLL.__init__ = load_unless_gl
+for attempt in range(2):
+    try:
+        renderer.image()
+    except CaromError as error:
+        print(error)
+world.step()
+"""
+
+
+def python(script, *launcher):
+    result = subprocess.run(
+        [*launcher, sys.executable, "-c", SCENE + script],
+        env={name: value for name, value in os.environ.items() if name != "DISPLAY"},
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_images_and_windows_of_any_density_take_turns():
+    python(WINDOWS, "xvfb-run", "--auto-servernum")
+
+
+def test_with_no_gl_the_world_still_steps_and_the_packages_are_named():
+    assert python(NO_GL).count("apt install libgl1") == 2
