@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from carom import ConvexShape, RigidBody, Snapshot, Transform, World
+from carom import ConvexShape, PhysicsSystem, RigidBody, Snapshot, Transform, World
+from carom.systems.physics.system import bodies_of
 
 from . import scenes
 from .timing import Row
@@ -40,7 +41,7 @@ class Pyramid:
         """With the work that a restore leaves for the next step."""
         self.moments.rotate()
         self.world.restore(self.moments[0])
-        self.world.systems[0]._take_incoming()
+        bodies_of(self.world.system(PhysicsSystem)).take_incoming()
 
 
 class Churn:

@@ -1,4 +1,4 @@
-"""carom: a 2D game engine of entities, components and systems. Everything public is here."""
+"""carom: a 2D game engine of entities, components and systems. What most games use is here."""
 
 from .app.stage import Stage
 from .app.window import run
@@ -10,6 +10,7 @@ from .components.child_of import ChildOf
 from .components.filters import CollisionFilter, Disabled, Sensor
 from .components.joints import (
     DistanceJoint,
+    Joint,
     MouseJoint,
     PrismaticJoint,
     RevoluteJoint,
@@ -19,17 +20,21 @@ from .components.joints import (
 from .components.particle_emitter import ParticleEmitter
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
-from .components.shapes import Chain, CompoundShape, ConvexShape
+from .components.shapes import Chain, CompoundShape, ConvexShape, Shape
 from .components.sprite import Sprite, sprite_sheet
-from .components.tiles.grid import TileGrid, TileType
+from .components.tiles.grid import TileGrid
 from .components.tiles.image import TileImage
+from .components.tiles.types import TileType
 from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
+from .engine.assets.picture import Picture
 from .engine.assets.sound import PlayedSound
 from .engine.colors import Color
+from .engine.ecs.batch import Batch
 from .engine.ecs.component import Component
 from .engine.ecs.fields import Entity, field
+from .engine.ecs.system import System
 from .engine.errors import (
     BadTypeError,
     BadValueError,
@@ -46,7 +51,7 @@ from .engine.view.camera import Camera
 from .engine.view.debug_draw import DebugDraw
 from .levels import Level, LevelObject, load_level
 from .saving import saveable
-from .scenes.stack import Scenes
+from .scenes.scenes import Scenes
 from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera.controls import CameraControls
 from .systems.camera.follow import CameraFollow
@@ -54,6 +59,7 @@ from .systems.character.system import CharacterSystem
 from .systems.collision.overlaps import OverlapBegan, OverlapEnded
 from .systems.collision.pairwise import Overlap, Separation, intersect, separation
 from .systems.collision.queries import Hit, Nearest
+from .systems.collision.rays import RayHits
 from .systems.collision.system import SATCollisionSystem
 from .systems.movement import MovementSystem
 from .systems.particles.system import ParticleSystem
@@ -62,11 +68,12 @@ from .systems.physics.events import ContactBegan, ContactEnded
 from .systems.physics.joints import JointBroke
 from .systems.physics.mouse_drag import MouseDrag
 from .systems.physics.system import PhysicsSystem
-from .systems.projectiles.events import ShapeHit
-from .systems.projectiles.system import GridRaySystem, RayHits, TileCrossing, TileHit
+from .systems.projectiles.events import ShapeHit, TileCrossing, TileHit
+from .systems.projectiles.system import GridRaySystem
 from .systems.render.system import RenderSystem
-from .systems.timers.system import TimerFired, TimerSystem, TweenEnded
-from .world import System, World
+from .systems.timers.system import TimerFired, TimerSystem
+from .systems.timers.tweens import TweenEnded
+from .world import World
 
 __all__ = [
     "Animation",
@@ -74,6 +81,7 @@ __all__ = [
     "AnimationSystem",
     "BadTypeError",
     "BadValueError",
+    "Batch",
     "Camera",
     "CameraControls",
     "CameraFollow",
@@ -100,6 +108,7 @@ __all__ = [
     "Hidden",
     "Hit",
     "Input",
+    "Joint",
     "JointBroke",
     "Level",
     "LevelObject",
@@ -118,6 +127,7 @@ __all__ = [
     "ParticleEmitter",
     "ParticleSystem",
     "PhysicsSystem",
+    "Picture",
     "PlayedSound",
     "PrismaticJoint",
     "Projectile",
@@ -130,6 +140,7 @@ __all__ = [
     "Sensor",
     "Separation",
     "SetupError",
+    "Shape",
     "ShapeError",
     "ShapeHit",
     "Snapshot",

@@ -1,40 +1,38 @@
-"""The World and System that games use."""
+"""The World that games use: the core, with the built-in features' methods."""
 
-import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .components.child_of import ChildOf, check_parent
-from .components.shapes import SHAPES, Shape
+from .components.child_of import ChildOf, link_keeping
 from .components.transform import Transform, Velocity
-from .components.tween import Tween
 from .engine import checks
-from .engine.ecs import core, system
-from .engine.errors import NotFoundError, SetupError
-from .engine.geometry import query_shape
-from .engine.jit import Entry
+from .engine.assets.sound import PlayedSound, SoundFile, SoundLog
+from .engine.ecs.changes import ChangeTracker
+from .engine.ecs.core import update_derived
+from .engine.ecs.registry import Registry
+from .engine.ecs.services import Service
+from .engine.ecs.system import AnySystem, System
+from .engine.errors import BadTypeError, SetupError
+from .engine.input.state import Input, InputFeed, queue_of
 from .engine.math.plane import ZERO
-from .engine.vector import Vec2, VectorLike
-from .systems.collision import queries
-from .systems.collision.pairwise import Separation, placed, separation
-from .systems.collision.queries import Hit, Ignored, Nearest, Queries, query_filter
-from .systems.collision.rays import RayHits, ray_ends
-from .systems.hierarchy.service import Hierarchy, with_descendants
-from .systems.particles.system import ParticleSystem
+from .engine.state import saves, snapshot
+from .engine.state.saves import PathLike
+from .engine.state.snapshot import Snapshot, state_in
+from .engine.vector import VectorLike
+from .engine.view.camera import Camera
+from .engine.view.debug_draw import DebugDraw, Debugging
+from .systems.collision.queries import Ignored, query_filter, query_kernels
+from .systems.collision.world_queries import SpatialQueries
+from .systems.hierarchy.service import Hierarchy  # noqa: F401  (it serves ChildOf from here on)
 from .systems.physics import explosion
-from .systems.render.system import RenderSystem
-from .systems.timers.system import start_tweens
-from .unserved import Unserved
 
 if TYPE_CHECKING:
     from .scenes.origins import Origin
-    from .scenes.stack import Scenes
+    from .scenes.scenes import Scenes
 
 
-class World(core.World):
+class World(SpatialQueries):
     """Entities and the systems that run over them, in the order given, `dt` seconds a step.
 
     With `units_per_metre=64` a game thinks in pixels, and every tolerance and default follows.
@@ -43,28 +41,62 @@ class World(core.World):
     the entity or entities in `ignore`. They see sensors only with `sensors=True`.
     """
 
-    _scenes: "Scenes | None" = None
-    _tweens_to_start = False
-    _made_by: "tuple[Origin, object] | None" = None  # a saveable scene's call, and its systems
+    def __init__(
+        self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1, seed: int = 0
+    ) -> None:
+        super().__init__(dt, units_per_metre, seed)
+        self.input: Input = Input(Camera(zoom=40 / self.units_per_metre))
+        """The keys, mouse and controllers, as they were when the step began."""
+        self.debug: DebugDraw = DebugDraw(self.dt)
+        """Lines, shapes and text to draw over the picture."""
+        self._services.after_start = snapshot.note_initial_state
+        self.service(InputFeed)
+        self.service(Debugging)
+        try:
+            for system in systems:
+                self.add_system(system)
+        except BaseException:
+            self.close()  # so that the other systems can be used again
+            raise
 
-    def add(self, entity: int, *components: object) -> None:
-        """Give components to an entity, in place of any of the same types."""
-        link = next((each for each in components if type(each) is ChildOf), None)
-        if link is not None:
-            self._slot(entity)
-            check_parent(self._storage, link.parent, int(entity))
-        super().add(entity, *components)
-        if link is not None:
-            pose = link._pose_on(self.get(link.parent, Transform))
-            held = self.get(entity, Transform)  # a game may have kept this handle
-            held.position, held.angle, held.scale = pose.position, pose.angle, pose.scale
+    @property
+    def camera(self) -> Camera:
+        """What the window shows, and what the mouse points through."""
+        return queue_of(self.input).camera
+
+    @camera.setter
+    def camera(self, camera: Camera) -> None:
+        if not isinstance(camera, Camera):
+            raise BadTypeError(f"world.camera must be a Camera, not {camera!r}.")
+        queue_of(self.input).camera = camera
+
+    @property
+    def scenes(self) -> Scenes:
+        """The stack that this world is on, through which a system changes the scene."""
+        if (scenes := self.service(ScenePlace).scenes) is None:
+            raise SetupError(
+                "This world is on no stack of scenes. Play it with run, or step Scenes(world)."
+            )
+        return scenes
+
+    def prepare(self, *kinds: type) -> None:
+        """Compile or load the kernels of the systems, and of queries if there are shapes to find.
+
+        Otherwise the first step does that for the systems, and the first query for queries.
+        Name any joint types that will only be spawned later, so that play never waits for them.
+        """
+        if kinds:
+            self._select(kinds, ())  # checks them, and makes the tables that systems look for
+        self.activate()
+        self._prepare_systems(query_kernels(self))
+
+    # Parents and bodies
 
     def attach(self, child: int, parent: int) -> None:
         """Make an entity a child of another just where it is, and stop any Velocity of its own."""
-        self._registry.sync()
-        self._settle()
+        update_derived(self)
         pose, frame = self.get(child, Transform), self.get(parent, Transform)
-        self.add(child, ChildOf._keeping(pose, parent, frame))
+        self.add(child, link_keeping(pose, parent, frame))
         if (velocity := self.try_get(child, Velocity)) is not None:
             velocity.linear, velocity.angular = ZERO, 0
 
@@ -74,145 +106,6 @@ class World(core.World):
         with self.batch(ChildOf) as (link,):
             found: list[int] = link.entities[link.parent == parent].tolist()
         return found
-
-    def teleport(self, entities: int | Iterable[int]) -> None:
-        """Say that entities have just jumped to where they are, and did not travel there.
-
-        Neither they nor their children are drawn on the way, or leave particles along it.
-        It takes an id, or a list or array of ids, and moves nothing itself.
-        """
-        listed: Any = entities if np.iterable(entities) else [entities]
-        slots = np.array([self._slot(entity) for entity in listed], np.int64)
-        if len(slots):
-            slots = with_descendants(self._storage, slots)
-            for each in self.systems:
-                if isinstance(each, RenderSystem | ParticleSystem):
-                    each._teleported(slots)
-
-    @property
-    def scenes(self) -> "Scenes":
-        """The stack that this world is on, through which a system changes the scene."""
-        if self._scenes is None:
-            raise SetupError(
-                "This world is on no stack of scenes. Play it with run, or step Scenes(world)."
-            )
-        return self._scenes
-
-    def at_point(
-        self, point: VectorLike, *, mask: int = -1, ignore: Ignored = None, sensors: bool = False
-    ) -> list[int]:
-        """The entities whose shapes hold `point`, in order of id. The outline counts."""
-        at = checks.vector("point", point)
-        return self._service(Queries).touching(None, at, query_filter(mask, ignore, sensors))
-
-    def in_box(
-        self,
-        corner: VectorLike,
-        opposite: VectorLike,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> list[int]:
-        """The entities whose shapes touch the upright box between two corners, in order of id."""
-        box = query_shape.box(checks.vector("corner", corner), checks.vector("opposite", opposite))
-        return self._service(Queries).touching(box, ZERO, query_filter(mask, ignore, sensors))
-
-    def in_shape(
-        self,
-        shape: Shape,
-        transform: Transform,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> list[int]:
-        """The entities whose shapes touch `shape` at `transform`, in order of id."""
-        probe = placed(shape, transform)
-        return self._service(Queries).touching(probe, ZERO, query_filter(mask, ignore, sensors))
-
-    def cast_ray(
-        self,
-        start: VectorLike,
-        end: VectorLike,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> Hit | None:
-        """The first shape on the line from `start` to `end`. One around `start` is hit at once."""
-        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
-        hit = next(iter(self._service(Queries).cast(None, *ends, seen, every=False)), None)
-        self.debug._note_rays(ends[0], hit.point if hit else ends[1], ends[1])
-        return hit
-
-    def cast_ray_all(
-        self,
-        start: VectorLike,
-        end: VectorLike,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> list[Hit]:
-        """Where the line from `start` to `end` first meets each entity on it, nearest first."""
-        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
-        hits = self._service(Queries).cast(None, *ends, seen, every=True)
-        for stop in [hit.point for hit in hits] or ends[1:]:
-            self.debug._note_rays(ends[0], stop, ends[1])
-        return hits
-
-    def cast_rays(
-        self,
-        starts: ArrayLike,
-        ends: ArrayLike,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> RayHits:
-        """`cast_ray` for many rays. Each of the two is an n x 2 array, or one point for all."""
-        seen = query_filter(mask, ignore, sensors)
-        first, last = ray_ends(starts, ends)
-        hits = self._service(Queries).cast_rays(first, last, seen)
-        self.debug._note_rays(first, hits.point, last)
-        return hits
-
-    def cast_shape(
-        self,
-        shape: Shape,
-        transform: Transform,
-        end: VectorLike,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> Hit | None:
-        """What `shape` first runs into as it slides, without turning, from `transform` to `end`."""
-        probe, seen = placed(shape, transform), query_filter(mask, ignore, sensors)
-        start, goal = transform.position, checks.vector("end", end)
-        shift = goal - start
-        hit = next(iter(self._service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
-        self.debug._note_rays(start, start + shift * hit.fraction if hit else goal, goal)
-        return hit
-
-    def nearest(
-        self,
-        point: VectorLike,
-        within: float = math.inf,
-        *,
-        mask: int = -1,
-        ignore: Ignored = None,
-        sensors: bool = False,
-    ) -> Nearest | None:
-        """The shape closest to `point`, if any is no further than `within`."""
-        at, reach = checks.vector("point", point), checks.number("within", within, 0, math.inf)
-        seen = query_filter(mask, ignore, sensors)
-        return next(iter(self._service(Queries).near(at, reach, seen, every=False)), None)
-
-    def separation(self, a: int, b: int) -> Separation:
-        """The distance between two entities' shapes, and the closest point of each."""
-        return separation(*self._shape_and_transform(a), *self._shape_and_transform(b))
 
     def explode(
         self,
@@ -233,63 +126,107 @@ class World(core.World):
         strength, seen = checks.number("impulse", impulse), query_filter(mask, ignore, sensors)
         return explosion.explode(self, at, reach, strength, seen)
 
-    def _needs_welcome(self, kind: type) -> bool:
-        return issubclass(kind, Tween | ChildOf) or super()._needs_welcome(kind)
+    # Sound
 
-    def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
-        """A child's Transform is right from the start."""
-        welcomed = super()._welcome(components)
-        for link in components:
-            if isinstance(link, Tween) and link._is_new:
-                self._tweens_to_start = True
-            elif type(link) is ChildOf:
-                check_parent(self._storage, link.parent)
-                pose = link._pose_on(self.get(link.parent, Transform))
-                for given in components:
-                    if type(given) is Transform and given not in (pose, Transform()):
-                        raise SetupError(
-                            f"A child's Transform is worked out from its ChildOf, so {given} would "
-                            "be lost. Write ChildOf(parent, position, angle, scale) and leave the "
-                            "Transform out, or spawn it alone and call world.attach."
-                        )
-                welcomed = tuple(pose if type(each) is Transform else each for each in welcomed)
-        return welcomed
+    def play_sound(
+        self, file: SoundFile, volume: float = 1, *, pan: float = 0, speed: float = 1
+    ) -> None:
+        """Play a file or a ":resources:" name once. With no window it is only noted in `sounds`.
 
-    def _settle(self, *, check: bool = False) -> None:
-        if self._tweens_to_start:
-            self._tweens_to_start = False
-            start_tweens(self)
-        links = self._storage.tables.get(ChildOf)
-        if links is not None and links.count:
-            hierarchy = self._service(Hierarchy)
-            hierarchy.update()
-            if check:
-                hierarchy.check()
+        `volume` is from 0 to 1, and `pan` from -1 (left) to 1. A `speed` of 2 is an octave higher.
+        """
+        log = self.service(SoundLog)
+        log.play(log.checked(file, volume, pan, speed, self.steps))
 
-    def _review(self) -> None:
-        self._service(Unserved).check()
+    def loop_sound(
+        self, file: SoundFile, volume: float = 1, *, pan: float = 0, speed: float = 1
+    ) -> None:
+        """Play a sound over and over, for as long as a system calls this in every step."""
+        if self._registry not in Registry.stepping:
+            raise SetupError(
+                "A loop lasts while a system asks for it in every step. For music, write "
+                "world.add_system(lambda world, dt: world.loop_sound(...))."
+            )
+        log = self.service(SoundLog)
+        log.loop(log.checked(file, volume, pan, speed, self.steps))
 
-    def _kernels_for_play(self) -> Iterable[Entry[..., Any]]:
-        self._registry.sync()
-        return queries.query_kernels(self)
+    @property
+    def sounds(self) -> list[PlayedSound]:
+        """The last 1,000 calls of `play_sound`, oldest first. For tests: they are not state."""
+        return list(self.service(SoundLog).recent)
 
-    def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
-        transform = self.get(entity, Transform)
-        self._settle()
-        for kind in SHAPES:
-            if (shape := self.try_get(entity, kind)) is not None:
-                return shape, transform
-        raise NotFoundError(f"Entity {entity} has no shape. Add one, or use nearest with a point.")
+    @property
+    def sound_loops(self) -> list[PlayedSound]:
+        """The last step's calls of `loop_sound`. For tests: they are not state."""
+        return list(self.service(SoundLog).loops)
+
+    # State
+
+    def snapshot(self) -> Snapshot:
+        """The whole state of the world, from which `restore` carries on with the same bits."""
+        return Snapshot(snapshot.take(self))
+
+    def restore(self, state: Snapshot) -> None:
+        """Go back, or on, to a snapshot of this world or of one with the same systems.
+
+        Components of the entities that survive stay the same objects.
+        """
+        snapshot.put_back(self, state_in(state))
+
+    def state_hash(self) -> str:
+        """64 hex digits for all that a snapshot holds. Equal states give equal hashes anywhere."""
+        return saves.hash_of(self, state_in(self.snapshot()))
+
+    def save(self, path: PathLike) -> None:
+        """Write the world's state to a file of plain data. If that fails, the old file stays whole.
+
+        The game's own classes must be `@saveable`, unless they derive from Component.
+        """
+        saves.save(self, state_in(self.snapshot()), path)
+
+    def load(self, path: PathLike) -> None:
+        """Restore what a world with the same systems saved. If that fails, nothing changes."""
+        snapshot.check_between_steps(self._registry)
+        self.restore(Snapshot(saves.read(self, path)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        schedule = self._schedule
+        systems = [
+            (each.system, each in schedule.per_frame, each.trackers) for each in schedule.all
+        ]
+        services = [*self._services.running]
+        copied = _Copied(systems, services, self.snapshot(), self.input, self.time_scale)
+        return _empty_world, (type(self), self.dt, self.units_per_metre), copied
+
+    def __setstate__(self, copied: _Copied) -> None:
+        self.input, self.time_scale = copied.input, copied.time_scale
+        for system, per_frame, trackers in copied.systems:
+            attributes = dict(vars(system)) if isinstance(system, System) else None
+            self.add_system(system, per_frame=per_frame)
+            self._schedule.find(system).trackers = trackers
+            if attributes:  # `start` has just reset them
+                vars(system).update(attributes)
+        for service in copied.services:
+            self.service(service)
+        self.restore(copied.snapshot)
 
 
-def _ends(start: VectorLike, end: VectorLike) -> tuple[Vec2, Vec2]:
-    return checks.vector("start", start), checks.vector("end", end)
+class ScenePlace(Service):
+    """Where a world stands among scenes."""
+
+    scenes: Scenes | None = None
+    made_by: tuple[Origin, object] | None = None  # a saveable scene's call, and its systems
 
 
-if TYPE_CHECKING:
+class _Copied(NamedTuple):
+    systems: list[tuple[AnySystem, bool, dict[tuple[type, ...], ChangeTracker]]]
+    services: list[type[Service]]
+    snapshot: Snapshot
+    input: Input
+    time_scale: float
 
-    class System(system.System):
-        core: World
 
-else:
-    System = system.System
+def _empty_world(cls: type[World], dt: float, units_per_metre: float) -> World:
+    world = cls.__new__(cls)
+    World.__init__(world, dt=dt, units_per_metre=units_per_metre)
+    return world

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..engine import checks
-from ..engine.assets.picture import Picture, PictureLike
-from ..engine.ecs.attributes import Checked, Strict
+from ..engine.assets.picture import Picture, PictureLike, check_pictures
+from ..engine.built_in import built_in
+from ..engine.ecs.attributes import Checked, Tracked
 from ..engine.errors import BadTypeError, BadValueError
+from ..engine.state.registry import add_recipe
 from .sprite import MAX_FRAMES
 
 MAX_FPS = 1000
@@ -37,7 +39,8 @@ def _as_first_read(folder: str, names: Any) -> tuple[Picture, ...]:
     return _frames("Animation.frames", names)
 
 
-class Animation(Strict):
+@built_in
+class Animation(Tracked):
     """Has AnimationSystem show `frames` on the entity's Sprite, `fps` of them a second.
 
     Without `loop` it stops on the last frame. An `fps` of 0 pauses it.
@@ -80,7 +83,6 @@ class Animation(Strict):
             self.frames, self._played = pictures, 0.0
 
     def _advance(self, dt: float) -> bool:
-        """True if this took it past its last frame."""
         if self.finished:
             return False
         self._played += self.fps * dt
@@ -94,3 +96,22 @@ class Animation(Strict):
 
     def __repr__(self) -> str:
         return f"Animation(<{len(self.frames)} frames>, fps={self.fps}, loop={self.loop})"
+
+
+def advance(animation: Animation, dt: float) -> bool:
+    """True if this took it past its last frame."""
+    return animation._advance(dt)  # noqa: SLF001
+
+
+def _parts(animation: Animation) -> dict[str, Any]:
+    return {name.lstrip("_"): value for name, value in vars(animation).items()}
+
+
+def _loaded(played: Any, **parts: Any) -> Animation:
+    check_pictures(parts["frames"])
+    animation = Animation(**parts)
+    animation._played = checks.number("An Animation's place", played, -0.5, 1e9)  # noqa: SLF001
+    return animation
+
+
+add_recipe(Animation, _parts, _loaded)

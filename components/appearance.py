@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any, ClassVar, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
 
 from ..engine import checks, colors
 from ..engine.assets.fonts import font_name
-from ..engine.colors import Color, ColorField, ColorLike
-from ..engine.ecs.attributes import Counted, Strict
+from ..engine.built_in import built_in
+from ..engine.colors import Color, ColorLike
+from ..engine.ecs.attributes import Checked, Tracked
 from ..engine.ecs.component import Component
-from ..engine.ecs.fields import Choice, Integer, Number, field
+from ..engine.ecs.fields import Choice, ColorField, Integer, Number, field
 from ..engine.errors import BadTypeError, LimitError
 from ..engine.jit import Rows
+from ..engine.state.registry import add_recipe
 from ..engine.vector import VectorLike
 from .shapes import SHAPES
 from .transform import Transform
@@ -31,7 +35,8 @@ MAX_TEXT_SIZE = 300  # points
 MAX_TEXT_LENGTH = 10_000  # characters
 
 
-class Fill(Component):
+@built_in
+class Fill(Component, needs=[Transform, SHAPES]):
     """Paints the inside of the entity's shape."""
 
     color: ColorField
@@ -39,10 +44,9 @@ class Fill(Component):
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
 
-    _needs = ((Transform,), SHAPES)
 
-
-class Outline(Component):
+@built_in
+class Outline(Component, needs=[Transform, SHAPES]):
     """Paints a band just inside the edge of the entity's shape, `width` pixels at any zoom.
 
     On a Chain, which has no inside, it is a line along the links.
@@ -54,9 +58,8 @@ class Outline(Component):
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
 
-    _needs = ((Transform,), SHAPES)
 
-
+@built_in
 class Hidden(Component):
     """Neither the entity nor its children are drawn. They still move, collide and emit."""
 
@@ -79,7 +82,7 @@ def _text(label: str, value: Any) -> str:
     return value
 
 
-def _optional_color(label: str, value: Any) -> Color | None:
+def optional_color(label: str, value: Any) -> Color | None:
     return None if value is None else colors.color(label, value)
 
 
@@ -101,22 +104,21 @@ def fractions(anchor: Anchor | None) -> tuple[float, float]:
     )
 
 
-class Lines(Strict):
+@built_in
+class Lines(Tracked):
     """A line through `points`, `width` pixels wide at any zoom. Assign new points at any time.
 
     The points follow the entity's Transform, and are world coordinates if it has none.
     """
 
-    points = Counted[Rows, Iterable[VectorLike]](_points)
-    color = Counted[Color, ColorLike](colors.color)
+    points = Checked[Rows, Iterable[VectorLike]](_points)
+    color = Checked[Color, ColorLike](colors.color)
     """Given in any of the ways that a Fill's is."""
-    width = Counted[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
-    closed = Counted[bool, bool](checks.flag)
+    width = Checked[float, float](lambda label, value: checks.number(label, value, 0, MAX_WIDTH))
+    closed = Checked[bool, bool](checks.flag)
     """Whether the last point is joined to the first."""
-    layer = Counted[int, int](checked_layer)
+    layer = Checked[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
-
-    _writes: ClassVar[int] = 0
 
     def __init__(
         self,
@@ -134,7 +136,8 @@ class Lines(Strict):
         return f"Lines(<{len(self.points)} points>, {self.color}, width={self.width})"
 
 
-class Text(Strict):
+@built_in
+class Text(Tracked):
     """Upright text of `size` points at any zoom, times the Transform's scale.
 
     Its `anchor`, by default its centre, sits at the entity's position. With `screen="top-left"`
@@ -142,23 +145,21 @@ class Text(Strict):
     in window pixels. "\\n" starts a new line.
     """
 
-    text = Counted[str, str](_text)
+    text = Checked[str, str](_text)
     """Up to 10,000 characters. Set it at any time."""
-    color = Counted[Color, ColorLike](colors.color)
+    color = Checked[Color, ColorLike](colors.color)
     """Given in any of the ways that a Fill's is."""
-    size = Counted[float, float](lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE))
-    font = Counted[str | None, str | os.PathLike[str] | None](font_name)
+    size = Checked[float, float](lambda label, value: checks.number(label, value, 1, MAX_TEXT_SIZE))
+    font = Checked[str | None, str | os.PathLike[str] | None](font_name)
     """The path or ":resources:" name of a .ttf or .otf file. None is Liberation Sans."""
-    outline = Counted[Color | None, ColorLike | None](_optional_color)
+    outline = Checked[Color | None, ColorLike | None](optional_color)
     """The colour of a rim around the letters, or None for none. It fades as `color` does."""
-    panel = Counted[bool, bool](checks.flag)
+    panel = Checked[bool, bool](checks.flag)
     """Whether pinned text has a backing panel."""
-    anchor = Counted[Anchor | None, Anchor | None](checked_anchor)
-    screen = Counted[Anchor | None, Anchor | None](checked_anchor)
-    layer = Counted[int, int](checked_layer)
+    anchor = Checked[Anchor | None, Anchor | None](checked_anchor)
+    screen = Checked[Anchor | None, Anchor | None](checked_anchor)
+    layer = Checked[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
-
-    _writes: ClassVar[int] = 0
 
     def __init__(
         self,
@@ -179,3 +180,7 @@ class Text(Strict):
 
     def __repr__(self) -> str:
         return f"Text({self.text!r}, {self.color}, size={self.size}, screen={self.screen!r})"
+
+
+add_recipe(Lines, lambda lines: vars(lines) | {"points": np.array(lines.points)})
+add_recipe(Text, vars)

@@ -4,17 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
+from ..engine.built_in import built_in
 from ..engine.character.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET, CharacterRow
-from ..engine.ecs.component import Component
+from ..engine.ecs.component import Component, record_of, row_of, stored
 from ..engine.ecs.fields import Field, field
 from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE, MAX_MASS, MAX_SPEED
 from ..engine.vector import Vec2
 from .mover import Mover
 from .shapes import ConvexShape
-from .transform import Transform
 
 _IN_METRES = {"jump_height": JUMP_HEIGHT, "step_height": STEP_HEIGHT, "push_force": PUSH_FORCE}
 
@@ -35,11 +33,13 @@ class Scaled(Field[float, float | None]):
         value = super().__get__(handle, owner)
         if handle is None or value != UNSET:
             return value
-        metre = 1 if handle._table is None else handle._table.storage.units_per_metre
+        row = row_of(handle)
+        metre = row[0].storage.units_per_metre if row else 1
         return _IN_METRES[self.name] * metre
 
 
-class Character(Mover, record=CharacterRow):
+@built_in
+class Character(Mover, record=CharacterRow, needs=ConvexShape):
     """Makes an entity with a Transform and a ConvexShape walk: set `run`, and call `jump()`.
 
     It is swept through tiles and bodies rather than simulated, so it goes just where it is told.
@@ -78,37 +78,35 @@ class Character(Mover, record=CharacterRow):
     mass: float = field(default=1, low=0, high=MAX_MASS, kw_only=True)
     """Kilograms: what it weighs on a body that it stands on."""
 
-    _needs = ((Transform,), (ConvexShape,))
-
     @property
     def grounded(self) -> bool:
         """Whether it stood on something after the last step."""
-        return bool(self._stored("ground"))
+        return bool(stored(self, "ground"))
 
     @property
     def ground(self) -> int | None:
         """The entity that it stands on."""
-        return int(self._stored("ground")) or None
+        return int(stored(self, "ground")) or None
 
     @property
     def ground_normal(self) -> Vec2:
         """Out of the floor. (0, 0) in the air."""
-        return Vec2(*self._stored("ground_normal").tolist())
+        return Vec2(*stored(self, "ground_normal").tolist())
 
     @property
     def wall(self) -> int:
         """1 if it ran into something on its right in the last step, -1 on its left, or else 0."""
-        return int(self._stored("wall"))
+        return int(stored(self, "wall"))
 
     @property
     def jumped(self) -> bool:
         """Whether it took off in the last step: the moment for a sound."""
-        return bool(self._stored("jumped"))
+        return bool(stored(self, "jumped"))
 
     @property
     def crushed(self) -> bool:
         """Whether it is inside something solid, with no way out."""
-        return bool(self._stored("crushed"))
+        return bool(stored(self, "crushed"))
 
     def jump(self) -> None:
         """Jump in the next step if it can, or else on landing within `jump_buffer`."""
@@ -123,6 +121,6 @@ class Character(Mover, record=CharacterRow):
         self._ask(drop_asked=True)
 
     def _ask(self, **flags: bool) -> None:
-        row = np.frombuffer(self._memory, self._dtype, 1, self._start)
+        row = record_of(self)
         for name, value in flags.items():
             row[name] = value

@@ -1,28 +1,31 @@
 """An entity that rides on another."""
 
 import math
-from typing import Self
+from typing import Protocol, TypeVar
 
-from ..engine.ecs.component import Component
+from ..engine.built_in import built_in
+from ..engine.ecs.component import Component, row_of
 from ..engine.ecs.fields import Number, Reference, Vector, field
-from ..engine.ecs.storage import Storage
 from ..engine.errors import BadValueError, SetupError
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MIN_SCALE
 from ..engine.math.plane import clamp
 from .transform import Scale, Transform
+
+T = TypeVar("T")
 
 
 class Parent(Reference):
     """Checks a new parent against the world that the component is in."""
 
     def __set__(self, handle: Component, value: int) -> None:
-        if handle._table is not None:
-            storage, slot = handle._table.storage, handle._start // handle._table.row_size
-            check_parent(storage, self.encode(value)[0], int(storage.entities[slot]))
+        if row := row_of(handle):
+            storage = row[0].storage
+            check_parent(storage, self.encode(value)[0], int(storage.entities[row[1]]))
         super().__set__(handle, value)
 
 
-class ChildOf(Component):
+@built_in
+class ChildOf(Component, requires=Transform, despawn_with="parent"):
     """Keeps the entity at this position, angle and scale in the frame of `parent`.
 
     The world works out the entity's Transform from these, so move a child by changing them.
@@ -37,44 +40,49 @@ class ChildOf(Component):
     scale: Scale = field(default=(1, 1))
     """Multiplies the parent's."""
 
-    _needs = ((Transform,),)
-    _companion = Transform
-    _owners = ("parent",)
 
-    def _pose_on(self, frame: Transform) -> Transform:
-        """What `TransformTree.compose` gives, for one child and without numpy's overhead."""
-        across, up = frame.scale
-        position = frame.to_world(self.position)
-        angle = frame.angle + self.angle * math.copysign(1, across * up)
-        factors = across * self.scale.x, up * self.scale.y
-        return Transform(
-            [clamp(part, -MAX_COORDINATE, MAX_COORDINATE) for part in position],
-            clamp(angle, -MAX_ANGLE, MAX_ANGLE),
-            [math.copysign(clamp(abs(each), MIN_SCALE, MAX_SCALE), each) for each in factors],
-        )
-
-    @classmethod
-    def _keeping(cls, pose: Transform, parent: int, frame: Transform) -> Self:
-        """The offset from `frame` that gives `pose`."""
-        across, up = frame.scale
-        angle = (pose.angle - frame.angle) * math.copysign(1, across * up)
-        scale = pose.scale.x / across, pose.scale.y / up
-        return cls(parent, frame.to_local(pose.position), angle, scale)
+def pose_on(link: ChildOf, frame: Transform) -> Transform:
+    """What `TransformTree.compose` gives, for one child and without numpy's overhead."""
+    across, up = frame.scale
+    position = frame.to_world(link.position)
+    angle = frame.angle + link.angle * math.copysign(1, across * up)
+    factors = across * link.scale.x, up * link.scale.y
+    return Transform(
+        [clamp(part, -MAX_COORDINATE, MAX_COORDINATE) for part in position],
+        clamp(angle, -MAX_ANGLE, MAX_ANGLE),
+        [math.copysign(clamp(abs(each), MIN_SCALE, MAX_SCALE), each) for each in factors],
+    )
 
 
-def check_parent(storage: Storage, parent: int, child: int | None = None) -> None:
-    """Refuse a parent that cannot carry a child, or that descends from this one."""
-    if parent not in storage.slots:
+def link_keeping(pose: Transform, parent: int, frame: Transform) -> ChildOf:
+    """The offset from `frame` that gives `pose`."""
+    across, up = frame.scale
+    angle = (pose.angle - frame.angle) * math.copysign(1, across * up)
+    scale = pose.scale.x / across, pose.scale.y / up
+    return ChildOf(parent, frame.to_local(pose.position), angle, scale)
+
+
+class _Lookup(Protocol):
+    """A world, or the storage that a handle knows it by."""
+
+    def alive(self, entity: int, /) -> bool: ...
+
+    def try_get(self, entity: int, cls: type[T], /) -> T | None: ...
+
+
+def check_parent(world: _Lookup, parent: int, child: int) -> None:
+    """Refuse a parent that cannot carry a child, or that descends from this one. 0 is a new one."""
+    if not world.alive(parent):
         raise SetupError(f"Entity {parent} is not alive, so it cannot be a parent.")
-    if not storage.table(Transform).present[storage.slots[parent]]:
+    if world.try_get(parent, Transform) is None:
         raise SetupError(f"Entity {parent} has no Transform, so it cannot be a parent. Add one.")
-    links, seen, ancestor = storage.table(ChildOf).objects, set(), parent
-    while child is not None and ancestor in storage.slots and ancestor not in seen:
+    seen, ancestor = set(), parent
+    while child and ancestor and ancestor not in seen:
         if ancestor == child:
             raise BadValueError(
                 f"Entity {child} cannot be a child of {parent}, which is itself or descends from "
                 "it. Remove a ChildOf between them first."
             )
         seen.add(ancestor)
-        link = links[storage.slots[ancestor]]
+        link = world.try_get(ancestor, ChildOf)
         ancestor = 0 if link is None else link.parent

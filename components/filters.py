@@ -1,8 +1,10 @@
 """What an entity's shape collides with."""
 
+from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
 
 
+@built_in
 class CollisionFilter(Component):
     """Two shapes meet when each one's `layer` has a bit in common with the other's `mask`.
 
@@ -15,9 +17,11 @@ class CollisionFilter(Component):
     group: int = 0
 
 
+@built_in
 class Sensor(Component):
     """The shape stops nothing. What enters and leaves it gets OverlapBegan and OverlapEnded."""
 
 
+@built_in
 class Disabled(Component):
     """Takes the shape out of overlaps, queries and physics, and its body stands still."""

@@ -7,8 +7,9 @@ first step. Angles and slides count from there, and are those of `b` against `a`
 import math
 from typing import ClassVar
 
+from ..engine.built_in import built_in
 from ..engine.dynamics import joint_records
-from ..engine.ecs.component import Component
+from ..engine.ecs.component import Component, row_of, stored, values_of
 from ..engine.ecs.fields import Number, Reference, Vector, field
 from ..engine.errors import BadValueError
 from ..engine.limits import MAX_COORDINATE, MAX_SPEED
@@ -26,8 +27,22 @@ class Unlimited(Number):
     widest = (-math.inf, math.inf)
 
 
-class Joint(Component, record=joint_records.Joint):
-    """What every joint has. `a` or `b` may be 0, for the fixed world."""
+def check_joint(joint: Component) -> None:
+    name, values = type(joint).__name__, values_of(joint)
+    if (a := values["a"]) == values.get("b", 0):
+        raise BadValueError(f"A {name} needs two different bodies, but both of its ends are {a}.")
+    lower, upper = values.get("lower", 0), values.get("upper", 0)
+    if lower > upper or lower == math.inf or upper == -math.inf:
+        raise BadValueError(
+            f"The limits of a {name} are crossed: lower is {lower} and upper is {upper}. Swap them."
+        )
+    if values.get("axis") == (0, 0):
+        raise BadValueError(f"{name}.axis is (0, 0), which has no direction.")
+
+
+@built_in(subclasses=True)
+class Joint(Component, record=joint_records.Joint, despawn_with="a", check=check_joint):
+    """The base of every joint. `a` or `b` may be 0, for the fixed world."""
 
     a: Reference
     """The first body. Where there is a `b`, either may be 0, for the fixed world."""
@@ -36,55 +51,34 @@ class Joint(Component, record=joint_records.Joint):
     collide_connected: bool = field(default=False, kw_only=True)
     """Whether the two bodies still collide with each other."""
 
-    _kind: ClassVar[int]
-    _anchor_fields: ClassVar[tuple[str, str]] = ("anchor", "anchor")
-    _owners: ClassVar[tuple[str, ...]] = ("a",)
+    __solver__: ClassVar[int]
+    __anchors__: ClassVar[tuple[str, str]] = ("anchor", "anchor")  # the fields for `a` and `b`
 
     @property
     def anchors(self) -> tuple[Vec2, Vec2]:
         """Where its ends on `a` and on `b` are now, in the world: what to draw a rope between."""
-        binding = self._stored("binding")
-        given = [Vec2(*self._stored(name).tolist()) for name in self._anchor_fields]
-        if self._table is not None and binding["entity"]:
-            storage = self._table.storage
+        binding, row = stored(self, "binding"), row_of(self)
+        given = [Vec2(*stored(self, name).tolist()) for name in self.__anchors__]
+        if row and binding["entity"]:
             for index, end in enumerate("ab"):
-                slot = storage.slots.get(int(binding[end]))
-                if slot is not None and storage.tables[Transform].present[slot]:
-                    pose = storage.tables[Transform].objects[slot]
+                if pose := row[0].storage.try_get(int(binding[end]), Transform):
                     given[index] = pose.to_world(binding[f"local_anchor_{end}"].tolist())
         return given[0], given[1]
 
     @property
     def reaction_force(self) -> Vec2:
         """The force that the joint put on `b` in the last step; `a` got the opposite."""
-        return Vec2(*self._stored("reaction_force").tolist())
+        return Vec2(*stored(self, "reaction_force").tolist())
 
     @property
     def reaction_torque(self) -> float:
         """The torque on `b` about its anchor: from a motor, a spring, a limit or a weld."""
-        return float(self._stored("reaction_torque"))
-
-    def _check(self) -> None:
-        name, values = type(self).__name__, self._values()
-        if self.a == values.get("b", 0):
-            raise BadValueError(
-                f"A {name} needs two different bodies, but both of its ends are {self.a}."
-            )
-        lower, upper = values.get("lower", 0), values.get("upper", 0)
-        if lower > upper or lower == math.inf or upper == -math.inf:
-            raise BadValueError(
-                f"The limits of a {name} are crossed: lower is {lower} and upper is {upper}. "
-                "Swap them."
-            )
-        if values.get("axis") == (0, 0):
-            raise BadValueError(f"{name}.axis is (0, 0), which has no direction.")
+        return float(stored(self, "reaction_torque"))
 
 
-class _Between(Joint):
+class _Between(Joint, despawn_with="b"):
     b: Reference
     """The second body. Angles and slides are its own against `a`, from the joint's first step."""
-
-    _owners = ("a", "b")
 
 
 class _Sprung(_Between):
@@ -110,14 +104,16 @@ class _Driven(_Limited):
     """The most torque, or for a slide force, that the motor has. 0: no motor."""
 
 
+@built_in(subclasses=True)
 class RevoluteJoint(_Driven):
     """A hinge at `anchor`. The limits, spring and motor act on the angle, in radians."""
 
     anchor: Point
 
-    _kind = joint_records.REVOLUTE
+    __solver__ = joint_records.REVOLUTE
 
 
+@built_in(subclasses=True)
 class PrismaticJoint(_Driven):
     """`b` slides along `axis` without turning. The limits, spring and motor act on the slide."""
 
@@ -125,9 +121,10 @@ class PrismaticJoint(_Driven):
     """A point of the world, fixed to both bodies at the joint's first step."""
     axis: Point
 
-    _kind = joint_records.PRISMATIC
+    __solver__ = joint_records.PRISMATIC
 
 
+@built_in(subclasses=True)
 class WheelJoint(_Driven):
     """The wheel `b` turns about `anchor`, on a sprung slide along `axis`. The motor turns it."""
 
@@ -136,17 +133,19 @@ class WheelJoint(_Driven):
     hertz: float = field(default=5, low=0, high=1e6, kw_only=True)
     damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
 
-    _kind = joint_records.WHEEL
+    __solver__ = joint_records.WHEEL
 
 
+@built_in(subclasses=True)
 class WeldJoint(_Sprung):
     """Holds two bodies as one about `anchor`, or with `hertz` springily."""
 
     anchor: Point
 
-    _kind = joint_records.WELD
+    __solver__ = joint_records.WELD
 
 
+@built_in(subclasses=True)
 class DistanceJoint(_Limited):
     """A rod between two anchors; with `hertz` a spring; with `rope` a rope, which can go slack.
 
@@ -161,10 +160,11 @@ class DistanceJoint(_Limited):
     """0 is replaced at the first step by the distance between the anchors."""
     rope: bool = field(default=False, kw_only=True)
 
-    _kind = joint_records.DISTANCE
-    _anchor_fields = ("anchor_a", "anchor_b")
+    __solver__ = joint_records.DISTANCE
+    __anchors__ = ("anchor_a", "anchor_b")
 
 
+@built_in(subclasses=True)
 class MouseJoint(Joint):
     """Takes hold of the body `a` at `target`, and then pulls it wherever `target` is moved."""
 
@@ -176,5 +176,5 @@ class MouseJoint(Joint):
     strength: float = field(default=100, low=0, high=1e9, kw_only=True)
     """The most force, as a multiple of the body's weight at 10 m/s^2."""
 
-    _kind = joint_records.MOUSE
-    _anchor_fields = ("target", "target")
+    __solver__ = joint_records.MOUSE
+    __anchors__ = ("target", "target")

@@ -2,16 +2,17 @@
 
 import math
 
-from ..engine.colors import ColorField
+from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
-from ..engine.ecs.fields import Integer, Number, Vector, field
+from ..engine.ecs.fields import ColorField, Integer, Number, Vector, field
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
 from ..engine.math.particles import MAX_LIFETIME, MAX_PARTICLES
 from .appearance import MAX_LAYER
 from .transform import Transform
 
 
-class ParticleEmitter(Component):
+@built_in
+class ParticleEmitter(Component, needs=Transform):
     """Gives off round particles, `size` units across, at `speed` units a second.
 
     A particle takes these settings as it is born, and then lives in the world on its own.
@@ -47,5 +48,3 @@ class ParticleEmitter(Component):
     """From 0, paint that covers what is behind it, to 1, light that adds to it."""
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
-
-    _needs = ((Transform,),)

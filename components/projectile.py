@@ -1,12 +1,13 @@
 """A point that flies through tile grids, and among shapes."""
 
+from ..engine.built_in import built_in
 from ..engine.ecs.fields import Flag, Number, field
 from ..engine.limits import MAX_MASS
 from ..engine.projectiles.step import ProjectileRow
 from .mover import Mover
-from .transform import Transform
 
 
+@built_in
 class Projectile(Mover, record=ProjectileRow):
     """Hands an entity to GridRaySystem, which moves it by its Velocity as a point.
 
@@ -20,5 +21,3 @@ class Projectile(Mover, record=ProjectileRow):
     gravity_scale: Number = field(default=1, low=-1e6, high=1e6, kw_only=True)
     hits_shapes: Flag = field(default=False, kw_only=True)
     mass: Number = field(default=0, low=0, high=MAX_MASS, kw_only=True)
-
-    _needs = ((Transform,),)

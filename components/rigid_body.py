@@ -4,17 +4,27 @@ import math
 from typing import Literal
 
 from ..engine import checks
-from ..engine.dynamics.bodies import Settings, mass_and_inertia
+from ..engine.built_in import built_in
+from ..engine.dynamics.bodies import DYNAMIC, Settings, mass_and_inertia
+from ..engine.ecs.component import row_of, sibling, stored
 from ..engine.ecs.fields import Vector, field
 from ..engine.errors import SetupError
 from ..engine.limits import MAX_MASS, MAX_SPEED, MIN_MASS
 from ..engine.vector import Vec2, VectorLike
 from .mover import Mover
 from .shapes import SHAPES, Shape
+from .shapes.shape import moments_of
 from .transform import Transform, Velocity
 
 
-class RigidBody(Mover, record=Settings):
+@built_in
+class RigidBody(
+    Mover,
+    record=Settings,
+    needs=[SHAPES],
+    requires={Velocity: lambda body: body.kind != "static"},
+    driven=lambda rows: rows["kind"] == DYNAMIC,  # the others still stop characters and projectiles
+):
     """Makes an entity with a Transform and a shape solid.
 
     A "dynamic" body is moved by gravity, forces and contacts; a "kinematic" one only by its
@@ -52,8 +62,6 @@ class RigidBody(Mover, record=Settings):
     torque: float = field(default=0, kw_only=True)
     """Anticlockwise, in kg units^2/s^2. It acts throughout the next step, and is then cleared."""
 
-    _needs = ((Transform,), SHAPES)
-
     @property
     def mass(self) -> float:
         """Kilograms. Infinite unless the body is dynamic."""
@@ -73,12 +81,12 @@ class RigidBody(Mover, record=Settings):
     @property
     def awake(self) -> bool:
         """False while it sleeps, and for a body that cannot move or is not moving."""
-        return self.kind != "static" and not self._stored("asleep")
+        return self.kind != "static" and not stored(self, "asleep")
 
     def wake(self) -> None:
         """Wake it and its island. Any change to its components does that too."""
-        if self._table is not None:
-            self._table.mark(self._start // self._table.row_size)
+        if row := row_of(self):
+            row[0].mark(row[1])
 
     def apply_force(self, force: VectorLike, point: VectorLike | None = None) -> None:
         """Push throughout the next step, at a point in the world or else the centre of mass."""
@@ -96,15 +104,12 @@ class RigidBody(Mover, record=Settings):
         mass, inertia = self._mass_and_inertia()
         moment = self._moment(blow, point)
         if self.kind == "dynamic":
-            velocity = self._sibling(Velocity)
+            velocity = sibling(self, Velocity)
             if velocity is None:
                 raise SetupError("This RigidBody has no Velocity to change yet. Add one, or step.")
             # Made first, so that both parts are checked before either is written.
             struck = Velocity(velocity.linear + blow / mass, velocity.angular + moment / inertia)
             velocity.linear, velocity.angular = struck.linear, struck.angular
-
-    def _wants_companion(self) -> bool:
-        return self.kind != "static"
 
     def _moment(self, push: Vec2, point: VectorLike | None) -> float:
         if point is None:
@@ -115,9 +120,10 @@ class RigidBody(Mover, record=Settings):
         if self.kind != "dynamic":
             return math.inf, math.inf
         shape, transform = self._shape_and_transform()
-        assert self._table is not None
-        metre = self._table.storage.units_per_metre
-        area, _, spread = shape._moments
+        row = row_of(self)
+        assert row
+        metre = row[0].storage.units_per_metre
+        area, _, spread = moments_of(shape)
         if not area:
             raise SetupError('A Chain has no mass. Make its RigidBody "static" or "kinematic".')
         mass, inertia = mass_and_inertia(
@@ -126,8 +132,8 @@ class RigidBody(Mover, record=Settings):
         return mass, math.inf if self.fixed_rotation else inertia
 
     def _shape_and_transform(self) -> tuple[Shape, Transform]:
-        shape = next(filter(None, map(self._sibling, SHAPES)), None)
-        transform = self._sibling(Transform)
+        shape = next(filter(None, (sibling(self, cls) for cls in SHAPES)), None)
+        transform = sibling(self, Transform)
         if shape is None or transform is None:
             raise SetupError(
                 "This RigidBody has no mass yet. Spawn it with a Transform and a shape first."

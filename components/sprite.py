@@ -5,34 +5,25 @@ from __future__ import annotations
 import copy
 import numbers
 from functools import lru_cache
-from typing import Any, ClassVar, Self
-from weakref import WeakKeyDictionary
+from typing import Any, Self
 
 from ..engine import checks, colors
-from ..engine.assets.picture import Picture, PictureLike, trimmed
+from ..engine.assets.picture import Picture, PictureLike, check_pictures, trimmed
 from ..engine.assets.silhouette import silhouette
+from ..engine.built_in import built_in
 from ..engine.colors import Color, ColorLike
-from ..engine.ecs.attributes import Checked, Read, Strict, Written
+from ..engine.ecs.attributes import Checked, Tracked
 from ..engine.errors import BadValueError, LimitError, ShapeError
 from ..engine.limits import MAX_COORDINATE
+from ..engine.state.registry import add_recipe
 from ..engine.vector import Vec2, VectorLike
 from .appearance import Anchor, checked_anchor, checked_layer, fractions
 from .shapes import CompoundShape, ConvexShape
+from .shapes.convex import from_core
 from .shapes.shape import SMALLEST
 
 MAX_FRAMES = 10_000  # of one sheet
 _FURTHEST_ANCHOR = 1000  # widths or heights of the picture
-
-
-class _Reported(Checked[Read, Written]):
-    """Tells the painters which sprite changed, so that they need not read the others again."""
-
-    def __set__(self, instance: Any, value: Written) -> None:
-        held, checked = vars(instance), self.check(self.label, value)
-        if held.setdefault(self.name, checked) != checked:
-            held[self.name] = checked
-            for edited in Sprite._edited.values():
-                edited.add(id(instance))
 
 
 def _size(label: str, value: Any) -> Vec2 | float | None:
@@ -59,7 +50,8 @@ def _cores(
     return [part.points for island in islands for part in island.parts]
 
 
-class Sprite(Strict):
+@built_in
+class Sprite(Tracked):
     """A picture that follows the entity's Transform. Any attribute can be set at any time.
 
     `image` is a path, a ":resources:" name, a PIL image, an arcade Texture or a frame from
@@ -72,24 +64,21 @@ class Sprite(Strict):
     point. Units are then window pixels, and a Transform, if there is one, is an offset.
     """
 
-    image = _Reported[Picture, PictureLike](lambda _, value: Picture.of(value))
-    size = _Reported[Vec2 | float | None, VectorLike | float | None](_size)
-    tint = _Reported[Color, ColorLike](colors.color)
+    image = Checked[Picture, PictureLike](lambda _, value: Picture.of(value))
+    size = Checked[Vec2 | float | None, VectorLike | float | None](_size)
+    tint = Checked[Color, ColorLike](colors.color)
     """Multiplies the picture's colours. Its alpha is the opacity."""
-    flip_x = _Reported[bool, bool](checks.flag)
+    flip_x = Checked[bool, bool](checks.flag)
     """Mirrors it left to right."""
-    flip_y = _Reported[bool, bool](checks.flag)
+    flip_y = Checked[bool, bool](checks.flag)
     """Mirrors it top to bottom."""
-    anchor = _Reported[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
-    screen = _Reported[Anchor | None, Anchor | None](checked_anchor)
-    layer = _Reported[int, int](checked_layer)
+    anchor = Checked[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
+    screen = Checked[Anchor | None, Anchor | None](checked_anchor)
+    layer = Checked[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
-    smooth = _Reported[bool, bool](checks.flag)
-    trim = _Reported[bool, bool](checks.flag)
+    smooth = Checked[bool, bool](checks.flag)
+    trim = Checked[bool, bool](checks.flag)
     """Cuts off the image's transparent margins, so that `size` and `anchor` are of what shows."""
-
-    # For each painter, the ids of the sprites that were edited since it last looked.
-    _edited: ClassVar[WeakKeyDictionary[object, set[int]]] = WeakKeyDictionary()
 
     def __init__(
         self,
@@ -119,28 +108,13 @@ class Sprite(Strict):
 
     def _parts(self, *, convex: bool) -> list[ConvexShape]:
         """New objects each time: what entities share is state, so no cache may decide it."""
-        cores = _cores(self._shown(), self._anchor_fractions(), self._extent(), convex)
+        cores = _cores(shown_picture(self), anchor_of(self), extent_of(self), convex)
         if not cores:
             raise ShapeError(
                 f"{self!r} has no pixel that is at least half opaque, and so no outline. "
                 "Use ConvexShape.box."
             )
-        return [ConvexShape._of_core(core) for core in cores]
-
-    def _shown(self) -> Picture:
-        return trimmed(self.image) if self.trim else self.image
-
-    def _anchor_fractions(self) -> tuple[float, float]:
-        anchor = self.anchor
-        return anchor if isinstance(anchor, Vec2) else fractions(anchor or self.screen)
-
-    def _extent(self) -> tuple[float, float]:
-        """Width and height in units, negative where flipped."""
-        size, (across, up) = self.size, self._shown().size
-        width, height = (
-            (size * across / up, size) if isinstance(size, float) else size or (across, up)
-        )
-        return -width if self.flip_x else width, -height if self.flip_y else height
+        return [from_core(core) for core in cores]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return copy.copy(self)  # every attribute is immutable
@@ -148,6 +122,31 @@ class Sprite(Strict):
     def __repr__(self) -> str:
         width, height = self.image.size
         return f"Sprite(<{width} x {height} pixels>, size={self.size}, layer={self.layer})"
+
+
+def shown_picture(sprite: Sprite) -> Picture:
+    return trimmed(sprite.image) if sprite.trim else sprite.image
+
+
+def anchor_of(sprite: Sprite) -> tuple[float, float]:
+    """As fractions of the picture."""
+    anchor = sprite.anchor
+    return anchor if isinstance(anchor, Vec2) else fractions(anchor or sprite.screen)
+
+
+def extent_of(sprite: Sprite) -> tuple[float, float]:
+    """Width and height in units, negative where flipped."""
+    size, (across, up) = sprite.size, shown_picture(sprite).size
+    width, height = (size * across / up, size) if isinstance(size, float) else size or (across, up)
+    return -width if sprite.flip_x else width, -height if sprite.flip_y else height
+
+
+def _loaded(**parts: Any) -> Sprite:
+    check_pictures([parts["image"]])
+    return Sprite(**parts)
+
+
+add_recipe(Sprite, vars, _loaded)
 
 
 def sprite_sheet(

@@ -1,11 +1,13 @@
 """Things that happen after a while. TimerSystem counts them."""
 
+from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Flag, Number, field
 
 MAX_SECONDS = 1e9
 
 
+@built_in(subclasses=True)
 class Timer(Component):
     """Sends a TimerFired after `seconds`, and with `repeat` every `seconds` from then on.
 
@@ -33,6 +35,7 @@ class Timer(Component):
         self.elapsed, self.done = 0, False
 
 
+@built_in(subclasses=True)
 class Lifetime(Component):
     """Despawns its entity when `seconds` has counted down to 0."""
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..engine import checks
+from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Number, Vector, field
 from ..engine.errors import BadValueError
@@ -40,7 +41,8 @@ class Scale(Vector):
         return (size >= MIN_SCALE) & (size <= MAX_SCALE)
 
 
-class Transform(Component, record=Pose):
+@built_in
+class Transform(Component, record=Pose, aliases={"x": ("position", 0), "y": ("position", 1)}):
     """Scales an entity, then turns it by `angle` radians anticlockwise, then moves it."""
 
     position: Vector = field(default=(0, 0), low=-MAX_COORDINATE, high=MAX_COORDINATE)
@@ -48,8 +50,6 @@ class Transform(Component, record=Pose):
     angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE)
     scale: Scale = field(default=(1, 1))
     """A factor along each axis; one number sets both. A negative factor mirrors."""
-
-    _aliases = {"x": ("position", 0), "y": ("position", 1)}  # noqa: RUF012
 
     @property
     def x(self) -> float:
@@ -81,6 +81,7 @@ class Transform(Component, record=Pose):
         return Vec2(x / self.scale.x, y / self.scale.y)
 
 
+@built_in
 class Velocity(Component, record=Motion):
     """Units a second, and radians a second anticlockwise. A body's is of its centre of mass."""
 

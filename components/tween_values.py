@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import Any
 
 from ..engine import checks, colors
-from ..engine.colors import Color, ColorField
-from ..engine.ecs.component import Component
-from ..engine.ecs.fields import Choice, Field, Flag, Integer, Reference
+from ..engine.built_in import BUILT_IN
+from ..engine.colors import Color
+from ..engine.ecs.component import Component, schema_of
+from ..engine.ecs.fields import Choice, ColorField, Field, Flag, Integer, Reference
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.limits import MIN_SCALE
-from ..engine.state.registry import is_built_in
 from ..engine.vector import Vec2
 from .transform import Scale
 
@@ -24,7 +24,7 @@ HUGE = 1e300  # the gap between two values, and an overshoot of it, stay finite
 
 
 def column_of(kind: type, name: str) -> Field[Any, Any] | None:
-    return kind._fields.get(name) if issubclass(kind, Component) else None
+    return schema_of(kind).fields.get(name)
 
 
 def checked_field(kind: type, name: str) -> Field[Any, Any] | None:
@@ -38,7 +38,7 @@ def checked_field(kind: type, name: str) -> Field[Any, Any] | None:
     if column is None and issubclass(kind, Component):
         settable = [each for each in dir(kind) if getattr(getattr(kind, each), "fset", None)]
         if name not in settable:
-            raise _no_field(kind, name, [*kind._fields, *settable])
+            raise _no_field(kind, name, [*schema_of(kind).fields, *settable])
     elif column is None and (names := _attributes(kind)) and name not in names:
         raise _no_field(kind, name, sorted(names))
     if isinstance(column, Flag | Choice | Reference):
@@ -66,7 +66,7 @@ def write_field(component: object, name: str, parts: Parts) -> None:
 @lru_cache(256)
 def _attributes(kind: type) -> frozenset[str]:
     """Of one of carom's classes, or a dataclass with no code to add more. Otherwise none."""
-    if is_built_in(kind):
+    if kind in BUILT_IN:
         return frozenset([*dir(kind), *inspect.signature(kind).parameters])
     if dataclasses.is_dataclass(kind) and not hasattr(kind, "__post_init__"):
         return frozenset([*dir(kind), *(each.name for each in dataclasses.fields(kind))])

@@ -10,28 +10,31 @@ from pathlib import Path
 from typing import NamedTuple
 
 import carom
+import carom.extend
 from carom.cli.arguments import make_parser
+from carom.engine.ecs.system import UsesKernels
 
 PAGE = Path(__file__).with_suffix(".md")
 
 # A heading, the pages that explain the subject, and its names.
 SUBJECTS = [
     ("The world", "world extending",
-     "World System Component field Entity Transform Velocity MovementSystem ChildOf Vec2"),
+     "World System Component Batch field Entity Transform Velocity MovementSystem ChildOf Vec2"),
     ("Running a game", "window scenes", "run Scenes Stage"),
     ("Input and sound", "input sound", "Input PlayedSound"),
     ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
     ("Sprites and particles", "sprites particles",
-     "Sprite sprite_sheet Animation AnimationSystem AnimationEnded ParticleEmitter ParticleSystem"),
+     "Sprite Picture sprite_sheet Animation AnimationSystem AnimationEnded ParticleEmitter "
+     "ParticleSystem"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),
     ("Shapes and overlaps", "collision",
-     "ConvexShape CompoundShape Chain CollisionFilter Disabled SATCollisionSystem OverlapBegan "
-     "OverlapEnded intersect Overlap separation Separation"),
+     "Shape ConvexShape CompoundShape Chain CollisionFilter Disabled SATCollisionSystem "
+     "OverlapBegan OverlapEnded intersect Overlap separation Separation"),
     ("Bodies", "physics",
      "PhysicsSystem RigidBody Sensor Contact ContactBegan ContactEnded MouseDrag"),
     ("Joints", "physics",
-     "RevoluteJoint PrismaticJoint DistanceJoint WeldJoint WheelJoint MouseJoint JointBroke"),
+     "Joint RevoluteJoint PrismaticJoint DistanceJoint WeldJoint WheelJoint MouseJoint JointBroke"),
     ("Results of queries", "queries", "Hit Nearest"),
     ("Grids and projectiles", "tiles grids",
      "TileGrid TileType TileImage GridRaySystem Projectile TileHit ShapeHit TileCrossing RayHits"),
@@ -40,13 +43,16 @@ SUBJECTS = [
     ("Snapshots and saves", "state", "Snapshot saveable"),
     ("Errors", "limits",
      "CaromError BadValueError BadTypeError ShapeError LimitError NotFoundError SetupError"),
+    ("Plug-ins", "plugins",
+     "Service Observer Stateful ChangeTracker Changes Mover Columns TileTypes"),
 ]  # fmt: skip
 
 INTRODUCTION = """\
 # Reference
 
-Every name here is imported from `carom`, and nothing else is public. `python docs/reference.py`
-writes this page from the source. A field with no note of its own is explained by its class.
+The names under [Plug-ins](#plug-ins) and the aliases below are imported from `carom.extend`, and
+the rest from `carom`. Nothing else is public. `python docs/reference.py` writes this page from the
+source. A field with no note of its own is explained by its class.
 
 Lengths are in the world's units, which are metres unless `units_per_metre` is given. Angles are
 radians anticlockwise, times are seconds and masses kilograms. So a speed is in units/s, an impulse
@@ -57,21 +63,27 @@ in kg units/s and a force in kg units/s^2.
 | `VectorLike` | Any pair of numbers |
 | `ColorLike` | A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255 |
 | `PictureLike` | A path, a ":resources:" name, a PIL image, an arcade Texture, or a `Picture` |
-| `Picture` | An image that carom has loaded, such as a frame from `sprite_sheet` |
 | `Anchor` | "center", "top", "bottom", "left", "right", or a corner such as "top-left" |
-| `Shape` | A ConvexShape, CompoundShape or Chain |
 | `Game` | A World, or a function that makes one |
 | `AnySystem` | A System, an `esper.Processor`, or a function `f(world, dt)` |
+| `Cell`, `Axis` | A grid's `(x, y)`; "x" or "y" |
+| `Ease`, `Overlay` | The name of a [curve](timers.md), or of a [debug overlay](inspector.md) |
+| `PathLike`, `SoundFile` | A path; a path or a ":resources:" name |
+| `Spawners` | A mapping from a level's classes of object to functions `f(world, thing)` |
 | `Without`, `Ignored` | A type or several; an entity or several |
 """
 
 
 # The world makes these, so their constructors are not for games.
-GIVEN = {"DebugDraw", "Input", "Snapshot"}
+GIVEN = {"Batch", "Columns", "DebugDraw", "Input", "Service", "Snapshot", "TileTypes"}
+PUBLIC = {name: getattr(each, name) for each in (carom, carom.extend) for name in each.__all__}
+# Their members are listed under them alone, and are not for games to call on a built-in system.
+PROTOCOLS = (carom.System, carom.extend.Observer, carom.extend.Stateful, UsesKernels)
 # What a game sees in place of a private name, such as that of a kind of column.
 READ_AS = {
     "ColorField": "Color", "Flag": "bool", "Integer": "int", "Number": "float", "Parent": "int",
-    "Point": "Vec2", "Reference": "int", "Rows": "ndarray", "Scale": "Vec2",
+    "Point": "Vec2", "Pose": "Transform",
+    "Reference": "int", "Rows": "ndarray", "Scale": "Vec2",
     "Scaled": "float | None", "_INK": '"white"', "Unlimited": "float", "Vector": "Vec2",
 }  # fmt: skip
 
@@ -157,9 +169,9 @@ def members_of(kind: type) -> dict[str, Entry]:
 
 
 def constructor(kind: type, members: dict[str, Entry]) -> str:
-    if issubclass(kind, carom.Component) and kind is not carom.Component:
+    if issubclass(kind, carom.Component) and kind not in (carom.Component, carom.Joint):
         positional, named = [], []
-        for name, column in kind._fields.items():
+        for name, column in kind.__schema__.fields.items():
             default = members[name].default
             (named if column.kw_only else positional).append(
                 f"{name}={default}" if default else name
@@ -173,12 +185,12 @@ def constructor(kind: type, members: dict[str, Entry]) -> str:
 
 def described(name: str) -> list[Entry]:
     """The public name itself, then its public members."""
-    thing = getattr(carom, name)
+    thing = PUBLIC[name]
     if not inspect.isclass(thing):
         entries = entries_in(statements_of(inspect.getmodule(thing)))
         return [[each for each in entries if each.name == name][-1]]  # after any overloads
     members = members_of(thing)
-    inherited = members_of(carom.System) if carom.System in thing.__mro__[1:] else {}
+    inherited = {key for base in thing.__mro__[1:] if base in PROTOCOLS for key in members_of(base)}
     public = [each for key, each in members.items() if key[0] != "_" and key not in inherited]
     doc = inspect.cleandoc(thing.__doc__ or "")
     return [Entry(name, constructor(thing, members), doc), *public]
@@ -195,7 +207,7 @@ def section(name: str) -> Iterator[str]:
     lines = []
     for member in members:
         default = f" = {member.default}" if member.default else ""
-        held = getattr(getattr(carom, name), member.name, None)
+        held = getattr(PUBLIC[name], member.name, None)
         note = " (read-only)" if isinstance(held, property) and not held.fset else ""
         doc = textwrap.indent(f"<br>\n{member.doc}", "  ").lstrip() if member.doc else ""
         lines.append(f"- `{member.signature}{default}`{note}{doc}")

@@ -74,6 +74,14 @@ def points(name: str, value: Any) -> Rows:
     return array
 
 
+def entities(name: str, value: Any) -> Rows:
+    """One id or several, as an int64 array. It may be `value` itself."""
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == np.int64:
+        return value
+    listed = value if np.iterable(value) and not isinstance(value, str) else [value]
+    return np.array([integer(name, each) for each in listed], np.int64)
+
+
 def describe_range(low: float, high: float) -> str:
     least, most = (
         f"{bound:.0f}" if 1e6 <= abs(bound) < 1e9 else f"{bound:g}" for bound in (low, high)

@@ -1,4 +1,4 @@
-"""Colours as games give them, and as columns store them."""
+"""Colours as games give them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -7,12 +7,13 @@ import numpy as np
 from PIL import ImageColor
 
 from . import checks
-from .ecs.fields import Field
+from .built_in import built_in
 from .errors import BadTypeError, BadValueError, suggest
 
 ColorLike: TypeAlias = str | Sequence[int]
 
 
+@built_in
 class Color(NamedTuple):
     """Red `r`, green `g`, blue `b` and opacity `a`, each from 0 to 255."""
 
@@ -45,16 +46,3 @@ def color(name: str, value: Any) -> Color:
 def packed(rgba: Color) -> int:
     """Red in the lowest byte: as a little-endian uint32, the four bytes that GL expects."""
     return int.from_bytes(bytes(rgba), "little")
-
-
-class ColorField(Field[Color, ColorLike]):
-    """Reads as a Color, and takes whatever `color` does. A column holds it `packed`."""
-
-    stored_as, code, widest = int, "q", (0, 2**32 - 1)
-    coded = True
-
-    def encode(self, value: Any) -> Sequence[Any]:
-        return (packed(color(self.label, value)),)
-
-    def decode(self, stored: tuple[Any, ...]) -> Any:
-        return Color(*stored[0].to_bytes(4, "little"))

@@ -30,8 +30,17 @@ class NotFoundError(CaromError, KeyError):
     __str__ = Exception.__str__  # KeyError would put the message in quotes
 
 
+class MissingFileError(CaromError, FileNotFoundError):
+    """A picture, sound, font, level or save, or the folder for one, is not there."""
+
+
 class SetupError(CaromError, RuntimeError):
     """An entity or a world is put together in a way that cannot work."""
+
+
+def one(cls: type) -> str:
+    """A class's name after "a" or "an"."""
+    return f"{'an' if cls.__name__[:1] in 'AEIO' else 'a'} {cls.__name__}"
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:

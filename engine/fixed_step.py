@@ -12,7 +12,8 @@ class FixedStep:
         self._dt = dt
         self.blend = 0.0  # the fraction of a step left over, by which drawing interpolates
 
-    def steps_for(self, elapsed: float) -> int:
+    def steps_for(self, elapsed: float, time_scale: float = 1) -> int:
         """How many steps are due, now that `elapsed` more seconds have passed."""
-        steps, self.blend = divmod(self.blend + min(elapsed, LONGEST_FRAME) / self._dt, 1)
+        due = min(elapsed, LONGEST_FRAME) * time_scale / self._dt
+        steps, self.blend = divmod(self.blend + due, 1)
         return int(steps)

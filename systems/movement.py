@@ -1,7 +1,7 @@
 """Motion with no collisions."""
 
 from ..components.child_of import ChildOf
-from ..components.mover import movers
+from ..components.mover import Mover
 from ..components.transform import Transform, Velocity
 from ..engine.ecs.system import System
 
@@ -13,16 +13,15 @@ class MovementSystem(System):
     """
 
     def process(self, dt: float) -> None:
-        others = movers(self.world._storage)
-        if ChildOf in self.world._storage.tables:
+        others: tuple[type, ...] = (*self.world.component_types(Mover),)
+        if self.world.component_types(ChildOf):
             self._move(ChildOf, others, dt)
-            others.append(ChildOf)
+            others += (ChildOf,)
         self._move(Transform, others, dt)
 
-    def _move(self, kind: type, others: list[type], dt: float) -> None:
-        if not len(self.world._storage.select((kind, Velocity), others)):
-            return
-        with self.world.batch(kind, Velocity, without=others) as (pose, velocity):
-            pose.position += velocity.linear * dt
-            if velocity.angular.any():
-                pose.angle += velocity.angular * dt
+    def _move(self, cls: type, others: tuple[type, ...], dt: float) -> None:
+        with self.world.batch(cls, Velocity, without=others) as (pose, velocity):
+            if len(pose):
+                pose.position += velocity.linear * dt
+                if velocity.angular.any():
+                    pose.angle += velocity.angular * dt

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import settings
 
 from carom import World
-from carom.scenes import origins
 
 # The same cases on every run, and no time limit for a kernel's first compilation to trip over.
 settings.register_profile("carom", derandomize=True, deadline=None, database=None)
@@ -43,9 +42,3 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return _fail_a_skip_in_ci((yield))
-
-
-@pytest.fixture(autouse=True)
-def _one_game_a_test():
-    """A saveable scene changes what is saved in the whole process."""
-    origins.BUILDERS.clear()

@@ -9,7 +9,7 @@ from ..engine.graphics.context import window_context
 from ..engine.graphics.view import View
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera
-from ..systems.render.painters.interpolation import Interpolation, PoseSnapshot
+from ..systems.render.painters.interpolation import Interpolation, PoseSnapshot, SlotIndex
 from ..systems.render.painters.painter import paint_in_order
 from ..systems.render.painters.text import TextPainter
 
@@ -38,5 +38,5 @@ class Notice:
             return
         self._painter = self._painter or TextPainter(self._storage, context)
         view = View(Vec2(), 1, size, size[0] / context.window.width)
-        still = PoseSnapshot.of(self._storage, Camera())
+        still = PoseSnapshot.of(self._storage, Camera(), SlotIndex.of(self._storage))
         paint_in_order([self._painter], view, Interpolation(still, still, 1, 0))

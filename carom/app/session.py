@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 
 from ..engine.errors import BadTypeError, BadValueError
+from ..engine.input.state import queue_of
 from ..engine.state.saves import PathLike
 from ..replay.recorder import Recorder
 from ..replay.rewind import RewindBuffer
 from ..scenes import quicksave
-from ..scenes.stack import Game, Scenes
+from ..scenes.scenes import Scenes, stack_of
+from ..scenes.stack import Game
 from ..world import World
 
 
@@ -51,7 +53,7 @@ class Session:
     @property
     def world(self) -> World:
         """The top scene, or the last that was."""
-        return self.scenes._latest
+        return stack_of(self.scenes).latest
 
     @property
     def can_restart(self) -> bool:
@@ -64,18 +66,18 @@ class Session:
 
     def step_back(self) -> bool:
         """False if there is nothing to undo. From a scene over the play, it goes back into that."""
-        self.world.input._begin_step()  # what the player does meanwhile must not pile up
+        queue_of(self.world.input).begin_step()  # what the player does meanwhile must not pile up
         history = self._history
         place = history.back(to_latest=history.world is not self.world) if history else None
         if history is None or place is None:
             return False
-        self.scenes._pop_to(list(self.scenes).index(history.world) + 1)
+        stack_of(self.scenes).pop_to(list(self.scenes).index(history.world) + 1)
         if self._recorder:
             self._recorder.undo(place)
         return True
 
     def can_save(self) -> bool:
-        return self.scenes._play_depth() is not None
+        return stack_of(self.scenes).play_depth() is not None
 
     def has_saved(self) -> bool:
         return bool(self.quicksave and self.quicksave.exists())
@@ -93,7 +95,7 @@ class Session:
         self._forget_the_past()
 
     def restart(self) -> None:
-        self.world.input._catch_up()  # a shot fired just before is not for the new game
+        queue_of(self.world.input).catch_up()  # a shot fired just before is not for the new game
         self.scenes.quit()
         self.scenes.push(self._game)
         self._begin()
@@ -113,8 +115,8 @@ class Session:
         if not (self._rewinds and self.scenes):
             self._history = None
             return
-        depth = self.scenes._play_depth()
-        world = self.world if depth is None else self.scenes._stack[depth].world
+        depth = stack_of(self.scenes).play_depth()
+        world = self.world if depth is None else stack_of(self.scenes).scenes[depth].world
         if self._history and self._history.world is not world:
             self._history = None
         if world is self.world:

@@ -15,7 +15,9 @@ from ..engine.graphics.context import active_window, window_context
 from ..engine.input.state import checked_name
 from ..engine.view.camera import MAX_SIZE
 from ..inspector import Inspector, InspectorHandlers
-from ..scenes.stack import Game, Scenes, renderer_of, stack_of
+from ..scenes.scenes import Scenes, as_scenes, stack_of
+from ..scenes.stack import Game, renderer_of
+from ..systems.render.painters.interpolation import PoseHistory
 from ..systems.render.system import RenderSystem
 from ..world import World
 
@@ -36,7 +38,7 @@ class Stage:
 
     def __init__(self, game: Game | Scenes, *, inspector_key: str | None = "f1") -> None:
         key = None if inspector_key is None else checked_name(inspector_key)
-        self._scenes = stack_of(game)
+        self._scenes = as_scenes(game)
         self._inspector = Inspector(self.world, key)
         self._listening: Window | None = None
         self._controllers, self._speaker = Controllers(lambda: self.world.input), Speaker()
@@ -52,7 +54,7 @@ class Stage:
     @property
     def world(self) -> World:
         """The world on top of the stack. Once the game is over, the last that was."""
-        return self._scenes._latest
+        return stack_of(self._scenes).latest
 
     def enable(self) -> None:
         """Send the window's input to the world. Your own handlers still get it too.
@@ -80,20 +82,30 @@ class Stage:
             self._listening = None
 
     def update(self, elapsed: float) -> None:
-        """Make the steps that are due after `elapsed` more seconds, up to 0.1 s of them."""
+        """Make the steps that are due after `elapsed` more seconds, and run the per-frame systems.
+
+        A frame counts as 0.1 s at most, before the world's `time_scale` multiplies it.
+        """
         elapsed = checks.number("elapsed", elapsed, 0)
         self._follow()
         # The time before a world's first frame went on setting it up.
-        steps = self._inspector.steps_for(self._pacer, elapsed if self._under_way else None)
-        self._under_way, stepped = True, self.world
+        elapsed_in_play, stepped = elapsed if self._under_way else None, self.world
+        scale = 1 if self._rewinding else stepped.time_scale
+        steps = self._inspector.steps_for(self._fixed_step, elapsed_in_play, scale)
+        self._under_way = True
         for _ in range(steps):
-            if self._is_over() or self._changes != self._scenes._changes:
+            if self._is_over() or self._changes != stack_of(self._scenes).changes:
                 break
             self._step()
+            if not (self._rewinding or stepped.time_scale or self._inspector.paused):
+                break  # a hit-stop holds the very step that asked for it
         if self._listening is not None:  # a scene that has just left still has its last word
             silent = self._rewinding or self._inspector.paused
             self._speaker.update(stepped, list(self._scenes), silent=silent)
         self._follow()
+        if not self._is_over():
+            self.world.run_frame(elapsed_in_play or 0)
+            self._follow()
         wanted = self._inspector.is_open or bool(self.world.input.cursor_visible)
         self._show_cursor(self._is_over() or wanted)
 
@@ -105,7 +117,7 @@ class Stage:
         self._follow()
         if self._scenes:
             top, began = self._renderer(), perf_counter()
-            for renderer in self._scenes._visible():
+            for renderer in stack_of(self._scenes).visible():
                 renderer.draw(self._blend if renderer is top else 1)
             if self._inspector.is_open:
                 self._inspector.timings.drawing_took(perf_counter() - began)
@@ -117,18 +129,18 @@ class Stage:
 
         self._follow()
         center, zoom = self.world.camera.center, self.world.camera.zoom
-        if renderer := renderer_of(self.world):
-            center, zoom = renderer._moment(self._blend).camera()
+        if renderer_of(self.world):
+            center, zoom = self.world.service(PoseHistory).interpolation(self._blend).camera()
         center, zoom = self._inspector.look(center, zoom)
         return Camera2D(position=(center.x, center.y), zoom=zoom)
 
     @property
     def _blend(self) -> float:
-        return self._pacer.blend if self._under_way and not self._inspector.paused else 1
+        return self._fixed_step.blend if self._under_way and not self._inspector.paused else 1
 
     def _follow(self) -> None:
         """Keep up with the stack, and with the window's size."""
-        if self._changes != self._scenes._changes:
+        if self._changes != stack_of(self._scenes).changes:
             self._adopt()
         window = active_window()
         size = window.get_size() if window else (0, 0)
@@ -140,9 +152,9 @@ class Stage:
     def _adopt(self) -> None:
         if self._scenes:
             self.world.prepare()
-        self._changes = self._scenes._changes
+        self._changes = stack_of(self._scenes).changes
         self._inspector.watch(self.world)
-        self._pacer = FixedStep(self.world.dt)
+        self._fixed_step = FixedStep(self.world.dt)
         self._under_way = False
 
     def _renderer(self) -> RenderSystem:

@@ -11,7 +11,9 @@ from ..engine.graphics.context import has_display, load_arcade
 from ..engine.input.state import checked_name
 from ..engine.state.saves import PathLike
 from ..replay.recorder import Player
-from ..scenes.stack import Game, Scenes, renderer_of
+from ..scenes.scenes import Scenes, stack_of
+from ..scenes.stack import Game
+from ..systems.render.painters.interpolation import PoseHistory
 from .notice import Notice
 from .session import Session
 from .stage import Stage
@@ -143,7 +145,7 @@ class _Windowed(Stage):
             self.on_close()
 
     def on_draw(self) -> None:
-        visible = self._scenes._visible()
+        visible = stack_of(self._scenes).visible()
         if visible and visible[0].background.a < 255:  # there is nothing to show through it
             self._window.clear(color=visible[0].background._replace(a=255))
         self.draw()
@@ -201,11 +203,11 @@ class _Playing(_Windowed):
         if not self._rewinding:
             self._session.step()
             return
-        world, renderer = self.world, renderer_of(self.world)
-        shown = renderer and renderer._now()
+        world, poses = self.world, self.world.service(PoseHistory)
+        shown = poses.now()
         went_back = self._session.step_back()
-        if renderer and shown and world is self.world:
-            renderer._blend_from(shown)
+        if world is self.world:
+            poses.blend_from(shown)
         self._notice.show("Rewinding" if went_back else "No further back", 0.15)
 
     def _is_over(self) -> bool:

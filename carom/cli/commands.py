@@ -18,7 +18,7 @@ from ..engine.errors import BadValueError, CaromError
 from ..engine.jit.kernel import ENTRIES, prepare
 from ..replay.file import Replay, read_replay
 from ..replay.recorder import Player
-from ..scenes.stack import Scenes
+from ..scenes.scenes import Scenes
 from ..world import World
 from . import headless
 from .arguments import DEFAULT_STEPS, demo_name, make_parser

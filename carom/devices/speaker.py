@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..engine.assets.files import find_asset
-from ..engine.assets.sound import MAX_VOICES, PlayedSound
+from ..engine.assets.sound import MAX_VOICES, PlayedSound, SoundLog
 from ..world import World
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Speaker:
         The loops of the other `scenes` keep their places. So do all while `silent`, and the other
         sounds are then cut off.
         """
-        cues = world._sounds.take(world.steps - 1 - _STALE / world.dt, world.steps)
+        cues = world.service(SoundLog).take(world.steps - 1 - _STALE / world.dt, world.steps)
         if silent:
             self._cut(keep=0)
             self._match_loops({}, kept=set(self._loops))
@@ -106,7 +106,7 @@ class Speaker:
 def _loops_of(world: World) -> dict[_Key, PlayedSound]:
     calls: Counter[str] = Counter()
     loops = {}
-    for cue in world._sounds.loops:
+    for cue in world.service(SoundLog).loops:
         calls[cue.file] += 1
         loops[cue.file, calls[cue.file]] = cue
     return loops

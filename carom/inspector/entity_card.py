@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..components.mover import Mover
 from ..components.rigid_body import RigidBody
 from ..components.transform import Transform, Velocity
+from ..engine.built_in import BUILT_IN
 from ..systems.physics.system import PhysicsSystem
 from .card import ACCENT, FAINT, INK, LINE, SOFT, WARM, Box, Button, Card, Row
 from .fields import Reading, readings, words_for
@@ -24,7 +25,7 @@ _MOST_CONTACTS = 50
 def _rank(component: object) -> tuple[bool, ...]:
     """Where it is, then what the game gave it, then what moves it, then the rest."""
     kind = type(component)
-    built_in = kind.__module__.startswith("carom.components.")
+    built_in = kind in BUILT_IN
     return kind is not Transform, kind is not Velocity, built_in, not isinstance(component, Mover)
 
 

@@ -8,14 +8,16 @@ from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
 from types import MemberDescriptorType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..engine.built_in import BUILT_IN
 from ..engine.colors import Color
-from ..engine.ecs.component import Component
+from ..engine.ecs.component import Component, schema_of, values_of
 from ..engine.ecs.fields import Reference
 from ..engine.errors import CaromError
+from ..engine.state.registry import is_named_tuple
 
 MOST_FIELDS = 200  # of one component
 _MOST_ITEMS, _MOST_CHARACTERS = 4, 60
@@ -30,7 +32,7 @@ class Reading(NamedTuple):
 
 
 def readings(component: object) -> list[Reading]:
-    fields = component._fields if isinstance(component, Component) else {}
+    fields = schema_of(type(component)).fields
     found = []
     for name, value in itertools.islice(_members(component), MOST_FIELDS):
         field = fields.get(name)
@@ -42,10 +44,10 @@ def readings(component: object) -> list[Reading]:
 
 
 def _members(component: object) -> Iterator[tuple[str, object]]:
-    kind: type = type(component)
+    kind: Any = type(component)
     if isinstance(component, Component):
-        yield from component._values().items()
-    elif isinstance(component, tuple) and hasattr(kind, "_fields"):
+        yield from values_of(component).items()
+    elif isinstance(component, tuple) and is_named_tuple(kind):
         yield from zip(kind._fields, component, strict=False)
     elif isinstance(component, enum.Enum | int | float | str | tuple | list | dict | set):
         yield "value", component
@@ -65,17 +67,15 @@ def _is_public(name: object) -> bool:
 @lru_cache(maxsize=256)
 def _readers(kind: type) -> list[tuple[str, property | MemberDescriptorType]]:
     """Slots, and carom's own properties. A game's properties might change something."""
+    trusted = [each for base in kind.__mro__ if base in BUILT_IN for each in vars(base).values()]
     return [
         (name, member)
         for name, member in inspect.getmembers_static(kind)
         if _is_public(name)
-        and name not in (*getattr(kind, "_aliases", ()), "parts")
+        and name not in (*schema_of(kind).aliases, "parts")
         and (
             isinstance(member, MemberDescriptorType)
-            or (
-                isinstance(member, property)
-                and getattr(member.fget, "__module__", "").startswith("carom.components.")
-            )
+            or (isinstance(member, property) and any(member is each for each in trusted))
         )
     ]
 

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from ..components.joints import Joint
 from ..components.transform import Transform
-from ..engine.ecs.system import Turn
+from ..engine.ecs.core import schedule_of
+from ..engine.ecs.entities import storage_of
 from ..engine.fixed_step import LONGEST_FRAME, FixedStep
 from ..engine.vector import Vec2
-from ..engine.view.debug_draw import OVERLAYS, Overlay
+from ..engine.view.debug_draw import OVERLAYS, Debugging, Overlay
 from ..engine.view.marks import Mark
 from ..world import World
 from .card import MARGIN, WIDTH, Card
@@ -51,9 +52,9 @@ class Inspector:
     def watch(self, world: World) -> None:
         """Turn to another world, as after a restart."""
         if world is not self.world:
-            self.world.debug._guest = None
+            self._attach(False)
             self.world, self.timings = world, Timings()
-            world.debug._guest = self if self.is_open else None
+            self._attach(self.is_open)
             self.select(None)
             self._drop_lens()
 
@@ -61,14 +62,20 @@ class Inspector:
         if self.is_open:
             self.close()
         else:
-            self.is_open, self.timings, self.world.debug._guest = True, Timings(), self
+            self.is_open, self.timings = True, Timings()
+            self._attach(True)
 
     def close(self) -> None:
         """The game goes on at full speed."""
         self.is_open = self.paused = False
-        self.slowness, self._owed, self.world.debug._guest = 1, 0, None
+        self.slowness, self._owed = 1, 0
+        self._attach(False)
         self.release_all()
         self._drop_lens()
+
+    def _attach(self, attached: bool) -> None:
+        self.world.service(Debugging).inspector = self if attached else None
+        schedule_of(self.world).profiler = self.timings if attached else None
 
     # Time
 
@@ -81,12 +88,12 @@ class Inspector:
     def change_speed(self) -> None:
         self.slowness = _SLOWNESSES[(_SLOWNESSES.index(self.slowness) + 1) % len(_SLOWNESSES)]
 
-    def steps_for(self, pacer: FixedStep, elapsed: float | None) -> int:
+    def steps_for(self, fixed_step: FixedStep, elapsed: float | None, time_scale: float = 1) -> int:
         """The steps that are due. `elapsed` is None after time that was not the game's."""
         if not self.paused:
             if elapsed is None:
-                return 1
-            return pacer.steps_for(min(elapsed, LONGEST_FRAME) / self.slowness)
+                return int(time_scale > 0)
+            return fixed_step.steps_for(elapsed, time_scale / self.slowness)
         if "f3" in self._held and not self._owed:
             self._until_repeat -= min(elapsed or 0, LONGEST_FRAME)
             if self._until_repeat <= 0:
@@ -109,7 +116,7 @@ class Inspector:
 
     def select_next(self, way: int) -> None:
         """In order of id, which reaches the entities that have no place to click."""
-        if alive := sorted(self.world._storage.slots):
+        if alive := sorted(storage_of(self.world).slots):
             selected = self.selected or 0
             after = bisect.bisect_right(alive, selected)
             before = bisect.bisect_left(alive, selected) - 1
@@ -191,18 +198,12 @@ class Inspector:
 
     def _pointed_at(self) -> Vec2:
         camera = self.world.camera
-        return camera.center + self._shift + (self._cursor - camera._middle) / self._zoom
+        return camera.center + self._shift + (self._cursor - Vec2(*camera.size) / 2) / self._zoom
 
     def _drop_lens(self) -> None:
         self._shift, self._magnification = Vec2(), 1.0
 
-    # What the world and its renderer call
-
-    def step_began(self) -> None:
-        self.timings.step_began()
-
-    def turn_took(self, turn: Turn, seconds: float) -> None:
-        self.timings.turn_took(turn, seconds)
+    # What the renderer calls
 
     def look(self, center: Vec2, zoom: float) -> tuple[Vec2, float]:
         return center + self._shift, zoom * self._magnification

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..engine.colors import Color
+from ..engine.ecs.core import schedule_of
 from ..engine.jit import Rows
 from ..engine.view.debug_draw import OVERLAYS, Overlay
 from ..engine.view.marks import Panels
@@ -83,18 +84,20 @@ class MainCard(Card):
             self.text(box.part(offset + 12, 60), name, SOFT, size=11)
 
     def _systems(self) -> Iterator[Row]:
-        timings, turns = self._inspector.timings, self._inspector.world._turns
-        times = timings.milliseconds(turns)
+        timings, systems = self._inspector.timings, schedule_of(self._inspector.world).all
+        times = timings.milliseconds(systems)
         total = f"{times.sum(axis=1).mean():.2f} ms a step" if len(times) else ""
         yield self.heading("Systems", self._folded, total)
         if "Systems" in self._folded:
             return
-        colors = list(itertools.islice(itertools.cycle(_SERIES), len(turns)))
+        colors = list(itertools.islice(itertools.cycle(_SERIES), len(systems)))
         yield Row(_GRAPH_HEIGHT + 4, partial(self._graph, times, colors))
         yield Row(LINE, partial(self._entry, "", None, "mean", "peak", FAINT))
-        for turn, color, column in zip(turns, colors, times.T, strict=True):
+        for scheduled, color, column in zip(systems, colors, times.T, strict=True):
             figures = (f"{column.mean():.2f}", f"{column.max():.2f}") if len(column) else ("", "")
-            yield Row(LINE, partial(self._entry, name_of(turn.system), color, *figures, INK))
+            name, ink = name_of(scheduled.system), FAINT if scheduled.paused_for else INK
+            figures = ("paused", "") if scheduled.paused_for else figures
+            yield Row(LINE, partial(self._entry, name, color, *figures, ink))
         if frames := timings.frames():
             words = f"Drawing, {frames[0]:.0f} frames a second"
             yield Row(LINE, partial(self._entry, words, None, f"{frames[1]:.2f}", "", SOFT))

@@ -10,6 +10,7 @@ from ..components.shapes import SHAPES
 from ..components.sprite import Sprite
 from ..components.tiles.grid import TileGrid
 from ..components.transform import Transform, Velocity
+from ..engine.ecs.entities import storage_of
 from ..engine.errors import CaromError
 from ..engine.limits import MAX_COORDINATE
 from ..engine.vector import Vec2
@@ -29,7 +30,9 @@ def entities_at(world: World, point: Vec2, reach: float) -> list[int]:
         if any((anchor - point).length <= reach for anchor in joint.anchors)
     ]
     inside = near = []
-    if any(world._storage.table(kind).count for kind in SHAPES):  # or kernels would have to compile
+    if any(
+        storage_of(world).table(kind).count for kind in SHAPES
+    ):  # or kernels would have to compile
         with contextlib.suppress(CaromError):  # a mistake in the world is the game's to report
             inside = world.at_point(point, sensors=True)
             near = world.in_box(point - (reach, reach), point + (reach, reach), sensors=True)
@@ -56,7 +59,7 @@ def _sprites(world: World, point: Vec2) -> Iterator[int]:
 
 
 def _positions(world: World, point: Vec2, reach: float) -> list[int]:
-    storage = world._storage
+    storage = storage_of(world)
     slots = storage.select((Transform,))
     away = np.hypot(*(storage.table(Transform).rows["position"][slots] - point).T)
     nearest = away.argsort(kind="stable")[:_MOST_NEARBY]

@@ -1,11 +1,13 @@
 """How long each system took, in each recent step."""
 
+import functools
 import time
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.ecs.system import Turn
+from ..engine.ecs.schedule import ScheduledSystem
 from ..engine.jit import Rows
 
 _STEPS_KEPT = 126  # as many as the graph has room for
@@ -14,23 +16,23 @@ _FRAMES_KEPT = 30
 
 class Timings:
     def __init__(self) -> None:
-        self._steps: deque[dict[Turn, float]] = deque(maxlen=_STEPS_KEPT)
+        self._steps: deque[dict[ScheduledSystem, float]] = deque(maxlen=_STEPS_KEPT)
         self._frames: deque[tuple[float, float]] = deque(maxlen=_FRAMES_KEPT)  # when, how long
 
     def step_began(self) -> None:
         self._steps.append({})
 
-    def turn_took(self, turn: Turn, seconds: float) -> None:
+    def system_took(self, scheduled: ScheduledSystem, seconds: float) -> None:
         if self._steps:
-            self._steps[-1][turn] = seconds
+            self._steps[-1][scheduled] = seconds
 
     def drawing_took(self, seconds: float) -> None:
         self._frames.append((time.perf_counter(), seconds))
 
-    def milliseconds(self, turns: list[Turn]) -> Rows:
-        """A row for each step, the oldest first, and a column for each of `turns`."""
-        rows = [[1000 * step.get(turn, 0) for turn in turns] for step in self._steps]
-        return np.array(rows, float).reshape(len(rows), len(turns))
+    def milliseconds(self, systems: Sequence[ScheduledSystem]) -> Rows:
+        """A row for each step, the oldest first, and a column for each of `systems`."""
+        rows = [[1000 * step.get(scheduled, 0) for scheduled in systems] for step in self._steps]
+        return np.array(rows, float).reshape(len(rows), len(systems))
 
     def frames(self) -> tuple[float, float] | None:
         """Frames a second and the milliseconds spent drawing each, once there have been two."""
@@ -41,5 +43,5 @@ class Timings:
 
 
 def name_of(system: object) -> str:
-    function = getattr(system, "func", system)  # that of a functools.partial
+    function = system.func if isinstance(system, functools.partial) else system
     return str(getattr(function, "__name__", type(function).__name__))

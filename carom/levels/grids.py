@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..components.tiles.grid import TileGrid, TileType
+from ..components.tiles.grid import TileGrid
 from ..components.tiles.image import TileImage
+from ..components.tiles.types import TileType
 from ..engine.vector import Vec2
 from .common.description import CLEAR, Properties, Style, Thing, Tile, TileLayer
 from .common.files import Files

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ..engine import checks
-from ..engine.ecs.core import World
 from ..engine.errors import BadTypeError
 from ..engine.vector import VectorLike
-from .level import Level, LevelObject
+from ..world import World
+from .common.level import Level, LevelObject, name_grid
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -60,7 +60,7 @@ def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> Level:
             if entry.made_for:
                 entry.made_for.entity = entity
             for name in entry.names:
-                level._layers.setdefault(name, entity)
+                name_grid(level, name, entity)
         for thing in level.objects:
             if thing.kind in spawn:
                 made: Any = spawn[thing.kind](world, thing)

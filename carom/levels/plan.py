@@ -20,8 +20,8 @@ from .common.description import (
     TileLayer,
 )
 from .common.files import Files
+from .common.level import Level, LevelObject
 from .grids import drawing, picture_grid, solid_picture_grid, surface, tile_grids
-from .level import Level, LevelObject
 from .solidity import Solidity
 
 

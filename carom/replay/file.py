@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ..engine import checks
 from ..engine.errors import BadValueError, CaromError
 from ..engine.input.actions import NAME
-from ..engine.input.state import StepInput
+from ..engine.input.queue import StepInput
 from ..engine.state import archive
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera

@@ -4,9 +4,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from ..engine.ecs.core import schedule_of
+from ..engine.ecs.entities import is_open
 from ..engine.errors import BadValueError
+from ..engine.input.state import queue_of
 from ..scenes import quicksave
-from ..scenes.stack import Game, Scenes, is_open, stack_of
+from ..scenes.scenes import Scenes, as_scenes, stack_of
+from ..scenes.stack import Game
 from ..world import World
 from .file import MAX_STEPS, Replay, ReplayStep, write_replay
 
@@ -26,18 +30,22 @@ class Recorder:
         self._between_steps = True
 
     def step(self) -> None:
-        world, frames, changes = self._scenes.top, self._replay.frames, self._scenes._changes
+        world, frames, changes = (
+            self._scenes.top,
+            self._replay.frames,
+            stack_of(self._scenes).changes,
+        )
         camera = (world.camera.center, world.camera.zoom, world.camera.size)
-        systems, self._between_steps = world._turns, False
+        systems, self._between_steps = schedule_of(world).changes, False
         try:
             self._scenes.step()
             self._between_steps = True
         finally:  # a step that raises is the one that a bug report needs
             if len(frames) < MAX_STEPS:
-                frames.append(ReplayStep(world.input._now, camera))
+                frames.append(ReplayStep(queue_of(world.input).now, camera))
             else:
                 self._beyond += 1
-        if changes != self._scenes._changes or systems is not world._turns:
+        if changes != stack_of(self._scenes).changes or systems != schedule_of(world).changes:
             self._arrival = self.place
         self._owed -= HASHING_SHARE * world.dt
         if self._owed <= 0 or not self._live:
@@ -87,7 +95,7 @@ class Player:
     """Steps a newly built game through a replay, and notes where it first departs from it."""
 
     def __init__(self, game: Game | Scenes, recorded: Replay) -> None:
-        self.scenes = stack_of(game)
+        self.scenes = as_scenes(game)
         self._frames, self._saves = recorded.frames, recorded.saves
         self.steps = 0
         self._load_if_due()
@@ -96,7 +104,7 @@ class Player:
 
     @property
     def world(self) -> World:
-        return self.scenes._latest
+        return stack_of(self.scenes).latest
 
     @property
     def finished(self) -> bool:
@@ -106,7 +114,7 @@ class Player:
         world, frame = self.world, self._frames[self.steps]
         center, zoom, world.camera.size = frame.camera  # first, as a resize can change the zoom
         world.camera.center, world.camera.zoom = center, zoom
-        world.input._dictate(frame.input)
+        queue_of(world.input).override_next(frame.input)
         self.steps += 1
         self.scenes.step()
         self._load_if_due()

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.state.snapshot import Snapshot, setup_of
+from ..engine.state.snapshot import Snapshot, WorldState, setup_of, state_in
 from ..engine.vector import Vec2
+from ..engine.view.camera import framing_of
 from ..systems.camera.controls import CameraControls
 from ..world import World
 
@@ -37,11 +38,12 @@ class RewindBuffer:
     def keep(self, place: int) -> None:
         """Add the present, which a recording reaches after `place` steps."""
         snapshot, camera = self.world.snapshot(), self.world.camera
-        if self._moments and self._moments[-1].snapshot._setup != snapshot._setup:
+        state = state_in(snapshot)
+        if self._moments and state_in(self._moments[-1].snapshot).setup != state.setup:
             self._moments.clear()  # a system has come or gone, and no restore can undo that
             self._bytes = 0
-        shared, self._arrays = self._arrays, _array_sizes(snapshot)
-        size = _FIXED_BYTES + _OBJECT_BYTES * sum(map(len, snapshot._objects.values()))
+        shared, self._arrays = self._arrays, _array_sizes(state)
+        size = _FIXED_BYTES + _OBJECT_BYTES * sum(map(len, state.objects.values()))
         size += sum(count for key, count in self._arrays.items() if key not in shared)
         height = camera.size[1] / camera.zoom
         self._moments.append(_Moment(snapshot, camera.center, height, size, place))
@@ -53,7 +55,7 @@ class RewindBuffer:
 
     def back(self, *, to_latest: bool = False) -> int | None:
         """Undo one step, or all since the latest kept. Returns the place, or None if it cannot."""
-        if self._moments[-1].snapshot._setup != setup_of(self.world):
+        if state_in(self._moments[-1].snapshot).setup != setup_of(self.world):
             return None
         if not to_latest:
             if len(self._moments) == 1:
@@ -62,7 +64,7 @@ class RewindBuffer:
         self._arrays = {}
         moment, world = self._moments[-1], self.world
         world.restore(moment.snapshot)
-        world.camera._shake.stop()
+        framing_of(world.camera).shake.stop()
         # A camera that the game steers goes back with it. One that the player steers stays put.
         if not any(isinstance(system, CameraControls) for system in world.systems):
             world.camera.center = moment.center
@@ -70,11 +72,14 @@ class RewindBuffer:
         return moment.place
 
 
-def _array_sizes(snapshot: Snapshot) -> dict[int, int]:
+def _array_sizes(state: WorldState) -> dict[int, int]:
     """The bytes of each array and list in a snapshot, by id. It looks one level into objects."""
-    objects = (each for copies in snapshot._objects.values() for each in copies)
-    waiting: list[Any] = [vars(snapshot._census), snapshot._columns, snapshot._engine]
-    waiting += [*snapshot._systems, *(getattr(each, "__dict__", None) for each in objects)]
+    objects = (each for copies in state.objects.values() for each in copies)
+    waiting: list[Any] = [vars(state.structure), state.columns, state.services]
+    waiting += [
+        *(each.own for each in state.systems),
+        *(getattr(each, "__dict__", None) for each in objects),
+    ]
     sizes = {}
     while waiting:
         value = waiting.pop()
@@ -84,6 +89,6 @@ def _array_sizes(snapshot: Snapshot) -> dict[int, int]:
             sizes[id(value)] = 8 * len(value)
         elif isinstance(value, dict):
             waiting += value.values()
-        elif type(value) is tuple:
-            waiting += value
+        elif isinstance(value, tuple):
+            waiting.extend(value)
     return sizes

@@ -1,13 +1,14 @@
 """Which call made a scene, so that a quick save can make it again."""
 
 import functools
+import inspect
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..engine.state.snapshot import setup_of
-
-if TYPE_CHECKING:
-    from ..world import World
+from ..world import ScenePlace, World
 
 
 class Origin(NamedTuple):
@@ -17,7 +18,9 @@ class Origin(NamedTuple):
 
 FIRST = Origin("", "")  # the first scene of a game that has no saveable one
 
-BUILDERS: dict[str, Callable[..., "World"]] = {}  # all that a file can have called, by name
+# The functions that a file may name, by their import root and their name: as with saveable
+# classes, these are definitions and no world's state. The root keeps two games apart.
+_DEFINED: dict[tuple[Path | None, str], Callable[..., World]] = {}
 
 
 def saveable_scene(build: Callable[..., Any], name: str | None) -> Callable[..., Any]:
@@ -28,16 +31,46 @@ def saveable_scene(build: Callable[..., Any], name: str | None) -> Callable[...,
     def remembering(*positional: Any, **named: Any) -> Any:
         origin = Origin(known_as, repr((positional, named)))
         world = build(*positional, **named)
-        if hasattr(world, "_made_by"):
-            world._made_by = (origin, setup_of(world))
+        if isinstance(world, World):
+            world.service(ScenePlace).made_by = (origin, setup_of(world))
         return world
 
-    BUILDERS[known_as] = remembering
+    _DEFINED[_import_root(build), known_as] = remembering
     return remembering
 
 
-def origin_of(world: "World", *, first: bool) -> Origin | None:
-    """A world that has been given other systems since, such as a menu's backdrop, has none."""
-    if world._made_by and world._made_by[1] == setup_of(world):
-        return world._made_by[0]
-    return FIRST if first and not BUILDERS else None
+def origin_of(world: World, first: object, scene: object) -> Origin | None:
+    """Of the `world` that `scene` made, in the game that began with the scene `first`.
+
+    A world that has been given other systems since, such as a menu's backdrop, has none.
+    """
+    made_by = world.service(ScenePlace).made_by
+    if made_by and made_by[1] == setup_of(world):
+        return made_by[0]
+    return FIRST if scene == first and not _scenes_of(first) else None
+
+
+def scene_function(first: object, name: str) -> Callable[..., World] | None:
+    """The game's own, or else one from a library that it uses."""
+    return (_by_name(list(_DEFINED)) | _scenes_of(first)).get(name)
+
+
+def _scenes_of(first: object) -> dict[str, Callable[..., World]]:
+    """A game is the code that is imported from where its first scene, or the program, is."""
+    parts = first.systems if isinstance(first, World) else [first]
+    roots = set(map(_import_root, parts)) | {_import_root(sys.modules["__main__"])} - {None}
+    return _by_name([key for key in _DEFINED if key[0] in roots])
+
+
+def _by_name(keys: list[tuple[Path | None, str]]) -> dict[str, Callable[..., World]]:
+    return {key[1]: _DEFINED[key] for key in keys}
+
+
+def _import_root(thing: object) -> Path | None:
+    """The folder that its module or top package is in. None for code that has no file."""
+    module = inspect.getmodule(thing.func if isinstance(thing, functools.partial) else thing)
+    names = vars(module) if module else {}
+    if not names.get("__file__"):
+        return None
+    package = names.get("__package__")
+    return Path(names["__file__"]).absolute().parents[len(package.split(".")) if package else 0]

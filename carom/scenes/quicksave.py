@@ -9,40 +9,44 @@ from typing import Any
 from ..engine import checks
 from ..engine.errors import BadTypeError, BadValueError, SetupError
 from ..engine.state import archive, saves
-from .origins import BUILDERS, FIRST, Origin
-from .stack import MAX_SCENES, Scenes, made
+from ..engine.state.snapshot import state_in
+from .origins import FIRST, Origin, scene_function
+from .scenes import Scenes, stack_of
+from .stack import MAX_SCENES, made
 
 _MARK = b"carom scene\n"
 _LONGEST_ARGUMENTS = 10_000  # characters
 
 
 def save(scenes: Scenes, path: Path) -> None:
-    depth = scenes._play_depth()
+    depth = stack_of(scenes).play_depth()
     if depth is None:
         raise SetupError("There is no play here to save. Put @saveable on its scene's function.")
-    world, _, origin = scenes._stack[depth]
+    world, _, origin = stack_of(scenes).scenes[depth]
     assert origin
     if origin != FIRST and _arguments(origin) is None:
         raise BadTypeError(
             f"Cannot save {origin.function}, which was given {origin.arguments:.200}. A saveable "
             "scene takes a few numbers, strings, and lists, tuples or dicts of them."
         )
-    saves.save(world, world.snapshot(), path, _MARK + json.dumps([*origin, depth]).encode())
+    saves.save(
+        world, state_in(world.snapshot()), path, _MARK + json.dumps([*origin, depth]).encode()
+    )
 
 
 def load(scenes: Scenes, path: Path) -> None:
     """Put the saved scene on top, at the depth that it had. If that fails, nothing changes."""
     with saves.explained(f"Cannot load {str(path)!r}"):
         origin, depth = _scene_in(archive.unpack(archive.read(path))[1][-1])
-    stack = scenes._stack
+    stack = stack_of(scenes).scenes
     # It takes the place of any lower scene from the same function, and leaves no gap beneath it.
     alike = [at for at, each in enumerate(stack) if _is_alike(each.origin, origin)]
     depth = min(depth, len(stack), *alike)
     if depth < len(stack) and stack[depth].origin == origin:
         with contextlib.suppress(SetupError):  # its systems have changed, but a new one may do
             stack[depth].world.load(path)
-            return scenes._pop_to(depth + 1)
-    scene = scenes._first if origin == FIRST else lambda: _rebuilt(origin)
+            return stack_of(scenes).pop_to(depth + 1)
+    scene = stack_of(scenes).first if origin == FIRST else lambda: _rebuilt(scenes, origin)
     world = made(scene)
     try:
         world.load(path)
@@ -50,7 +54,7 @@ def load(scenes: Scenes, path: Path) -> None:
         if world is not scene:
             world.close()
         raise
-    scenes._put(depth, world, owned=world is not scene, origin=origin)
+    stack_of(scenes).put(depth, world, owned=world is not scene, origin=origin)
 
 
 def _is_alike(origin: Origin | None, saved: Origin) -> bool:
@@ -77,8 +81,8 @@ def _arguments(origin: Origin) -> tuple[tuple[Any, ...], dict[str, Any]] | None:
     return None
 
 
-def _rebuilt(origin: Origin) -> Any:
-    build, arguments = BUILDERS.get(origin.function), _arguments(origin)
+def _rebuilt(scenes: Scenes, origin: Origin) -> Any:
+    build, arguments = scene_function(stack_of(scenes).first, origin.function), _arguments(origin)
     if build is None or arguments is None:
         raise SetupError(
             f"The save is of the scene {origin.function!r:.80}, which this game cannot make. "

@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...engine import checks
+from ...engine.built_in import built_in
 from ...engine.errors import ShapeError
 from ...engine.geometry import outline
 from ...engine.geometry.store import Template, make_template
+from ...engine.state.registry import add_recipe
 from ...engine.vector import Vec2, VectorLike
-from .convex import ConvexShape
+from .convex import ConvexShape, from_core
 from .shape import SMALLEST, Shape, checked_outline
 
 
+@built_in
 class Chain(Shape):
     """A line through up to 10,000 points, for terrain. Bodies slide over its joins unhindered.
 
@@ -47,7 +50,7 @@ class Chain(Shape):
     @property
     def parts(self) -> tuple[ConvexShape, ...]:
         """The links, in order: each has two points and no radius."""
-        return tuple(ConvexShape._of_core(link[:2]) for link in self._links())
+        return tuple(from_core(link[:2]) for link in self._links())
 
     def _links(self) -> list[list[Vec2]]:
         """Each link's ends, then the vertex beyond each. A free end doubles back on the link."""
@@ -74,3 +77,6 @@ class Chain(Shape):
 
     def __repr__(self) -> str:
         return f"Chain({[tuple(point) for point in self._points]}, closed={self._closed})"
+
+
+add_recipe(Chain, "points closed")

@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Self
 
+from ...engine.built_in import built_in
 from ...engine.errors import BadTypeError, LimitError, ShapeError
 from ...engine.geometry.decomposition import convex_parts
 from ...engine.geometry.outline import size_of
 from ...engine.limits import MAX_PARTS
+from ...engine.state.registry import add_recipe
 from ...engine.vector import VectorLike
-from .convex import ConvexShape
+from .convex import ConvexShape, from_core
 from .shape import SMALLEST, Shape, checked_outline
 
 
+@built_in
 class CompoundShape(Shape):
     """Convex parts that move as one. Where parts overlap, area and mass count twice."""
 
@@ -50,7 +53,7 @@ class CompoundShape(Shape):
                 f"The outline that starts {[tuple(point) for point in given[:3]]} has no area. "
                 "Give three points that are not in line, or use a Chain."
             )
-        return cls(map(ConvexShape._of_core, cores))
+        return cls(map(from_core, cores))
 
     @property
     def parts(self) -> tuple[ConvexShape, ...]:
@@ -66,3 +69,6 @@ class CompoundShape(Shape):
 
     def __repr__(self) -> str:
         return f"CompoundShape({list(self._parts)})"
+
+
+add_recipe(CompoundShape, "parts")

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 from ...engine import checks
+from ...engine.built_in import built_in
 from ...engine.errors import LimitError, ShapeError
+from ...engine.file_checks import require
 from ...engine.geometry import outline
 from ...engine.limits import MAX_COORDINATE, MAX_POINTS
+from ...engine.state.registry import add_recipe
 from ...engine.vector import Vec2, VectorLike
 from .shape import SMALLEST, Shape, checked_points
 
 
+@built_in
 class ConvexShape(Shape):
     """A convex polygon of up to 256 points, in either winding, grown by `radius` all round.
 
@@ -68,13 +72,6 @@ class ConvexShape(Shape):
         """The smallest convex shape around `points`, which may come in any order."""
         return cls(outline.convex_hull(checked_points(points)), radius)
 
-    @classmethod
-    def _of_core(cls, core: Iterable[Vec2]) -> Self:
-        """A part of a larger shape, whose every corner must stay to meet its neighbours'."""
-        part = cls.__new__(cls)
-        part._points, part._radius = tuple(core), 0.0
-        return part
-
     @property
     def points(self) -> tuple[Vec2, ...]:
         """The corners, anticlockwise, before `radius` is added."""
@@ -106,3 +103,30 @@ def _size(name: str, value: float) -> float:
     if checks.number(name, value, high=MAX_COORDINATE) <= 0:
         raise ShapeError(f"A {name} of {value} leaves the shape no area. Make it greater than 0.")
     return float(value)
+
+
+def from_core(core: Iterable[Vec2], radius: float = 0.0) -> ConvexShape:
+    """Unchecked, and with every corner kept: a part of a larger shape must meet its neighbours."""
+    shape = ConvexShape.__new__(ConvexShape)
+    vars(shape).update(_points=tuple(core), _radius=radius)
+    return shape
+
+
+def _loaded(points: Any, radius: Any) -> ConvexShape:
+    """The corners stay just as they were: the constructor might drop some, or start at another."""
+    core = checked_points(points)
+    require(len(core) <= MAX_POINTS and len(set(core)) == len(core), "a shape's corners")
+    shape = from_core(core, ConvexShape.circle(radius).radius if radius != 0 else 0.0)
+    if len(core) > 2:
+        corners = zip(core, core[1:] + core[:1], core[2:] + core[:2], strict=True)
+        least = (
+            -outline.SAME * outline.size_of(core) ** 2
+        )  # a part of an outline may have a straight corner
+        convex = all((b - a).cross(c - b) >= least for a, b, c in corners)
+        require(convex and outline.twice_area(core) > 0, "a shape is not convex")
+    else:
+        require(radius or len(core) == 2, "a shape has no size")
+    return shape
+
+
+add_recipe(ConvexShape, "points radius", _loaded)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from ...engine import checks
+from ...engine.built_in import built_in
+from ...engine.ecs.attributes import Immutable
 from ...engine.errors import LimitError, ShapeError
 from ...engine.geometry import outline
 from ...engine.geometry.store import Template, make_template
@@ -17,12 +19,12 @@ if TYPE_CHECKING:
     from .convex import ConvexShape
 
 SMALLEST = 1e-6  # units across; much less and a scaled shape's inertia underflows
+_UNSCALED = Vec2(1, 1)
 
 
-class Shape:
-    """What every shape offers to the store."""
-
-    _immutable = True  # so snapshots share it
+@built_in(subclasses=True)
+class Shape(Immutable):
+    """The base of ConvexShape, CompoundShape and Chain, for annotations and `isinstance`."""
 
     @property
     def parts(self) -> tuple[ConvexShape, ...]:
@@ -70,8 +72,14 @@ class Shape:
         derived = ("_moments", "_plain", "_stretched")
         return {name: value for name, value in vars(self).items() if name not in derived}
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self
+
+def moments_of(shape: Shape) -> outline.Moments:
+    return shape._moments  # noqa: SLF001
+
+
+def template_of(shape: Shape, scale: Vec2 = _UNSCALED) -> Template:
+    """The shape as the store loads it."""
+    return shape._template(scale)  # noqa: SLF001
 
 
 def checked_points(points: Iterable[VectorLike]) -> list[Vec2]:

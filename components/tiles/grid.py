@@ -1,32 +1,28 @@
 """A rectangle of tiles that is drawn, shot at and edited."""
 
 import copy
-import functools
 import math
 import numbers
-from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ...engine import checks, colors
+from ...engine.built_in import built_in
 from ...engine.colors import Color, ColorLike
-from ...engine.ecs.attributes import Checked, Strict
+from ...engine.ecs.attributes import Checked, Tracked, mark_changed
 from ...engine.errors import BadTypeError, BadValueError
 from ...engine.grid.tiles import cells_between, tile_array, tile_ids
 from ...engine.jit import Rows
+from ...engine.state.registry import add_recipe
 from ...engine.vector import Vec2, VectorLike
-from ..appearance import _optional_color
-from ..transform import Transform
-from .indexing import Cell, Rectangle, bounds_of
+from ..appearance import optional_color
+from .cells import TileCells
+from .indexing import Cell, bounds_of
 from .rows import tiles_from_rows
 from .types import EMPTY, PLAIN, TileType, TileTypes
 
-__all__ = ["TileGrid", "TileType"]
-
-_EDITS_KEPT = 1024
 _SMALLEST_TILE = 1e-6
 _MOST_PARALLAX = 1000
 
@@ -46,7 +42,8 @@ def _flag_pair(name: str, pair: Any) -> tuple[bool, bool]:
     return checks.flag(f"{name}[0]", pair[0]), checks.flag(f"{name}[1]", pair[1])
 
 
-class TileGrid(Strict):
+@built_in
+class TileGrid(Tracked):
     """Tile ids indexed `[x, y]`, 0 for empty. The Transform is at the lower left of cell (0, 0).
 
     Edit it with `grid[x, y] = 0`; slices and boolean masks work too. `types` says what each id
@@ -58,18 +55,14 @@ class TileGrid(Strict):
     `smooth` blurs enlarged pictures, which otherwise keep square pixels.
     """
 
-    _needs = ((Transform,),)
-
-    _colliding = (-1, True)  # a revision, and whether any tile could collide at it
-
     tile_size = Checked[Vec2, float | VectorLike](_tile_size)
     """The width and height of a cell, in units. One number sets both."""
     solid_border = Checked[bool, bool](checks.flag)
     layer = Checked[int, int](checks.integer)
     """Higher layers are drawn over lower ones."""
-    line_color = Checked[Color | None, ColorLike | None](_optional_color)
+    line_color = Checked[Color | None, ColorLike | None](optional_color)
     """The colour of lines between the cells, or None for no lines."""
-    background = Checked[Color | None, ColorLike | None](_optional_color)
+    background = Checked[Color | None, ColorLike | None](optional_color)
     """The colour behind the tiles, or None for none."""
     visible = Checked[bool, bool](checks.flag)
     """Whether it is drawn. It collides either way."""
@@ -96,11 +89,7 @@ class TileGrid(Strict):
         repeat: tuple[bool, bool] = (False, False),
         smooth: bool = False,
     ) -> None:
-        self._tiles = tile_array(tiles)
-        self._types = TileTypes()
-        self._edit_count = 0
-        self._kept: tuple[int, Rows] | None = None  # a read-only copy of the tiles, and its edit
-        self._edits: deque[tuple[int, Rectangle]] = deque(maxlen=_EDITS_KEPT)  # with its revision
+        self._cells = TileCells(tile_array(tiles))
         self.tile_size = tile_size
         self.solid_border = solid_border
         self.types = {} if types is None else types
@@ -133,32 +122,35 @@ class TileGrid(Strict):
     @property
     def tiles(self) -> Rows:
         """A live, read-only view of the ids. Write through the grid, so that edits are noticed."""
-        view = self._tiles.view()
+        view = self._cells.tiles.view()
         view.flags.writeable = False
         return view
 
     @property
     def width(self) -> int:
         """In cells."""
-        return len(self._tiles)
+        return len(self._cells.tiles)
 
     @property
     def height(self) -> int:
         """In cells."""
-        return int(self._tiles.shape[1])
+        return int(self._cells.tiles.shape[1])
 
     @property
     def types(self) -> TileTypes:
         """What each id means: a mapping to TileType, which can be edited in place."""
-        return self._types
+        return TileTypes(self._cells.types)
 
     @types.setter
     def types(self, types: Mapping[int, TileType]) -> None:
-        self._types._replace(types)
+        self._cells.types.replace(types)
+        mark_changed(self)
 
     def type_of(self, tile: int) -> TileType:
         """What a tile id means here, whether or not it has an entry in `types`."""
-        return self._types.get(tile, PLAIN) if checks.integer("tile", tile, 0) else EMPTY
+        return (
+            self._cells.types.by_id.get(tile, PLAIN) if checks.integer("tile", tile, 0) else EMPTY
+        )
 
     def cell_at(self, point: VectorLike) -> Cell:
         """The cell that holds a local point (see `Transform.to_local`). It may be outside."""
@@ -187,98 +179,51 @@ class TileGrid(Strict):
 
     def __setitem__(self, where: tuple[int | slice, int | slice] | Rows, tiles: ArrayLike) -> None:
         bounds, ids = bounds_of(where, self.width, self.height), tile_ids("The new tile", tiles)
-        before = self._tiles[where].copy()
+        before = self._cells.tiles[where].copy()
         try:
-            self._tiles[where] = ids
+            self._cells.tiles[where] = ids
         except (TypeError, ValueError):
             raise BadValueError(
                 f"Tiles of shape {ids.shape} do not fit cells of shape {before.shape}."
             ) from None
-        if (self._tiles[where] != before).any():
-            self._record(bounds)
+        if (self._cells.tiles[where] != before).any():
+            self._cells.record(bounds)
+            mark_changed(self)
 
     def __repr__(self) -> str:
         return f"<TileGrid of {self.width} x {self.height} tiles, each {tuple(self.tile_size)}>"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """The copy shares its tiles with other copies until something needs to write to them."""
         twin = copy.copy(self)
-        twin._types, twin._edits = self._types._copy(), deque(maxlen=_EDITS_KEPT)
-        twin._kept = (self._edit_count, self._frozen_tiles())
-        vars(twin).pop("_tiles", None)
+        vars(twin)["_cells"] = self._cells.copy()
         return twin
-
-    def _frozen_tiles(self) -> Rows:
-        """A read-only copy: the same array until the next edit."""
-        if self._kept is None or self._kept[0] != self._edit_count:
-            self._kept = (self._edit_count, self._tiles.copy())
-            self._kept[1].flags.writeable = False
-        return self._kept[1]
-
-    @functools.cached_property
-    def _tiles(self) -> Rows:
-        """Of a copy, made when first needed."""
-        assert self._kept is not None
-        return self._kept[1].copy()
-
-    def _become(self, other: "TileGrid") -> None:
-        """Take on the state of a copy, as an edit like any other."""
-        assert other._kept is not None
-        tiles = other._kept[1]
-        if self._kept is None or self._kept[0] != self._edit_count or self._kept[1] is not tiles:
-            if tiles.shape != self._tiles.shape:
-                self._tiles = tiles.copy()
-                self._types._changed()  # which counts as a change to everything
-            elif len(cells := np.argwhere(tiles != self._tiles)):
-                self._tiles[:] = tiles
-                self._record_cells(cells)
-            self._kept = (self._edit_count, tiles)
-        if not self._types._same_as(other._types):
-            self.types = other.types
-        vars(self).update((name, value) for name, value in vars(other).items() if name[0] != "_")
 
     def _in_cells(self, name: str, point: VectorLike) -> Vec2:
         x, y = checks.vector(name, point)
         return Vec2(x / self.tile_size.x, y / self.tile_size.y)
 
-    @property
-    def _revision(self) -> int:
-        """Rises with every change to a tile or a type."""
-        return self._edit_count + self._types._changes
 
-    @property
-    def _layout(self) -> tuple[object, ...]:
-        """Changes with all that kernels are told of it, which leaves out the ids themselves."""
-        types = self._types
-        return self, id(self._tiles), types._changes, self.tile_size, self.solid_border
+def cells_of(grid: TileGrid) -> TileCells:
+    return grid._cells  # noqa: SLF001
 
-    @property
-    def _collides(self) -> bool:
-        """False for a grid that is only a picture."""
-        revision, collides = self._colliding
-        if revision != self._revision:
-            pieces = self._types._kind_tables().kinds["piece_count"]
-            # Unless all its types are scenery it is all but sure to, so an edit needs no scan.
-            scenery = len(self._types) > 0 and not pieces[list(self._types)].any()
-            collides = not scenery or bool(pieces.take(self._tiles, mode="clip").any())
-            self._colliding = (self._revision, collides)
-        return collides or self.solid_border
 
-    def _record(self, cells: Rectangle) -> None:
-        self._edit_count += 1
-        self._edits.append((self._revision, cells))
+def collides(grid: TileGrid) -> bool:
+    """False for a grid that is only a picture."""
+    return cells_of(grid).any_collides or grid.solid_border
 
-    def _record_cells(self, cells: Rows) -> None:
-        """Note that a kernel changed these n x 2 cells."""
-        if len(cells) > _EDITS_KEPT // 4:
-            (x0, y0), (x1, y1) = cells.min(axis=0).tolist(), cells.max(axis=0).tolist()
-            self._record((x0, y0, x1 + 1, y1 + 1))
-        else:
-            for x, y in cells.tolist():
-                self._record((x, y, x + 1, y + 1))
 
-    def _edits_since(self, revision: int) -> list[Rectangle] | None:
-        """What was edited after `revision`, or None if that is forgotten or a type changed."""
-        missed = self._revision - revision
-        edits = [cells for at, cells in self._edits if at > revision] if missed else []
-        return edits if len(edits) == missed else None
+def _options(grid: TileGrid) -> dict[str, Any]:
+    return {name: value for name, value in vars(grid).items() if name[0] != "_"}
+
+
+def _parts(grid: TileGrid) -> dict[str, Any]:
+    types = dict(sorted(grid.types.items()))
+    return _options(grid) | {"tiles": cells_of(grid).frozen(), "types": types}
+
+
+def _overwrite(grid: TileGrid, other: TileGrid) -> None:
+    cells_of(grid).overwrite(cells_of(other))
+    vars(grid).update(_options(other))
+
+
+add_recipe(TileGrid, _parts, overwrite=_overwrite)

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...engine import checks
-from ...engine.assets.picture import Picture, PictureLike
+from ...engine.assets.picture import Picture, PictureLike, check_pictures
+from ...engine.built_in import built_in
 from ...engine.errors import BadTypeError
+from ...engine.state.registry import add_recipe
 from ...engine.vector import Vec2, VectorLike
 
 _SMALLEST, _LARGEST = 1e-6, 1e6  # cells, and seconds
 
 
+@built_in
 @dataclass(frozen=True, init=False)
 class TileImage:
     """A picture for a TileType: a path, one of arcade's ":resources:" names, or a PIL image.
@@ -53,3 +56,11 @@ def _frames(frames: Any) -> tuple[tuple[Picture, float], ...]:
         (Picture.of(picture), checks.number("A frame's seconds", seconds, 0, _LARGEST))
         for picture, seconds in pairs
     )
+
+
+def _loaded(picture: Any, frames: Any = (), **parts: Any) -> TileImage:
+    check_pictures([picture, *(each for each, _ in frames)])
+    return TileImage(picture, frames=frames, **parts)
+
+
+add_recipe(TileImage, vars, _loaded)

@@ -1,5 +1,6 @@
 """What a tile id means."""
 
+import copy
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...engine import checks, colors
+from ...engine.built_in import built_in
 from ...engine.colors import Color, ColorLike
 from ...engine.errors import BadTypeError, BadValueError, LimitError, NotFoundError, ShapeError
 from ...engine.geometry.outline import as_polygon
@@ -14,11 +16,13 @@ from ...engine.grid.pieces import MAX_PIECES
 from ...engine.grid.tile_tables import SQUARE, KindTables, Surface, kind_tables
 from ...engine.grid.tiles import MAX_TILE_ID
 from ...engine.jit import Rows
+from ...engine.state.registry import add_recipe
 from ...engine.vector import Vec2
 from ..shapes import CompoundShape, ConvexShape
 from .image import TileImage
 
 
+@built_in
 @dataclass(frozen=True, init=False)
 class TileType:
     """What a kind of tile is: how it blocks, how it looks, and any object of the game's as `data`.
@@ -71,12 +75,13 @@ class TileType:
             image=image,
         )
 
-    def _surface(self) -> Surface:
-        pieces = (SQUARE,) if self.shape is None else _pieces(self.shape)
-        collides = self.solid or self.sensor
-        return Surface(
-            pieces if collides else (), self.one_way, self.sensor, self.friction, self.restitution
-        )
+
+def _surface(tile: TileType) -> Surface:
+    pieces = (SQUARE,) if tile.shape is None else _pieces(tile.shape)
+    collides = tile.solid or tile.sensor
+    return Surface(
+        pieces if collides else (), tile.one_way, tile.sensor, tile.friction, tile.restitution
+    )
 
 
 def _pieces(shape: ConvexShape | CompoundShape) -> tuple[list[Vec2], ...]:
@@ -102,19 +107,61 @@ EMPTY = TileType(solid=False, color="transparent")
 PLAIN = TileType()
 
 
-class TileTypes(MutableMapping[int, TileType]):
-    """A grid's types by tile id. Edit it as a dict."""
+class TypeTable:
+    """A grid's types, and the same as arrays for kernels."""
 
     def __init__(self) -> None:
-        self._types: dict[int, TileType] = {}
-        self._changes = 0
+        self.by_id: dict[int, TileType] = {}
+        self.changes = 0
         self._passable: Rows | None = None
         self._kinds: KindTables | None = None
 
+    def changed(self) -> None:
+        self.changes += 1
+        self._passable = self._kinds = None
+
+    def replace(self, types: Mapping[int, TileType]) -> None:
+        if not isinstance(types, Mapping):
+            raise BadTypeError(f"types must be a dict of tile ids to TileTypes, not {types!r:.80}.")
+        checked = TypeTable()
+        TileTypes(checked).update(types)
+        self.by_id = checked.by_id
+        self.changed()
+
+    def copy(self) -> "TypeTable":
+        twin = copy.copy(self)
+        twin.by_id = dict(self.by_id)
+        return twin
+
+    def same_as(self, other: "TypeTable") -> bool:
+        """By identity: a game's `data` may be equal and yet differ, or refuse to be compared."""
+        mine, theirs = self.by_id, other.by_id
+        return mine.keys() == theirs.keys() and all(mine[tile] is theirs[tile] for tile in mine)
+
+    def passable(self) -> Rows:
+        """By tile id, whether it lets things through. Ids past the end are solid."""
+        if self._passable is None:
+            ids = [0] + [tile for tile, each in self.by_id.items() if each.sensor or not each.solid]
+            self._passable = np.zeros(max(ids) + 1, bool)
+            self._passable[ids] = True
+        return self._passable
+
+    def kind_tables(self) -> KindTables:
+        if self._kinds is None:
+            self._kinds = kind_tables({tile: _surface(each) for tile, each in self.by_id.items()})
+        return self._kinds
+
+
+class TileTypes(MutableMapping[int, TileType]):
+    """A grid's types by tile id. Edit it as a dict."""
+
+    def __init__(self, table: TypeTable) -> None:
+        self._table = table
+
     def __getitem__(self, tile: int) -> TileType:
-        if tile not in self._types:
+        if tile not in self._table.by_id:
             raise NotFoundError(f"Tile {tile!r} has no TileType. grid.type_of gives the default.")
-        return self._types[tile]
+        return self._table.by_id[tile]
 
     def __setitem__(self, tile: int, kind: TileType) -> None:
         tile = checks.integer("A tile id", tile, 0, MAX_TILE_ID)
@@ -125,54 +172,22 @@ class TileTypes(MutableMapping[int, TileType]):
                 "Tile 0 is always empty, so it takes no TileType. To colour empty cells, set "
                 "the grid's background."
             )
-        self._types[tile] = kind
-        self._changed()
+        self._table.by_id[tile] = kind
+        self._table.changed()
 
     def __delitem__(self, tile: int) -> None:
         self[tile]  # raises if there is none
-        del self._types[tile]
-        self._changed()
+        del self._table.by_id[tile]
+        self._table.changed()
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._types)
+        return iter(self._table.by_id)
 
     def __len__(self) -> int:
-        return len(self._types)
+        return len(self._table.by_id)
 
     def __repr__(self) -> str:
-        return repr(self._types)
+        return repr(self._table.by_id)
 
-    def _replace(self, types: Mapping[int, TileType]) -> None:
-        if not isinstance(types, Mapping):
-            raise BadTypeError(f"types must be a dict of tile ids to TileTypes, not {types!r:.80}.")
-        checked = TileTypes()
-        checked.update(types)
-        self._types = checked._types
-        self._changed()
 
-    def _copy(self) -> "TileTypes":
-        twin = TileTypes()
-        vars(twin).update(vars(self), _types=dict(self._types))
-        return twin
-
-    def _same_as(self, other: "TileTypes") -> bool:
-        """By identity: a game's `data` may be equal and yet differ, or refuse to be compared."""
-        mine, theirs = self._types, other._types
-        return mine.keys() == theirs.keys() and all(mine[tile] is theirs[tile] for tile in mine)
-
-    def _changed(self) -> None:
-        self._changes += 1
-        self._passable = self._kinds = None
-
-    def _passable_table(self) -> Rows:
-        """By tile id, whether it lets things through. Ids past the end are solid."""
-        if self._passable is None:
-            ids = [0] + [tile for tile, kind in self.items() if kind.sensor or not kind.solid]
-            self._passable = np.zeros(max(ids) + 1, bool)
-            self._passable[ids] = True
-        return self._passable
-
-    def _kind_tables(self) -> KindTables:
-        if self._kinds is None:
-            self._kinds = kind_tables({tile: kind._surface() for tile, kind in self._types.items()})
-        return self._kinds
+add_recipe(TileType, vars)

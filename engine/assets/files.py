@@ -1,17 +1,13 @@
-"""QueryHit a game's pictures and sounds."""
+"""Finding a game's pictures and sounds."""
 
 import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import CaromError, suggest
+from ..errors import MissingFileError, suggest
 
 RESOURCES = ":resources:"
-
-
-class MissingFileError(CaromError, FileNotFoundError):
-    """A picture's or a sound's file is not there."""
 
 
 def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:

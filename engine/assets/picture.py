@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +13,10 @@ from weakref import WeakValueDictionary
 
 from PIL import Image
 
+from ..built_in import built_in
 from ..errors import BadTypeError, BadValueError, LimitError
+from ..file_checks import require
+from ..state.registry import add_recipe
 from .files import RESOURCES, find_asset
 
 if TYPE_CHECKING:
@@ -23,12 +27,15 @@ MAX_PICTURE_SIZE = 8192  # pixels each way
 PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image, "Texture"]
 
 
+@built_in
 @dataclass(frozen=True)
 class Picture:
-    """RGBA bytes, top row first and not premultiplied. Pictures with equal pixels are equal."""
+    """An image that carom has loaded. It never changes, and those with equal pixels are equal."""
 
     size: tuple[int, int]
+    """Width and height in pixels."""
     pixels: bytes = field(repr=False, compare=False)
+    """RGBA, top row first and not premultiplied."""
     _digest: bytes = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -54,6 +61,7 @@ class Picture:
         return _read(find_picture(source))
 
     def image(self) -> Image.Image:
+        """A copy, as a PIL image."""
         return Image.frombytes("RGBA", self.size, self.pixels)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -111,7 +119,7 @@ def _as_drawn(texture: "Texture") -> Image.Image:
     """A flipped or turned Texture keeps its image, and only reorders the four corners."""
     corners = Image.frombytes("L", (2, 2), bytes(range(4)))
     for turn in Image.Transpose:
-        if corners.transpose(turn).tobytes() == bytes(texture._vertex_order):
+        if corners.transpose(turn).tobytes() == bytes(texture._vertex_order):  # noqa: SLF001
             return texture.image.transpose(turn)
     return texture.image
 
@@ -126,3 +134,17 @@ def _check_size(name: str, size: tuple[int, int]) -> None:
 
 def _unreadable(name: str, error: Exception) -> BadValueError:
     return BadValueError(f"{name} cannot be read ({error}). Save it again as a PNG.")
+
+
+def check_pictures(pictures: Iterable[object]) -> None:
+    """For a save file: a string in a picture's place would be opened as a file."""
+    require([isinstance(each, Picture) for each in pictures], "a picture has no pixels")
+
+
+def _loaded(size: Any, pixels: Any) -> Picture:
+    width, height = size
+    require((type(width), type(height), type(pixels)) == (int, int, bytes), "a picture")
+    return Picture((width, height), pixels)
+
+
+add_recipe(Picture, "size pixels", _loaded)

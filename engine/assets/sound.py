@@ -5,6 +5,8 @@ from collections import deque
 from typing import NamedTuple, TypeAlias
 
 from .. import checks
+from ..built_in import built_in
+from ..ecs.services import Service
 from ..errors import BadTypeError
 from .files import RESOURCES, find_asset
 
@@ -14,6 +16,7 @@ REMEMBERED = 1000  # calls of `play_sound`
 SoundFile: TypeAlias = str | os.PathLike[str]
 
 
+@built_in
 class PlayedSound(NamedTuple):
     """A call of `World.play_sound` or `World.loop_sound`. `step` is what `world.steps` was."""
 
@@ -28,14 +31,17 @@ class PlayedSound(NamedTuple):
     step: int
 
 
-class SoundLog:
+class SoundLog(Service):
     """The latest calls, in bounded memory, so that no speaker need be listening."""
 
-    def __init__(self) -> None:
+    def start(self) -> None:
         self.recent: deque[PlayedSound] = deque(maxlen=REMEMBERED)
         self.loops: list[PlayedSound] = []  # emptied as each step begins
         self._waiting: dict[tuple[int, str], PlayedSound] = {}  # by step and file, oldest first
         self._found: set[str] = set()
+
+    def before_step(self) -> None:
+        self.loops.clear()
 
     def checked(
         self, file: SoundFile, volume: float, pan: float, speed: float, step: int

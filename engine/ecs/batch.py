@@ -13,13 +13,14 @@ from .storage import Selection, Table
 
 
 class Columns:
-    """One kind of component across a batch: each field is an array with a row an entity.
+    """One type of component across a batch: each field is an array with a row an entity.
 
     A field is copied out when first used. The rows that differ at the end are checked and
     written back. For a component that is a plain object, `objects` lists them.
     """
 
     entities: Rows
+    """The ids, ascending."""
     _table: Table
     _chosen: Selection
     _taken: dict[str, tuple[Rows, bytearray]]  # by field: the array, and the bytes that it held
@@ -41,39 +42,39 @@ class Columns:
         if isinstance(self._chosen.index, slice):  # any other index has made a copy already
             column = column.copy()
         self._taken[name] = (column, bytearray(column.data))
-        given = self.__dict__[name] = np.frombuffer(column, table.kind._dtype[name])
+        given = self.__dict__[name] = np.frombuffer(column, table.rows.dtype[name])
         return given
 
     def _other(self, name: str) -> Rows:
         """What is not a field of a column component."""
         if name.startswith("_"):
             raise AttributeError(name)
-        kind: Any = self._table.kind
+        cls, schema = self._table.cls, self._table.schema
         if name == "objects" and not self._table.columnar:
             held = map(self._table.objects.__getitem__, self._chosen.slots.tolist())
             objects = np.fromiter(held, object, len(self))
             objects.flags.writeable = False
             return objects
-        if name in getattr(kind, "_aliases", ()):
-            whole, part = kind._aliases[name]
+        if name in schema.aliases:
+            whole, part = schema.aliases[name]
             column: Rows = getattr(self, whole)[:, part]
             return column
-        fields = kind._fields if self._table.columnar else ["objects"]
-        raise AttributeError(f"{kind.__name__} has no column {name!r}. {suggest(name, fields)}")
+        fields = schema.fields if self._table.columnar else ["objects"]
+        raise AttributeError(f"{cls.__name__} has no column {name!r}. {suggest(name, fields)}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         column = self.__dict__[name] if name in self._taken else self.__getattr__(name)
         if not self._open:
             raise SetupError(f"This batch has ended. Set {name} inside its `with` block.")
-        field = getattr(self._table.kind, name, None)
-        if isinstance(value, str | tuple) and getattr(field, "coded", False):
-            column[:] = field.encode(value)  # type: ignore[union-attr]
+        field = self._table.schema.fields.get(name)
+        if isinstance(value, str | tuple) and field and field.coded:
+            column[:] = field.encode(value)
         elif value is not column:
             try:
                 np.copyto(column, value, casting="same_kind")
             except (TypeError, ValueError, OverflowError) as error:
                 raise BadValueError(
-                    f"{self._table.kind.__name__}.{name} takes {column.dtype} values that fit the "
+                    f"{self._table.cls.__name__}.{name} takes {column.dtype} values that fit the "
                     f"shape {column.shape}: {error}."
                 ) from None
 
@@ -92,7 +93,7 @@ class Columns:
                 rows = slice(None) if every else changed.nonzero()[0]
                 values = given[rows]
                 numbers = np.frombuffer(values, table.rows.dtype[name])
-                getattr(table.kind, name).check_column(numbers, self.entities[rows])
+                table.schema.fields[name].check_column(numbers, self.entities[rows])
                 edits.append((table, name, self._chosen.index if every else slots[rows], values))
         return edits
 
@@ -113,7 +114,7 @@ class _Opened(tuple[Columns, ...]):
 
         def __getattr__(self, name):
             raise AttributeError(
-                f"A batch has no {name!r}: it is a tuple, even of one kind. Write "
+                f"A batch has no {name!r}: it is a tuple, even of one type. Write "
                 "`with world.batch(Transform) as (t,):`."
             )
 
@@ -127,7 +128,7 @@ class Batch:
         self._all = _Opened([Columns(table, chosen) for table in tables])
 
     def __enter__(self) -> tuple[Columns, ...]:
-        if not self._all[0]._open:
+        if not self._all[0]._open:  # noqa: SLF001
             raise SetupError("This batch has ended. Call world.batch again.")
         return self._all
 
@@ -137,7 +138,7 @@ class Batch:
         if error_type is None:
             restructured, edits = self._storage.version != self._version, []
             for columns in self._all:
-                edits += columns._edits(restructured)
+                edits += columns._edits(restructured)  # noqa: SLF001
             for table, name, slots, values in edits:
                 table.columns[name][slots] = values
                 table.mark(slots)

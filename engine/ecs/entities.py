@@ -1,15 +1,20 @@
-"""The half of a world that holds entities: spawning, looking up, querying and batching."""
+"""The part of a world that holds entities: spawning, looking up, querying and batching."""
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, TypeAlias, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import BadTypeError, NotFoundError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES
+from .attributes import Immutable
 from .batch import Batch
-from .component import Component
+from .component import Component, schema_of
+from .hooks import Hooks
 from .registry import Registry
 from .storage import Selection, Storage
 
@@ -18,14 +23,18 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
-Without = type | Iterable[type]
+Without: TypeAlias = type | Iterable[type]
 
 
 class Entities:
     def __init__(self, units_per_metre: float) -> None:
         self._storage = Storage(units_per_metre)
         self._registry = Registry(self._storage)
-        self._routine: set[tuple[type, ...]] = set()  # kinds that spawn together with no more ado
+        self._registry.after_rescan = self._after_outside_change
+        self._hooks = Hooks([])
+        self._notifying = False
+        self._met: set[type] = set()  # the types of component that an entity has had
+        self._hookless: set[tuple[type, ...]] = set()  # types that spawn together unprepared
 
     def __len__(self) -> int:
         """How many entities are alive."""
@@ -42,27 +51,34 @@ class Entities:
     def spawn(self, *components: object) -> int:
         """Make an entity from any objects, one of each type. Its id is never used again."""
         self._registry.sync()
-        if (kinds := (*map(type, components),)) not in self._routine:
+        if (types := (*map(type, components),)) not in self._hookless:
             _check_components(components)
-            if any(map(self._needs_welcome, kinds)):
-                return self._registry.create(self._welcome(components))
-            self._routine.add(kinds)
-        return self._registry.create(components)
+            components = self._before_add(0, components)
+            if not self._needs_preparing(types):
+                self._hookless.add(types)
+        entity = self._registry.create(components)
+        if self._registry.notices:
+            self._notify()
+        return entity
 
     def spawn_many(self, count: int, *templates: object) -> Rows:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
         count = checks.integer("count", count, 0, MAX_ENTITIES)
         _check_components(templates)
         self._storage.reserve(count)
-        copies = {type(template): _copies(template, count) for template in self._welcome(templates)}
+        copies = {type(each): _copies(each, count) for each in self._before_add(0, templates)}
         self._registry.sync()
-        return self._registry.create_many(count, copies)
+        entities = self._registry.create_many(count, copies)
+        self._notify()
+        return entities
 
     def despawn(self, entity: int) -> None:
         """Remove an entity at once. It is safe at any moment, and twice."""
         entity = checks.integer("entity", entity)
         self._registry.sync()
         self._registry.delete(entity)
+        if self._registry.notices:
+            self._notify()
 
     def alive(self, entity: int) -> bool:
         """Whether the entity exists. None and 0, which stand for no entity, are never alive."""
@@ -85,7 +101,7 @@ class Entities:
         try:
             component: A | None = self._storage.tables[kind].objects[self._storage.slots[entity]]
         except (KeyError, TypeError):
-            _check_kinds([kind])
+            check_types([kind])
             if type(entity) is not int and entity is not None:
                 checks.integer("entity", entity)
             return None
@@ -103,18 +119,29 @@ class Entities:
         ]
         return sorted(held, key=lambda component: type(component).__name__)
 
+    def component_types(self, base: type[A]) -> list[type[A]]:
+        """`base` and its subclasses, if some entity has one, in order of name."""
+        check_types([base])
+        self._registry.sync()
+        return [cls for cls in self._storage.subtypes(base) if self._storage.tables[cls].count]
+
     def add(self, entity: int, *components: object) -> None:
         """Give components to an entity, in place of any of the same types."""
         _check_components(components)
         self._slot(entity)
-        for at, component in enumerate(self._welcome(components)):
-            if at < len(components) or not self.has(entity, type(component)):
-                self._registry.add(int(entity), component)
+        components = self._before_add(int(entity), components)
+        slot = self._slot(entity)  # a hook may have despawned it
+        for component in components:
+            self._registry.add(int(entity), component)
+            if not isinstance(component, Component | Immutable):  # it may have been edited unseen
+                self._storage.tables[type(component)].mark(slot)
+        self._notify()
 
     def remove(self, entity: int, kind: type[A]) -> A:
         """Take a component from an entity and return it. It keeps its values."""
         self.get(entity, kind)
         removed: A = self._registry.remove(entity, kind)
+        self._notify()
         return removed
 
     @overload
@@ -161,45 +188,106 @@ class Entities:
 
         An entity spawned meanwhile is not visited; one that stops matching is passed over.
         """
-        excluded = _as_kinds(without)
+        excluded = _as_types(without)
         return self._visit(self._select(kinds, excluded), self._storage.version, kinds, excluded)
 
     def count(self, *kinds: type, without: Without = ()) -> int:
         """How many entities `query` would yield."""
-        return len(self._select(kinds, _as_kinds(without)).entities)
+        return len(self._select(kinds, _as_types(without)).entities)
 
-    def batch(self, *kinds: type, without: Without = ()) -> Batch:
+    def batch(self, *kinds: type, without: Without = (), only: ArrayLike | None = None) -> Batch:
         """Every field of `kinds` as numpy arrays, rows in id order, written back on exit.
 
             with world.batch(Transform, Velocity) as (t, v):
                 v.linear -= t.position * dt
 
         `t.entities` holds the ids. A batch is a tuple even of one kind: `as (t,)`.
+        With `only`, it leaves out the entities that are not among those ids.
         """
-        chosen = self._select(kinds, _as_kinds(without))
+        chosen = self._select(kinds, _as_types(without), only)
         return Batch([self._storage.tables[kind] for kind in kinds], chosen)
 
-    def _needs_welcome(self, kind: type) -> bool:
-        return issubclass(kind, Component) and bool(kind._owners or kind._companion)
-
-    def _welcome(self, components: tuple[object, ...]) -> tuple[object, ...]:
-        """Check what `components` refer to, and add any companions that are not among them."""
-        for component in components:
-            if isinstance(component, Component):
-                for name in component._owners:
-                    if getattr(component, name):
-                        self._slot(getattr(component, name))
-                kind = component._companion
-                if kind and kind not in map(type, components) and component._wants_companion():
-                    components = (*components, kind())
+    def _before_add(self, entity: int, components: tuple[object, ...]) -> tuple[object, ...]:
+        """Check the entities that they refer to, add what they require, and ask the hooks."""
+        completed = list(components)
+        for component in completed:  # which grows, as what is required may require more
+            schema = schema_of(type(component))
+            for owner in filter(None, schema.owners_of(component)):
+                self._slot(owner)
+            for cls in schema.required_by(component):
+                if cls not in map(type, completed) and self._storage.try_get(entity, cls) is None:
+                    completed.append(_default(cls, type(component)))
+        components, types = (*completed,), (*map(type, completed),)
+        if not self._met.issuperset(types):
+            self._meet(types)
+        for hook in self._hooks.of_types("before_add", *types):
+            components = hook(entity, components)
+            if not isinstance(components, tuple):
+                raise BadTypeError(
+                    f"{hook.__qualname__} must return a tuple, not {components!r:.80}."
+                )
+            _check_components(components)
+            self._meet(map(type, components))
         return components
 
-    def _select(self, kinds: Sequence[type], without: Sequence[type]) -> Selection:
-        if not kinds:
-            raise BadTypeError("Name at least one type of component, as in query(Transform).")
-        _check_kinds((*kinds, *without))
+    def _needs_preparing(self, types: tuple[type, ...]) -> bool:
+        return bool(self._hooks.of_types("before_add", *types)) or any(
+            schema.requires or schema.despawn_with for schema in map(schema_of, types)
+        )
+
+    def _meet(self, types: Iterable[type]) -> None:
+        for cls in types:
+            if cls not in self._met:
+                self._start_services(cls)
+                self._met.add(cls)
+                self._set_hooks(self._hooks)
+
+    def _start_services(self, component_type: type) -> None:
+        raise NotImplementedError
+
+    def _set_hooks(self, hooks: Hooks) -> None:
+        self._hooks = hooks
+        self._hookless.clear()
+        self._registry.observed = [
+            self._storage.table(cls)
+            for cls in sorted(self._met, key=lambda cls: cls.__qualname__)
+            if hooks.of_types("on_add", cls) or hooks.of_types("on_remove", cls)
+        ]
+
+    def _after_outside_change(self) -> None:
+        """Plain esper has edited the tables."""
+        for table in (*self._storage.tables.values(),):
+            if table.count and table.cls not in self._met:
+                self._meet([table.cls])
+                if table in self._registry.observed:
+                    self._registry.note_all_added(table)
+        self._notify()
+
+    def _notify(self) -> None:
+        """What a hook adds or removes waits its turn, and so does the rest if a hook raises."""
+        notices = self._registry.notices
+        if notices and not self._notifying:
+            self._notifying = True
+            try:
+                while notices:
+                    name, entity, component = notices.popleft()
+                    for hook in self._hooks.of_types(name, type(component)):
+                        hook(entity, component)
+            finally:
+                self._notifying = False
+
+    def _select(
+        self, types: Sequence[type], without: Sequence[type], only: ArrayLike | None = None
+    ) -> Selection:
+        check_types(types)
+        if without:
+            check_types(without)
         self._registry.sync()
-        return self._storage.selection(kinds, without)
+        if only is None:
+            return self._storage.selection(types, without)
+        ids = checks.entities("only", only)
+        ascending = (ids[1:] > ids[:-1]).all()
+        return self._storage.narrowed(types, without, ids if ascending else np.unique(ids))
 
     def _visit(
         self, chosen: Selection, version: int, kinds: Sequence[type], without: Sequence[type]
@@ -234,7 +322,25 @@ class Entities:
         return slot
 
 
-def _as_kinds(without: Without) -> tuple[type, ...]:
+def storage_of(world: Entities) -> Storage:
+    """For systems whose kernels work on the tables themselves."""
+    return world._storage  # noqa: SLF001
+
+
+def registry_of(world: Entities) -> Registry:
+    return world._registry  # noqa: SLF001
+
+
+def is_open(world: Entities) -> bool:
+    return registry_of(world).is_open
+
+
+def slot_of(world: Entities, entity: int) -> int:
+    """Or an error that says what became of the entity."""
+    return world._slot(entity)  # noqa: SLF001
+
+
+def _as_types(without: Without) -> tuple[type, ...]:
     if type(without) is tuple:
         return without
     if isinstance(without, type | str) or not isinstance(without, Iterable):
@@ -256,10 +362,22 @@ def _copies(template: object, count: int) -> list[Any]:
         ) from error
 
 
-def _check_kinds(kinds: Iterable[Any]) -> None:
-    for kind in kinds:
-        if not isinstance(kind, type):
-            raise BadTypeError(f"Expected a type of component, such as Transform, not {kind!r}.")
+def _default(cls: type, required_by: type) -> object:
+    try:
+        return cls()
+    except TypeError as error:
+        raise BadTypeError(
+            f"A {required_by.__name__} requires a {cls.__name__}, which has no default ({error}) "
+            "Give the entity one as well."
+        ) from error
+
+
+def check_types(types: Sequence[Any], example: str = "query(Transform)") -> None:
+    if not types:
+        raise BadTypeError(f"Name at least one type of component, as in {example}.")
+    for cls in types:
+        if not isinstance(cls, type):
+            raise BadTypeError(f"Expected a type of component, such as Transform, not {cls!r}.")
 
 
 def _check_components(components: Sequence[object]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 @dataclass(slots=True)
 class Posting:
     number: int
-    kind: type
+    cls: type
     events: list[Any] | Callable[[], Iterable[Any]]
 
     def made(self) -> list[Any]:
@@ -21,25 +21,26 @@ class EventLog:
     def __init__(self) -> None:
         self.count = 0  # of postings ever made
         self.postings: list[Posting] = []
+        self.last_step = (0, 0)  # where its postings start and end
 
-    def post(self, kind: type, events: list[Any] | Callable[[], Iterable[Any]]) -> None:
+    def post(self, cls: type, events: list[Any] | Callable[[], Iterable[Any]]) -> None:
         """Add events, or a function that makes them: thousands then cost nothing unless read."""
-        self.postings.append(Posting(self.count, kind, events))
+        self.postings.append(Posting(self.count, cls, events))
         self.count += 1
 
-    def read(self, kind: type, start: int, end: int) -> list[Any]:
-        """The events of `kind` and its subclasses in the postings from `start` up to `end`."""
+    def read(self, cls: type, start: int, end: int) -> list[Any]:
+        """The events of `cls` and its subclasses in the postings from `start` up to `end`."""
         return [
             event
             for posting in self.postings
-            if start <= posting.number < end and issubclass(posting.kind, kind)
+            if start <= posting.number < end and issubclass(posting.cls, cls)
             for event in posting.made()
         ]
 
     def since(self, first: int) -> list[Posting]:
         """The postings from `first` on, numbered from 0. Events are shared, not copied."""
         kept = (each for each in self.postings if each.number >= first)
-        return [Posting(each.number - first, each.kind, each.events) for each in kept]
+        return [Posting(each.number - first, each.cls, each.events) for each in kept]
 
     def replace(self, postings: list[Posting]) -> None:
         self.postings, self.count = list(postings), len(postings)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NewType, Self, TypeVar, overload
 import numpy as np
 
 from .. import checks
+from ..colors import Color, ColorLike, color, packed
 from ..errors import BadTypeError, BadValueError, suggest
 from ..jit import Rows
 from ..vector import Vec2, VectorLike
@@ -84,16 +85,16 @@ class Field(Generic[Read, Written]):
     def __get__(self, handle: Component | None, owner: type) -> Any:
         if handle is None:
             return self
-        return self.decode(self._unpack(handle._memory, handle._start + self.offset))
+        return self.decode(self._unpack(handle._carom_memory, handle._carom_offset + self.offset))  # noqa: SLF001
 
     def __set__(self, handle: Component, value: Written) -> None:
         stored = self._pack(*self.encode(value))
-        start = handle._start + self.offset
-        memory: Any = handle._memory
+        memory: Any = handle._carom_memory  # noqa: SLF001
+        start = handle._carom_offset + self.offset  # noqa: SLF001
         if memory[start : start + self.size] != stored:
             memory[start : start + self.size] = stored
-            if handle._table is not None:
-                handle._table.mark(handle._start // handle._table.row_size)
+            if (table := handle._carom_table) is not None:  # noqa: SLF001
+                table.mark(start // table.row_size)
 
 
 class Number(Field[float, float]):
@@ -136,6 +137,19 @@ class Vector(Field[Vec2, VectorLike]):
         return tuple.__new__(Vec2, stored)
 
 
+class ColorField(Field[Color, ColorLike]):
+    """Reads as a Color, and takes whatever `color` does. A column holds it `packed`."""
+
+    stored_as, code, widest = int, "q", (0, 2**32 - 1)
+    coded = True
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return (packed(color(self.label, value)),)
+
+    def decode(self, stored: tuple[Any, ...]) -> Any:
+        return Color(*stored[0].to_bytes(4, "little"))
+
+
 class Choice(Field[Read, Read]):
     """One of a few names. A column holds the name's index."""
 
@@ -174,10 +188,11 @@ def field(
     return Options(default=default, low=low, high=high, kw_only=kw_only)
 
 
-KINDS: dict[Any, type[Field[Any, Any]]] = {
+FIELD_TYPES: dict[Any, type[Field[Any, Any]]] = {
     float: Number,
     int: Integer,
     bool: Flag,
     Vec2: Vector,
+    Color: ColorField,
     Entity: Reference,
 }

@@ -7,32 +7,51 @@ slots are, so whoever keeps state by slot also keeps the id that it belongs to.
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import LimitError, SetupError
+from ..errors import LimitError
 from ..jit import Rows
 from ..jit.buffer import grown, raw_bytes
 from ..limits import MAX_ENTITIES
-from .component import Component
+from .attributes import Tracked, slots_in
+from .component import Component, bytes_of, point_at, schema_of
+
+T = TypeVar("T")
 
 NO_SLOTS: Rows = np.zeros(0, np.int64)
+_LOOKUPS_KEPT = 4
 
 
-class Watch:
-    """The slots where some kinds of component were added, changed or removed since last asked."""
+class DirtySlots:
+    """The slots where some types of component were added, changed or removed since last asked.
 
-    def __init__(self, marks: Rows) -> None:
-        self.marks = marks
-        self.pending = bool(marks.any())
+    All change detection rests on this. Kernels want slots; ChangeTracker gives games the ids.
+    """
+
+    def __init__(self, tables: Sequence[Table], writes: bool) -> None:
+        """Every component that is there already counts as just added."""
+        self.tables = tables
+        self.marks: Rows = np.logical_or.reduce([table.present for table in tables])
+        self.pending = bool(self.marks.any())
+        for table in tables:
+            table.trackers += (self,)
+            table.write_trackers += (self,) * writes
+
+    def mark(self, slots: int | slice | Rows) -> None:
+        self.marks[slots] = self.pending = True
 
     def set(self, slots: Rows) -> None:
         """Mark exactly `slots`."""
         self.marks[:] = False
         self.marks[slots] = self.pending = len(slots) > 0
+
+    def clear(self) -> None:
+        self.marks[:] = self.pending = False
 
     def take(self) -> Rows:
         if not self.pending:
@@ -40,6 +59,11 @@ class Watch:
         slots = self.marks.nonzero()[0]
         self.marks[:] = self.pending = False
         return slots
+
+    def close(self) -> None:
+        for table in self.tables:
+            table.trackers = tuple(each for each in table.trackers if each is not self)
+            table.write_trackers = tuple(each for each in table.write_trackers if each is not self)
 
 
 @dataclass(slots=True)
@@ -54,19 +78,23 @@ class Selection:
 
 
 class Table:
-    """The components of one kind: the objects, and for a column component their values."""
+    """The components of one type: the objects, and for a column component their values."""
 
-    def __init__(self, storage: Storage, kind: type) -> None:
-        self.storage, self.kind = storage, kind
-        self.columnar = issubclass(kind, Component)
+    def __init__(self, storage: Storage, cls: type) -> None:
+        self.cls: Any = cls
+        self.storage, self.schema = storage, schema_of(cls)
+        self.columnar, self.tracked = issubclass(cls, Component), issubclass(cls, Tracked)
         self.objects: list[Any] = []  # None where the entity has no such component
         self.present: Rows = np.zeros(0, bool)
-        self.rows: Rows = np.zeros(0, kind._dtype if issubclass(kind, Component) else bool)
+        self.rows: Rows = np.zeros(0, self.schema.dtype)
         self.row_size = self.rows.itemsize
         self.columns: dict[str, Rows] = {}  # each field of `rows`, with one element a slot
         self.count = 0
-        self.version = 0  # rises whenever a component is added or removed
-        self.watches: list[Watch] = []
+        self.version = 0  # rises whenever a component is added or removed; keys the selections
+        self.trackers: tuple[DirtySlots, ...] = ()
+        self.write_trackers: tuple[
+            DirtySlots, ...
+        ] = ()  # those that want more than comings and goings
         self.grow(storage.capacity)
 
     def grow(self, capacity: int) -> None:
@@ -74,17 +102,20 @@ class Table:
         if self.columnar:
             self.rows = grown(self.rows, capacity)
             self.memory = memory = raw_bytes(self.rows).data
-            self.columns = {name: _by_row(self.rows[name]) for name in self.kind._fields}  # type: ignore[attr-defined]
+            self.columns = {name: _by_row(self.rows[name]) for name in self.schema.fields}
             for handle in self.objects:
                 if handle is not None:
-                    handle._memory = memory
+                    handle._carom_memory = memory  # noqa: SLF001
         self.objects += [None] * (capacity - len(self.objects))
+        for tracker in self.trackers:
+            if len(tracker.marks) < capacity:
+                tracker.marks = grown(tracker.marks, capacity)
 
-    def mark(self, slots: int | slice | Rows, by: Watch | None = None) -> None:
-        """Tell every watch, except the writer's own, that `slots` changed."""
-        for watch in self.watches:
-            if watch is not by:
-                watch.marks[slots] = watch.pending = True
+    def mark(self, slots: int | slice | Rows | list[int], by: DirtySlots | None = None) -> None:
+        """Tell every tracker, except the writer's own, that `slots` were written."""
+        for tracker in self.write_trackers:
+            if tracker is not by:
+                tracker.marks[slots] = tracker.pending = True
 
     def attach(self, slot: int, component: Any) -> Any:
         """Put `component` in `slot`, in place of any there. Returns it, or the copy used."""
@@ -94,11 +125,14 @@ class Table:
         if held is not None:
             self.detach(slot)
         if self.columnar:
-            if component._table is not None:
+            if component._carom_table is not None:  # noqa: SLF001
                 component = copy.copy(component)
-            start = slot * self.row_size
-            self.memory[start : start + self.row_size] = component._memory
-            component._memory, component._start, component._table = self.memory, start, self
+            memory, start = self.memory, slot * self.row_size
+            memory[start : start + self.row_size] = component._carom_memory  # noqa: SLF001
+            component._carom_memory, component._carom_offset = memory, start  # noqa: SLF001
+            component._carom_table = self  # noqa: SLF001
+        elif self.tracked:
+            slots_in(self, component).add(slot)
         self.objects[slot] = component
         self.present[slot] = True
         self.count += 1
@@ -107,14 +141,17 @@ class Table:
 
     def attach_many(self, slots: Rows, components: list[Any]) -> list[Any]:
         """Fill empty `slots`, one component each. Of a column component, give just a template."""
-        objects = self.objects
+        objects, listed = self.objects, slots.tolist()
         if self.columnar:
-            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = components[0]._bytes()
-            components = list(map(object.__new__, [self.kind] * len(slots)))
+            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = bytes_of(components[0])
+            components = list(map(object.__new__, [self.cls] * len(slots)))
             memory = self.memory
-            for start, handle in zip((slots * self.row_size).tolist(), components, strict=True):
-                handle._memory, handle._start, handle._table = memory, start, self
-        for slot, component in zip(slots.tolist(), components, strict=True):
+            for start, new in zip((slots * self.row_size).tolist(), components, strict=True):
+                new._carom_memory, new._carom_offset, new._carom_table = memory, start, self  # noqa: SLF001
+        elif self.tracked:
+            for slot, component in zip(listed, components, strict=True):
+                slots_in(self, component).add(slot)
+        for slot, component in zip(listed, components, strict=True):
             objects[slot] = component
         self.present[slots] = True
         self.count += len(slots)
@@ -124,7 +161,10 @@ class Table:
     def detach(self, slot: int) -> Any:
         component, self.objects[slot] = self.objects[slot], None
         if self.columnar:
-            component._memory, component._start, component._table = component._bytes(), 0, None
+            start = slot * self.row_size
+            point_at(component, bytearray(self.memory[start : start + self.row_size]), 0, None)
+        elif self.tracked:
+            slots_in(self, component).remove(slot)
         self.present[slot] = False
         self.count -= 1
         self._changed(slot)
@@ -133,8 +173,8 @@ class Table:
     def _changed(self, slots: int | Rows) -> None:
         self.version += 1
         self.storage.version += 1
-        if self.watches:
-            self.mark(slots)
+        for tracker in self.trackers:
+            tracker.marks[slots] = tracker.pending = True
 
 
 class Storage:
@@ -149,31 +189,49 @@ class Storage:
         self.free: list[int] = []  # taken from the end
         self.tables: dict[type, Table] = {}
         self.owned: list[Table] = []  # of components that go when an entity that they name does
-        self.watches: list[Watch] = []
-        self.derived: dict[type, Any] = {}  # what systems work out from the tables, and share
         self._selections: dict[Any, Selection] = {}
-        self._checked: dict[type, list[int]] = {}
+        self._located: dict[bytes, Rows] = {}  # the last few results of `slots_of`
+        self._subtypes: dict[type, tuple[type, ...]] = {}
         self.reserve(1)
 
-    def table(self, kind: type) -> Table:
-        if kind not in self.tables:
-            self.tables[kind] = Table(self, kind)
-            if getattr(kind, "_owners", ()):
-                self.owned.append(self.tables[kind])
-        return self.tables[kind]
+    def table(self, cls: type) -> Table:
+        if cls not in self.tables:
+            table = self.tables[cls] = Table(self, cls)
+            self._subtypes.clear()
+            if table.schema.despawn_with:
+                self.owned.append(table)
+        return self.tables[cls]
 
-    def watch(self, *kinds: type) -> Watch:
-        """A new watch, to which every existing component of `kinds` counts as just added."""
-        tables = [self.table(kind) for kind in kinds]
-        watch = Watch(np.logical_or.reduce([table.present for table in tables]))
-        for watches in (self.watches, *(table.watches for table in tables)):
-            watches.append(watch)
-        return watch
+    def subtypes(self, base: type) -> tuple[type, ...]:
+        """Those with a table. By name, as a loaded world makes its tables in another order."""
+        if base not in self._subtypes:
+            found = (cls for cls in self.tables if issubclass(cls, base))
+            self._subtypes[base] = (*sorted(found, key=lambda cls: cls.__qualname__),)
+        return self._subtypes[base]
 
-    def unwatch(self, watch: Watch) -> None:
-        for watches in (self.watches, *(table.watches for table in self.tables.values())):
-            if watch in watches:
-                watches.remove(watch)
+    def track(self, *types: type, writes: bool = True) -> DirtySlots:
+        """Without `writes`, it sees only additions and removals."""
+        return DirtySlots([self.table(cls) for cls in dict.fromkeys(types)], writes)
+
+    def alive(self, entity: int) -> bool:
+        return entity in self.slots
+
+    def try_get(self, entity: int, cls: type[T]) -> T | None:
+        slot = self.slots.get(entity)
+        component: T | None = None if slot is None else self.table(cls).objects[slot]
+        return component
+
+    def slots_of(self, entities: Rows) -> Rows:
+        """The slot of each id, or -1 for one that is not alive. Do not modify it."""
+        key = entities.tobytes()
+        slots = self._located.pop(key, None)
+        if slots is None or (self.entities[slots] != entities).any():
+            found = map(self.slots.get, entities.tolist(), itertools.repeat(-1))
+            slots = np.fromiter(found, np.int64, len(entities))
+        self._located[key] = slots
+        if len(self._located) > _LOOKUPS_KEPT:
+            del self._located[next(iter(self._located))]
+        return slots
 
     def reserve(self, count: int) -> None:
         """Make sure of `count` free slots."""
@@ -189,8 +247,6 @@ class Storage:
         self.entities = grown(self.entities, capacity)
         for table in self.tables.values():
             table.grow(capacity)
-        for watch in self.watches:
-            watch.marks = grown(watch.marks, capacity)
 
     def admit(self, entity: int) -> int:
         if not self.free:
@@ -208,51 +264,51 @@ class Storage:
         self.free.append(slot)
 
     def dependants(self, gone: list[int]) -> Iterator[tuple[int, type]]:
-        """The entities with a component that cannot outlive one of `gone`, and its kind.
+        """The entities with a component that cannot outlive one of `gone`, and its type.
 
         Each owner's come in id order. `gone` may grow meanwhile: the tables are read only once.
         """
         columns = [
-            (table.rows[name][chosen.index], chosen.entities, table.kind)
+            (table.rows[name][chosen.index], chosen.entities, table.cls)
             for table in self.owned
-            if table.count and (chosen := self.selection((table.kind,)))
-            for name in table.kind._owners  # type: ignore[attr-defined]
+            if table.count and (chosen := self.selection((table.cls,)))
+            for name in table.schema.despawn_with
         ]
         if len(gone) == 1 and not any((owners == gone[0]).any() for owners, _, _ in columns):
             return
         orders = [owners.argsort(kind="stable") for owners, _, _ in columns]
         columns = [
-            (owners[order], entities[order], kind)
-            for (owners, entities, kind), order in zip(columns, orders, strict=True)
+            (owners[order], entities[order], cls)
+            for (owners, entities, cls), order in zip(columns, orders, strict=True)
         ]
         for owner in gone:
             found = []
-            for owners, entities, kind in columns:
+            for owners, entities, cls in columns:
                 first, end = owners.searchsorted((owner, owner + 1)).tolist()
-                found += [(entity, kind) for entity in entities[first:end].tolist()]
+                found += [(entity, cls) for entity in entities[first:end].tolist()]
             yield from sorted(found, key=lambda pair: pair[0])
 
-    def select(self, kinds: Sequence[type], without: Sequence[type] = ()) -> Rows:
-        """The slots with all of `kinds` and none of `without`, in id order. Do not modify it.
+    def select(self, types: Sequence[type], without: Sequence[type] = ()) -> Rows:
+        """The slots with all of `types` and none of `without`, in id order. Do not modify it.
 
-        The same array comes back until one of those kinds is added or removed somewhere.
+        The same array comes back until one of those types is added or removed somewhere.
         """
-        return self.selection(kinds, without).slots
+        return self.selection(types, without).slots
 
-    def selection(self, kinds: Sequence[type], without: Sequence[type] = ()) -> Selection:
-        key = (tuple(kinds), tuple(without))
+    def selection(self, types: Sequence[type], without: Sequence[type] = ()) -> Selection:
+        key = (tuple(types), tuple(without))
         known = self._selections.get(key)
         if known is not None and known.checked_at == self.version:
             return known
-        versions = self._versions((*kinds, *without))
+        versions = self._versions((*types, *without))
         if known is not None and known.versions == versions:
             known.checked_at = self.version
             return known
-        chosen = self.tables[kinds[0]].present
-        for kind in kinds[1:]:
-            chosen = chosen & self.tables[kind].present
-        for kind in without:
-            chosen = chosen & ~self.tables[kind].present
+        chosen = self.tables[types[0]].present
+        for cls in types[1:]:
+            chosen = chosen & self.tables[cls].present
+        for cls in without:
+            chosen = chosen & ~self.tables[cls].present
         slots = chosen.nonzero()[0]
         entities = self.entities[slots]
         index: Rows | slice
@@ -266,29 +322,20 @@ class Storage:
         self._selections[key] = Selection(slots, entities, index, versions, self.version)
         return self._selections[key]
 
-    def check(self, kind: type[Component], excludes: Sequence[type] = ()) -> None:
-        """Report an entity whose `kind` lacks what it needs, or is with one of `excludes`."""
-        versions = self._versions((kind, *sum(kind._needs, ()), *excludes))
-        if self._checked.get(kind) == versions:
-            return
-        name = kind.__name__
-        for group in kind._needs:
-            for slot in self.select((kind,), group)[:1]:
-                wanted = " or ".join(each.__name__ for each in group)
-                raise SetupError(
-                    f"Entity {self.entities[slot]} has a {name} but no {wanted}. "
-                    f"Add one, or remove the {name}."
-                )
-        for other in excludes:
-            for slot in self.select((kind, other))[:1]:
-                raise SetupError(
-                    f"Entity {self.entities[slot]} has both a {name} and a {other.__name__}, "
-                    "which cannot work together. Remove one."
-                )
-        self._checked[kind] = versions
+    def narrowed(self, types: Sequence[type], without: Sequence[type], only: Rows) -> Selection:
+        """`selection`, among the ascending ids `only`, at a cost that follows their number."""
+        slots = self.slots_of(only)
+        chosen = slots >= 0
+        for cls in types:
+            chosen &= self.table(cls).present[slots]
+        for cls in without:
+            chosen &= ~self.table(cls).present[slots]
+        slots, entities = slots[chosen], only[chosen]
+        entities.flags.writeable = False
+        return Selection(slots, entities, slots, [], self.version)
 
-    def _versions(self, kinds: Iterable[type]) -> list[int]:
-        return [self.table(kind).version for kind in kinds]
+    def _versions(self, types: Iterable[type]) -> list[int]:
+        return [self.table(cls).version for cls in types]
 
 
 def as_run(slots: Rows) -> Rows | slice:

@@ -1,28 +1,48 @@
-"""Systems, and a system's place in a world."""
+"""The base of systems. A game's subclass may use any name, so all else is in class keywords."""
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import esper
 
-from ..errors import BadTypeError
+from ..errors import SetupError
+from .schema import Types, as_types
 
 if TYPE_CHECKING:
+    from ...world import World
     from ..jit import Entry
-    from .core import World
+
+# By module and name, so that a class which is defined again replaces the earlier one.
+_DRIVERS: dict[tuple[str, str], type[System]] = {}
 
 
 class System(esper.Processor):
-    """An esper processor that knows its world. Override `process`, and `start` if you need to."""
+    """An esper processor that knows its world. Override `process`, and `start` if you need to.
+
+    The class keyword `drives=Orbit` names components that do nothing without this system. A world
+    that lacks it warns of them, and one that has it checks their `needs` before it runs.
+    `transient=["_cache"]` names attributes that a copy leaves out, for its `start` to make again.
+    """
+
+    __drives__: ClassVar[tuple[type, ...]] = ()
+    __transient__: ClassVar[tuple[str, ...]] = ("world",)
 
     world: World
     """The world that it is in. It is set as the system is added, after `__init__`."""
 
     saved: ClassVar[tuple[str, ...]] = ()
     """The attributes that snapshots and saves must keep: whatever later steps depend on."""
+
+    def __init_subclass__(
+        cls, *, drives: Types = (), transient: str | Iterable[str] = (), **others: Any
+    ) -> None:
+        super().__init_subclass__(**others)
+        cls.__transient__ += (transient,) if isinstance(transient, str) else (*transient,)
+        if driven := as_types(f"{cls.__name__}'s drives", drives):
+            cls.__drives__ += driven
+            _DRIVERS[cls.__module__, cls.__qualname__] = cls
 
     def start(self) -> None:
         """Runs once, as the system is added. `self.world` is set by then."""
@@ -35,64 +55,33 @@ class System(esper.Processor):
         raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy is in no world. A built-in system's `start` makes its working parts again."""
-        left_out = vars(self).get("_from_start", ())
-        return {
-            name: value for name, value in vars(self).items() if name not in ("world", *left_out)
-        }
+        return {name: each for name, each in vars(self).items() if name not in self.__transient__}
 
-    def _kernels(self) -> Iterable[Entry[..., Any]]:
-        """What must be compiled before this system's first step."""
-        return ()
+
+class UsesKernels:
+    """A second base for a system whose kernels are compiled together, before the first step."""
+
+    def required_kernels(self) -> Iterable[Entry[..., Any]]:
+        raise NotImplementedError
 
 
 AnySystem: TypeAlias = esper.Processor | Callable[[Any, float], object]
 
 
-class Turn:
-    """A system in the schedule, and the span of the event log that it sees this step."""
-
-    def __init__(self, system: AnySystem, first_event: int) -> None:
-        if isinstance(system, type):
-            raise BadTypeError(f"{system.__name__} is a class. Pass one: {system.__name__}().")
-        if not isinstance(system, esper.Processor) and not callable(system):
-            raise BadTypeError(
-                f"{system!r} is not a system. Pass a System, an esper.Processor or a function "
-                "f(world, dt)."
-            )
-        self.system = system
-        self.start = self.end = first_event
-        self.is_function = not isinstance(system, esper.Processor)
-        action = system.process if isinstance(system, esper.Processor) else system
-        name = getattr(action, "__qualname__", repr(action))
-        if inspect.isgeneratorfunction(action) or inspect.iscoroutinefunction(action):
-            raise BadTypeError(f"{name} would never run. Write it without yield or async.")
-        # Plain esper games often write `def process(self)`.
-        self._wants_dt = _accepts(action, 2 if self.is_function else 1)
-        if not self._wants_dt and (self.is_function or not _accepts(action, 0)):
-            wanted = "(world, dt)" if self.is_function else "(self, dt)"
-            raise BadTypeError(f"{name} must take {wanted} to be a system.")
-
-    def runs(self, system: object) -> bool:
-        """Equal systems are still two, but each mention of a bound method makes a new object."""
-        return self.system is system or (inspect.ismethod(system) and system == self.system)
-
-    def take(self, world: World, events_so_far: int) -> None:
-        self.start, self.end = self.end, events_so_far
-        system: Any = self.system
-        if self.is_function:
-            system(world, world._dt)
-        elif self._wants_dt:
-            system.process(world._dt)
-        else:
-            system.process()
+def driver_of(component_type: type) -> type[System] | None:
+    """The first system that was declared to drive it."""
+    drivers = (*_DRIVERS.values(),)
+    return next((each for each in drivers if issubclass(component_type, each.__drives__)), None)
 
 
-def _accepts(function: Callable[..., object], count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        return False
-    except ValueError:  # compiled, with no signature to read
-        pass
-    return True
+def try_world(system: System) -> World | None:
+    """None before it is added, and after it is removed."""
+    return vars(system).get("world")
+
+
+def world_of(system: System) -> World:
+    if (world := try_world(system)) is None:
+        raise SetupError(
+            f"This {type(system).__name__} is in no world. Pass it to World or add_system."
+        )
+    return world

@@ -1,6 +1,7 @@
 """Particles as rows: how they are born and how they move. Arithmetic alone, so replays agree."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -35,12 +36,16 @@ PARTICLE = np.dtype(
 _DRAWS = 6  # random numbers for each particle
 
 
-def born(settings: Rows, poses: Rows, seed: int, first: int) -> Rows:
-    """A particle for each row of emitter `settings` and `poses`, numbered from `first`."""
-    particles = np.zeros(len(settings), PARTICLE)
+def born(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
+    """A particle for each row of `settings`, numbered from `first`.
+
+    They are the fields of an emitter and of its Transform.
+    """
+    count = len(settings["size"])
+    particles = np.zeros(count, PARTICLE)
     for name, *_ in _INHERITED:
         particles[name] = settings[name]
-    draws = _uniform(seed, first * _DRAWS, len(settings) * _DRAWS).reshape(-1, _DRAWS).T
+    draws = _uniform(seed, first * _DRAWS, count * _DRAWS).reshape(-1, _DRAWS).T
     size, speed, lifetime = 1 + settings["variation"] * (2 * draws[:3] - 1)
     aim, bearing, reach = draws[3:]
     particles["size"] = settings["size"] * size
@@ -50,8 +55,8 @@ def born(settings: Rows, poses: Rows, seed: int, first: int) -> Rows:
     lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(reach)))
     ways = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
     launch, scatter = (ways * lengths).T.reshape(2, -1, 2)
-    particles["velocity"] = rotated(launch * np.sign(poses["scale"]), poses["angle"])
-    particles["position"] = poses["position"] + scatter
+    particles["velocity"] = rotated(launch * np.sign(settings["scale"]), settings["angle"])
+    particles["position"] = settings["position"] + scatter
     return particles
 
 

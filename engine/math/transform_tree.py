@@ -4,6 +4,8 @@ Each pass joins every node's stretch of ancestors to the stretch above it, which
 (Wyllie's pointer jumping). A chain of a million takes twenty passes, and a flat tree none.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..jit import Rows
@@ -11,6 +13,12 @@ from ..limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MIN_SCALE
 from .rotations import rotated
 
 _FAR_SCALE = 1e150  # the product of two such is still a float
+
+
+class Poses(NamedTuple):
+    position: Rows
+    angle: Rows
+    scale: Rows
 
 
 class TransformTree:
@@ -31,25 +39,29 @@ class TransformTree:
             nodes = nodes[reach[nodes] >= 0]
         self.rootless = nodes  # in a cycle, or below one
 
-    def compose(self, roots: Rows, offsets: Rows) -> tuple[Rows, Rows, Rows]:
-        """Position, angle and scale, from each node's root's pose and its offset from its parent.
+    def compose(self, roots: Poses, offsets: Poses) -> Poses:
+        """Each node's pose, from its root's and from its offset from its parent.
 
         Composing is not associative where scales are uneven, but each of the three is a running
         product or sum once the one before is known. Results are held within their limits.
         """
-        scale = offsets["scale"].copy()
+        scale = offsets.scale.copy()
         for factors in () if (scale == 1).all() else scale.T:
             for nodes, ancestors in self._passes:
                 product = factors[nodes] * factors[ancestors]
                 factors[nodes] = _sized(product, 1 / _FAR_SCALE, _FAR_SCALE)
-        scale = _sized(scale * roots["scale"], MIN_SCALE, MAX_SCALE)
-        stretch = self._of_parents(scale, roots["scale"])
-        turns = offsets["angle"] * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
-        angle = _held(roots["angle"] + self._summed(turns), -MAX_ANGLE, MAX_ANGLE)
-        arms = rotated(offsets["position"] * stretch, self._of_parents(angle, roots["angle"]))
+        scale = _sized(scale * roots.scale, MIN_SCALE, MAX_SCALE)
+        stretch = self._of_parents(scale, roots.scale)
+        turns = offsets.angle * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
+        angle = _held(roots.angle + self._summed(turns), -MAX_ANGLE, MAX_ANGLE)
+        arms = rotated(offsets.position * stretch, self._of_parents(angle, roots.angle))
         self._summed(arms[:, 0])
         self._summed(arms[:, 1])
-        return _held(roots["position"] + arms, -MAX_COORDINATE, MAX_COORDINATE), angle, scale
+        return Poses(_held(roots.position + arms, -MAX_COORDINATE, MAX_COORDINATE), angle, scale)
+
+    def below(self, chosen: Rows) -> Rows:
+        """Which nodes are among the `chosen` ones, a mask, or descend from one."""
+        return self._summed(chosen.astype(np.int64)) > 0
 
     def _summed(self, values: Rows) -> Rows:
         """Done in place."""

@@ -13,8 +13,8 @@ from pathlib import Path
 import zstandard
 
 from ..errors import BadValueError, LimitError
+from ..file_checks import require
 from ..limits import MAX_SAVE_BYTES, MAX_SAVE_TEXT
-from .columns import require
 from .upgrades import current_format
 
 MAGIC = b"\x89carom\r\n"  # as in PNG, a transfer that alters bytes or line ends alters these

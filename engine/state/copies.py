@@ -5,21 +5,19 @@ from __future__ import annotations
 import copy
 import copyreg
 import enum
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
-from ..errors import BadTypeError, CaromError, SetupError
-
-if TYPE_CHECKING:
-    from ..ecs.core import World
+from ..ecs.attributes import Tracked
+from ..ecs.core import WorldCore
+from ..errors import BadTypeError, CaromError
+from .registry import RECIPES
 
 
 class Copier:
-    """One pass of deep copies, so objects that were shared stay shared.
+    """One pass of deep copies, so objects that were shared stay shared."""
 
-    A class can do its own copying with `__deepcopy__` and `_become(frozen)`, as TileGrid does.
-    """
-
-    def __init__(self, world: World, originals: dict[int, Any] | None = None) -> None:
+    def __init__(self, world: WorldCore, originals: dict[int, Any] | None = None) -> None:
         self.originals = {} if originals is None else originals
         self._memo: dict[int, Any] = {id(each): each for each in (world, *world.systems)}
         self._hosts: dict[int, Any] = {}  # by the id of a frozen copy: the object to put it into
@@ -41,16 +39,6 @@ class Copier:
         self.originals[id(frozen)] = component
         return frozen
 
-    def declared(self, system: object) -> dict[str, Any]:
-        """Copies of the attributes that a system names in `saved`."""
-        names = getattr(system, "saved", ())
-        if isinstance(names, str) or not all(hasattr(system, name) for name in names):
-            raise SetupError(
-                f"{type(system).__name__}.saved is {names!r}, but must be a tuple of the names "
-                "of attributes that it has. Set each in `start`."
-            )
-        return {name: self.copy(getattr(system, name)) for name in names}
-
     def match(self, frozen: Any, live: Any) -> None:
         """Choose the object that will take `frozen`'s state: the one that a game may hold."""
         host = self.originals.get(id(frozen), live)
@@ -64,8 +52,8 @@ class Copier:
         host = self._hosts.pop(id(frozen), None)
         if host is None:
             return self.copy(frozen)
-        if hasattr(type(host), "_become"):
-            host._become(frozen)
+        if overwrite := _overwriter(type(host)):
+            overwrite(host, frozen)
             return host
         state = self.copy(attributes(frozen))
         for name in attributes(host).keys() - state.keys():
@@ -79,13 +67,23 @@ class Copier:
 
 
 def attributes(thing: Any) -> dict[str, Any]:
-    slots = copyreg._slotnames(type(thing))  # type: ignore[attr-defined]
+    slots = slot_names(type(thing))
     held = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
     return {**getattr(thing, "__dict__", {}), **held}
+
+
+def slot_names(cls: type) -> list[str]:
+    names: list[str] = copyreg._slotnames(cls)  # type: ignore[attr-defined]  # noqa: SLF001
+    return [name for name in names if name not in Tracked.__slots__] if names else names
+
+
+def _overwriter(cls: type) -> Callable[[Any, Any], None] | None:
+    return next((RECIPES[base].overwrite for base in cls.__mro__ if base in RECIPES), None)
 
 
 def _is_refillable(thing: Any) -> bool:
     """Whether its attributes are all there is to it, and it is meant to change."""
     kind: Any = type(thing)
     frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
-    return not frozen and not isinstance(thing, enum.Enum) and kind.__new__ is object.__new__
+    is_plain = kind.__new__ is object.__new__ or isinstance(thing, Tracked)
+    return is_plain and not frozen and not isinstance(thing, enum.Enum)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copyreg
 import dataclasses
 import enum
 import re
@@ -12,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from ..ecs.component import Component
+from ..ecs.component import Component, from_bytes
 from ..errors import BadValueError, LimitError
+from ..file_checks import require
 from ..jit import Rows
 from ..limits import MAX_SAVE_BYTES
 from ..vector import Vec2
 from . import registry
-from .columns import component_rows, require
+from .columns import component_rows
+from .copies import slot_names
 from .encoder import FACTORIES, Node
 
 _ARRAY_TYPE = re.compile(r"\|[biu]1|<[iuf][248]|<c8|<c16")
@@ -85,7 +86,7 @@ class Decoder:
         kind = self._find(name)
         if not issubclass(kind, Component):
             raise BadValueError(f"{name} was a Component when it was saved, and is not one now.")
-        self._spend(len(entities) * kind._dtype.itemsize)
+        self._spend(len(entities) * kind.__schema__.dtype.itemsize)
         return kind, component_rows(kind, self.array(records), choices, entities)
 
     def _block(self, number: int) -> memoryview:
@@ -139,7 +140,7 @@ class Decoder:
                 made = _member(self._find(name), member)
             case ["component", *column]:
                 kind, rows = self.column(column, np.zeros(1, np.int64))
-                made = kind._from_bytes(bytearray(rows.tobytes()))
+                made = from_bytes(kind, bytearray(rows.tobytes()))
             case _:
                 made = self.array(node)
         return made
@@ -174,7 +175,7 @@ class Decoder:
         require(not any(name.startswith("__") for name in values), "a field's name")
         if dataclasses.is_dataclass(kind):
             _add_defaults(kind, values)
-        slots = copyreg._slotnames(kind)  # type: ignore[attr-defined]
+        slots = slot_names(kind)
         for name, value in values.items():
             if name in slots:
                 object.__setattr__(made, name, value)

@@ -5,111 +5,163 @@ from __future__ import annotations
 import copy
 import random
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..built_in import BUILT_IN
 from ..ecs.component import Component
+from ..ecs.core import WorldCore, services_in
 from ..ecs.events import Posting
-from ..errors import LimitError
+from ..ecs.services import SERVICE_TYPES, Service
+from ..ecs.stateful import Stateful
+from ..errors import LimitError, SetupError
+from ..file_checks import require, within
 from ..jit import Rows
 from ..limits import MAX_ENTITIES, MAX_SAVED_ID
 from . import registry, system_state
-from .columns import require, within
 from .copies import Copier
 from .decoder import Decoder
-from .encoder import Encoder, Node
-from .snapshot import Snapshot, check_setup, setup_of
+from .encoder import Digester, Encoder, Node
+from .snapshot import Snapshot, SystemState, WorldState, check_setup, setup_of, stepped_systems
 from .structure import Structure, is_constant
-
-if TYPE_CHECKING:
-    from ..ecs.core import World
+from .system_state import OwnState, saved_names
 
 
-def write(state: Snapshot, engine: dict[str, Any], encoder: Encoder) -> dict[str, Node]:
-    """`engine` is the snapshot's own, or the form that it takes in a file."""
-    census, (dt, units_per_metre, systems) = state._census, state._setup
+def write(world: WorldCore, state: WorldState, encoder: Encoder) -> dict[str, Node]:
+    structure, (dt, units_per_metre, names) = state.structure, state.setup
     columns, objects = [], []
-    for kind, slots in sorted(census.slots.items(), key=_table_order):
-        if kind in state._columns:
-            columns.append([encoder.array(slots), encoder.column(kind, state._columns[kind])])
+    for kind, slots in sorted(structure.slots.items(), key=_table_order):
+        if kind in state.columns:
+            columns.append([encoder.array(slots), encoder.column(kind, state.columns[kind])])
         else:
-            held = state._objects.get(kind) or census.constants[kind]
+            held = state.objects.get(kind) or structure.constants[kind]
             objects.append(
                 [encoder.array(slots), [encoder.encode(each, "A component") for each in held]]
             )
-    batches = [posting.made() for posting in state._postings]
+    batches = [posting.made() for posting in state.postings]
     before = [0, *accumulate(map(len, batches))]  # a posting with no events then leaves no trace
-    return {
+    cursors = [*state.last_step, *(each.cursor for each in state.systems)]
+    document = {
         "dt": dt,
         "units_per_metre": units_per_metre,
-        "systems": list(systems),
-        "steps": state._steps,
-        "last_id": census.last_id,
-        "entities": encoder.array(census.entities),
-        "free": encoder.array(census.free),
+        "systems": list(names),
+        "steps": state.steps,
+        "last_id": structure.last_id,
+        "entities": encoder.array(structure.entities),
+        "free": encoder.array(structure.free),
         "columns": columns,
         "components": objects,
-        "random": [encoder.array(np.array(state._random[1], np.uint32)), state._random[2]],
+        "random": [encoder.array(np.array(state.random[1], np.uint32)), state.random[2]],
         "events": [encoder.encode(event, "An event") for batch in batches for event in batch],
-        "cursors": [before[cursor] for cursor in state._cursors],
+        "cursors": [before[cursor] for cursor in cursors],
         "saved": [
-            {name: encoder.encode(declared[name], f"{system}.{name}") for name in sorted(declared)}
-            for system, declared in zip(systems, state._systems, strict=True)
+            _write_saved(name, each.own, encoder)
+            for name, each in zip(names, state.systems, strict=True)
         ],
-        "engine": system_state.write(engine, encoder),
     }
+    owners = {
+        f"{at} {type(system).__name__}": (system, each.own)
+        for at, (system, each) in enumerate(zip(stepped_systems(world), state.systems, strict=True))
+    }
+    for cls in sorted(state.services, key=lambda cls: cls.__qualname__):
+        name, own = cls.__qualname__, state.services[cls]
+        if cls not in BUILT_IN:
+            if _digest(world, own) == _digest(world, services_in(world).initial_states[cls]):
+                continue  # when it was first asked for is no part of the state
+            document.setdefault("services", {})[name] = _write_saved(name, own, encoder)
+        owners[name] = world.service(cls), own
+    is_file = not isinstance(encoder, Digester)
+    captured = {
+        name: owner.state_for_file(own.captured) if is_file else own.captured
+        for name, (owner, own) in owners.items()
+        if own.captured is not None
+    }
+    document["engine"] = system_state.write(captured, encoder)
+    for at, each in enumerate(state.systems):
+        if each.paused_for or each.unread is not None:
+            pause = encoder.encode((each.paused_for, each.unread), "An event")
+            document.setdefault("pauses", {})[str(at)] = pause
+    return document
 
 
-def read(document: dict[str, Node], decoder: Decoder, world: World) -> Snapshot:
-    """A snapshot that is safe to restore into `world`, which is left as it is."""
+def _write_saved(owner: str, own: OwnState, encoder: Encoder) -> dict[str, Node]:
+    return {name: encoder.encode(own.saved[name], f"{owner}.{name}") for name in sorted(own.saved)}
+
+
+def _digest(world: WorldCore, own: OwnState) -> Node:
+    return Digester((world, *world.systems)).encode((*own,), "A service")
+
+
+def read(document: dict[str, Node], decoder: Decoder, world: WorldCore) -> WorldState:
+    """A state that is safe to restore into `world`, which is left as it is."""
     check_setup(world, (document["dt"], document["units_per_metre"], tuple(document["systems"])))
     require(_is_count(document["steps"]), "the count of steps")
-    census = _read_entities(document, decoder)
+    structure = _read_entities(document, decoder)
     columns: dict[type, Rows] = {}
     objects: dict[type, list[Any]] = {}
     for listed, column in document["columns"]:
-        slots = _read_slots(listed, decoder, census)
-        kind, rows = decoder.column(column, census.entities[slots])
+        slots = _read_slots(listed, decoder, structure)
+        kind, rows = decoder.column(column, structure.entities[slots])
         columns[kind] = rows
-        require(census.slots.setdefault(kind, slots) is slots, "a column comes twice")
+        require(structure.slots.setdefault(kind, slots) is slots, "a column comes twice")
     for listed, nodes in document["components"]:
-        slots, held = _read_slots(listed, decoder, census), list(map(decoder.decode, nodes))
+        slots, held = _read_slots(listed, decoder, structure), list(map(decoder.decode, nodes))
         (kind,) = set(map(type, held))
-        require(len(held) == len(slots) and kind not in census.slots, f"the {kind.__name__}s")
+        require(len(held) == len(slots) and kind not in structure.slots, f"the {kind.__name__}s")
         require(held[0] is not None and not isinstance(held[0], Component | type), "a component")
-        (census.constants if is_constant(kind) else objects)[kind] = held
-        census.slots[kind] = slots
-    events = list(map(decoder.decode, document["events"]))
-    cursors = list(document["cursors"])
-    require(len(cursors) == 2 + len(world.systems), "the systems' places among the events")
-    require([_is_count(at) and at <= len(events) for at in cursors], "a place among the events")
+        (structure.constants if is_constant(kind) else objects)[kind] = held
+        structure.slots[kind] = slots
+    events, systems = list(map(decoder.decode, document["events"])), stepped_systems(world)
+    start, end, *cursors = places = list(document["cursors"])
+    require(len(cursors) == len(systems), "the systems' places among the events")
+    require([_is_count(at) and at <= len(events) for at in places], "a place among the events")
     words, gauss = document["random"]
     generator = (3, tuple(decoder.array(words).tolist()), gauss)
     require(isinstance(gauss, float | None) and any(generator[1][1:-1]), "world.random")
     random.Random().setstate(generator)
-    declared = [
-        _read_declared(system, saved, decoder)
-        for system, saved in zip(world.systems, document["saved"], strict=True)
-    ]
     copier = Copier(world)  # restoring copies them again, and must not be the first to try
-    state = Snapshot(
+    state = WorldState(
         document["steps"],
         setup_of(world),
-        census,
+        structure,
         columns,
         copier.copy(objects),
         generator,
         [Posting(number, type(event), [event]) for number, event in enumerate(events)],
-        cursors,
-        copier.copy(declared),
+        (start, end),
+        [],
         {},
     )
-    for name, keeper in system_state.keepers_of(world).items():
-        state._engine[name] = system_state.read(
-            keeper, document["engine"].get(name, {}), decoder, state
-        )
+
+    def own_state(owner: object, name: str, saved: dict[str, Node]) -> OwnState:
+        captured = None
+        if isinstance(owner, Stateful):
+            held = system_state.read(document["engine"].get(name, {}), decoder)
+            captured = owner.state_from_file(held, Snapshot(state))
+        return OwnState(copier.copy(_read_saved(owner, saved, decoder)), captured)
+
+    for at, (system, saved) in enumerate(zip(systems, document["saved"], strict=True)):
+        own = own_state(system, f"{at} {type(system).__name__}", saved)
+        pause = document.get("pauses", {}).get(str(at), ["tuple", ["tuple"], None])
+        reasons, unread = decoder.decode(pause)
+        require(all(type(each) is str for each in reasons), "a pause")
+        require(isinstance(unread, list | None), "a pause")
+        state.systems.append(SystemState(own, cursors[at], (*reasons,), unread))
+    built_in: dict[str, Node] = {
+        cls.__qualname__: {} for cls in services_in(world).initial_states if cls in BUILT_IN
+    }
+    for name, saved in (built_in | document.get("services", {})).items():
+        cls = _service_named(name)
+        state.services[cls] = own_state(world.service(cls), name, saved)
     return state
+
+
+def _service_named(name: str) -> type[Service]:
+    for cls in reversed(SERVICE_TYPES.values()):
+        if cls.__qualname__ == name:
+            return cls
+    raise SetupError(f"It holds the state of {name!r:.80}, and no Service has that name.")
 
 
 def _table_order(table: tuple[type, Rows]) -> tuple[str, bytes]:
@@ -142,20 +194,20 @@ def _read_entities(document: dict[str, Node], decoder: Decoder) -> Structure:
     return Structure(last_id, entities, free, {}, {})
 
 
-def _read_slots(node: Node, decoder: Decoder, census: Structure) -> Rows:
+def _read_slots(node: Node, decoder: Decoder, structure: Structure) -> Rows:
     slots = _read_indices(node, decoder)
-    within(slots, 0, len(census.entities), "a component's slot")
+    within(slots, 0, len(structure.entities), "a component's slot")
     require(len(slots) and (np.diff(slots) > 0).all(), "the order of slots")
-    require(census.entities[slots] != 0, "a component has no entity")
+    require(structure.entities[slots] != 0, "a component has no entity")
     return slots
 
 
-def _read_declared(system: Any, saved: dict[str, Node], decoder: Decoder) -> dict[str, Any]:
+def _read_saved(owner: Any, saved: dict[str, Node], decoder: Decoder) -> dict[str, Any]:
     """An attribute that the file lacks keeps the value that it has."""
-    names = getattr(system, "saved", ())
+    names = saved_names(owner)
     values = {name: decoder.decode(node) for name, node in saved.items() if name in names}
-    if values and registry.is_built_in(type(system)):
-        trial = copy.copy(system)  # whose setters refuse what is out of range
+    if values and type(owner) in BUILT_IN:
+        trial = copy.copy(owner)  # whose setters refuse what is out of range
         for name, value in values.items():
             setattr(trial, name, value)
     return values

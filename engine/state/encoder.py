@@ -18,12 +18,13 @@ from typing import Any
 
 import numpy as np
 
-from ..ecs.component import Component
+from ..ecs.component import Component, record_of
 from ..errors import BadTypeError, SetupError
+from ..file_checks import leaves
 from ..jit import Rows
 from ..vector import Vec2
 from . import registry
-from .columns import choices_of, leaves
+from .columns import choices_of
 from .copies import attributes
 
 Node = Any  # whatever JSON can hold
@@ -145,7 +146,7 @@ class Encoder:
             member = value.value if isinstance(value, enum.Flag) else value.name
             return ["enum", self.name(kind, where), member]
         if isinstance(value, Component):
-            return ["component", *self.column(kind, np.frombuffer(value._bytes(), value._dtype))]
+            return ["component", *self.column(kind, record_of(value))]
         if kind in registry.RECIPES:
             fields = registry.RECIPES[kind].parts(value)
         elif registry.is_named_tuple(kind):

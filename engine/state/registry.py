@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from ..built_in import BUILT_IN
 from ..ecs.component import Component
 from ..errors import BadTypeError, SetupError
 
@@ -17,6 +18,7 @@ class Recipe(NamedTuple):
 
     parts: Callable[[Any], dict[str, Any]]
     make: Callable[..., Any]
+    overwrite: Callable[[Any, Any], None] | None  # gives a live one the state of a deep copy
 
 
 _NOT_INSTANTIABLE = 1 << 7  # Py_TPFLAGS_DISALLOW_INSTANTIATION: generators, built-in functions
@@ -42,11 +44,12 @@ def add_recipe(
     parts: str | Callable[[Any], dict[str, Any]],
     make: Callable[..., Any] | None = None,
     name: str | None = None,
+    overwrite: Callable[[Any, Any], None] | None = None,
 ) -> None:
     """`parts` may be the names of attributes, and `make` is by default the class itself."""
     names = parts.split() if isinstance(parts, str) else []
     read = parts if callable(parts) else lambda thing: {n: getattr(thing, n) for n in names}
-    RECIPES[kind], _declared[kind] = Recipe(read, make or kind), name or name_of(kind)
+    RECIPES[kind], _declared[kind] = Recipe(read, make or kind, overwrite), name or name_of(kind)
 
 
 def is_plain(kind: Any) -> bool:
@@ -61,16 +64,12 @@ def is_named_tuple(kind: type) -> bool:
 
 
 def is_saveable(kind: type) -> bool:
-    return kind in _declared or issubclass(kind, Component)
-
-
-def is_built_in(kind: type) -> bool:
-    return kind.__module__.startswith("carom.") and not kind.__module__.startswith("carom.demos")
+    return kind in _declared or kind in BUILT_IN or issubclass(kind, Component)
 
 
 def name_of(kind: type) -> str:
     """The same whether a game's file is run or imported, and wherever carom keeps a class."""
-    return _declared.get(kind) or ("carom." if is_built_in(kind) else "") + kind.__qualname__
+    return _declared.get(kind) or ("carom." if kind in BUILT_IN else "") + kind.__qualname__
 
 
 class Names:
@@ -80,7 +79,7 @@ class Names:
         self._in_use = set(in_use)
         self._modules = {getattr(system, "__module__", "") for system in systems}
         self._kinds: dict[str, list[type]] = {}
-        for kind in dict.fromkeys(itertools.chain(_declared, _subclasses(Component))):
+        for kind in dict.fromkeys(itertools.chain(BUILT_IN, _declared, _subclasses(Component))):
             self._kinds.setdefault(name_of(kind), []).append(kind)
 
     def find(self, name: str) -> type:

@@ -7,19 +7,17 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from ..errors import BadTypeError, BadValueError, CaromError, LimitError
+from ..ecs.core import WorldCore
+from ..ecs.entities import storage_of
+from ..errors import BadTypeError, BadValueError, CaromError, LimitError, MissingFileError
 from . import archive, document
 from .decoder import Decoder
 from .encoder import Digester, Encoder, as_text, digest
 from .registry import Names
-from .snapshot import Snapshot
-from .system_state import keepers_of
+from .snapshot import WorldState
 from .upgrades import current_format, upgrade
-
-if TYPE_CHECKING:
-    from ..ecs.core import World
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -28,25 +26,17 @@ class SaveFileError(CaromError, OSError):
     """The system would not read or write a save file."""
 
 
-class MissingSaveError(SaveFileError, FileNotFoundError):
-    """A save file, or the folder for one, is not there."""
-
-
-def hash_of(world: World, state: Snapshot) -> str:
+def hash_of(world: WorldCore, state: WorldState) -> str:
     with explained("Cannot hash this world"):
-        return digest(document.write(state, state._engine, Digester((world, *world.systems))))
+        return digest(document.write(world, state, Digester((world, *world.systems))))
 
 
-def save(world: World, state: Snapshot, path: PathLike, *notes: bytes) -> None:
+def save(world: WorldCore, state: WorldState, path: PathLike, *notes: bytes) -> None:
     """`notes` are further blocks, which loading passes over."""
     target = _checked(path)
     with explained(f"Cannot save {str(target)!r}"):
         encoder = Encoder((world, *world.systems))
-        engine = {
-            name: getattr(keeper, "_to_file", dict)(state._engine[name])
-            for name, keeper in keepers_of(world).items()
-        }
-        text = as_text(document.write(state, engine, encoder) | {"objects": encoder.objects})
+        text = as_text(document.write(world, state, encoder) | {"objects": encoder.objects})
         blocks = [text.encode(), *encoder.blocks, *notes]
         data = archive.pack(blocks)
         # Better an error now than a good save replaced by one that will not load.
@@ -56,16 +46,16 @@ def save(world: World, state: Snapshot, path: PathLike, *notes: bytes) -> None:
         archive.write(target, data)
 
 
-def read(world: World, path: PathLike) -> Snapshot:
+def read(world: WorldCore, path: PathLike) -> WorldState:
     source = _checked(path)
     with explained(f"Cannot load {str(source)!r}"):
-        names = Names(world._storage.tables, world.systems)
+        names = Names(storage_of(world).tables, world.systems)
         return _decode(world, *archive.unpack(archive.read(source)), names.find)
 
 
 def _decode(
-    world: World, version: int, blocks: list[memoryview], find: Callable[[str], type]
-) -> Snapshot:
+    world: WorldCore, version: int, blocks: list[memoryview], find: Callable[[str], type]
+) -> WorldState:
     try:
         parsed = json.loads(str(blocks[0], "utf-8"), parse_constant=int)  # which refuses NaN
         arrays = blocks[1:]
@@ -98,5 +88,5 @@ def explained(attempt: str) -> Iterator[None]:
     except MemoryError:
         raise LimitError(f"{attempt}. There is not enough memory.") from None
     except OSError as error:
-        kind = MissingSaveError if isinstance(error, FileNotFoundError) else SaveFileError
+        kind = MissingFileError if isinstance(error, FileNotFoundError) else SaveFileError
         raise kind(f"{attempt}. {error.strerror}.") from error

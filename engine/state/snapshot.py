@@ -6,110 +6,182 @@ broad-phase trees, is brought up to date through the same marks as any other edi
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
 
+from ..ecs.core import WorldCore, log_of, meet_components, schedule_of, services_in, update_derived
+from ..ecs.entities import registry_of, storage_of
 from ..ecs.events import Posting
 from ..ecs.registry import Registry
+from ..ecs.services import Service, has_state
+from ..ecs.stateful import Stateful
 from ..ecs.storage import Storage, Table, as_run
 from ..errors import BadTypeError, SetupError
 from ..jit import Rows
 from ..jit.buffer import byte_rows
+from . import system_state
 from .copies import Copier
-from .structure import Structure, known_census, remember_census, restore_census, take_census
-from .system_state import keepers_of
+from .structure import (
+    Structure,
+    known_structure,
+    remember_structure,
+    restore_structure,
+    take_structure,
+)
+from .system_state import OwnState
 
-if TYPE_CHECKING:
-    from ..ecs.core import World
+Setup: TypeAlias = tuple[float, float, tuple[str, ...]]  # dt, units_per_metre, the systems' names
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+class SystemState(NamedTuple):
+    own: OwnState
+    cursor: int  # the next posting that it will see
+    paused_for: tuple[str, ...]
+    unread: list[Any] | None
+
+
+@dataclass(frozen=True, eq=False)
+class WorldState:
+    steps: int
+    setup: Setup
+    structure: Structure
+    columns: dict[type, Rows]  # in the order of the structure's slots
+    objects: dict[type, list[Any]]  # likewise: private copies of the other components
+    random: tuple[Any, ...]
+    postings: list[Posting]  # numbered from 0
+    last_step: tuple[int, int]  # where its postings start and end
+    systems: list[SystemState]
+    services: dict[type[Service], OwnState]
+    origin: str = ""  # the world that it was taken from
+    originals: dict[int, Any] = field(default_factory=dict)  # by the id of a copy in `objects`
+
+
 class Snapshot:
     """A world as it was. It never changes, and `World.restore` can use it any number of times."""
 
-    _steps: int
-    _setup: tuple[float, float, tuple[str, ...]]  # dt, units_per_metre and the systems' names
-    _census: Structure
-    _columns: dict[type, Rows]  # in the order of the census's slots
-    _objects: dict[type, list[Any]]  # likewise: private copies of the other components
-    _random: tuple[Any, ...]
-    _postings: list[Posting]  # numbered from 0
-    _cursors: list[int]  # where the last step's events start and end, then each system's next
-    _systems: list[dict[str, Any]]  # what each declares as `saved`
-    _engine: dict[str, Any]  # arrays and numbers, by the name of a built-in system or service
-    _origin: str = ""  # the world that it was taken from
-    _originals: dict[int, Any] = field(default_factory=dict)  # by the id of a copy in `_objects`
+    __slots__ = ("__weakref__", "_state")
+
+    def __init__(self, _state: WorldState) -> None:
+        self._state = _state
 
     @property
     def steps(self) -> int:
         """`world.steps` when it was taken."""
-        return self._steps
+        return self._state.steps
 
     def __repr__(self) -> str:
-        return f"<Snapshot at step {self._steps}>"
+        return f"<Snapshot at step {self.steps}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        for posting in self._postings:
+    def __reduce__(self) -> tuple[Any, ...]:
+        for posting in self._state.postings:
             posting.made()  # a function that makes events may not pickle
-        return vars(self) | {"_origin": "", "_originals": {}}
+        return Snapshot, (replace(self._state, origin="", originals={}),)
 
 
-def setup_of(world: World) -> tuple[float, float, tuple[str, ...]]:
-    names = (getattr(each, "__qualname__", type(each).__qualname__) for each in world.systems)
+def state_in(snapshot: Snapshot) -> WorldState:
+    if not isinstance(snapshot, Snapshot):
+        raise BadTypeError(f"restore takes what world.snapshot() returned, not {snapshot!r:.80}.")
+    return snapshot._state  # noqa: SLF001
+
+
+def stepped_systems(world: WorldCore) -> list[Any]:
+    """Per-frame systems have no state."""
+    return [each.system for each in schedule_of(world).per_step]
+
+
+def setup_of(world: WorldCore) -> Setup:
+    systems = stepped_systems(world)
+    names = (getattr(each, "__qualname__", type(each).__qualname__) for each in systems)
     return world.dt, world.units_per_metre, tuple(names)
 
 
-def take(world: World) -> Snapshot:
-    world._registry.flush()
-    world._settle()
-    census, tables, copier = take_census(world._registry), world._storage.tables, Copier(world)
+def note_initial_state(service: Service) -> None:
+    if has_state(service):
+        state = system_state.capture(service, Copier(service.world))
+        services_in(service.world).initial_states[type(service)] = state
+
+
+def take(world: WorldCore) -> WorldState:
+    registry, log, schedule = registry_of(world), log_of(world), schedule_of(world)
+    check_between_steps(registry)
+    registry.flush()
+    update_derived(world)
+    structure, tables, copier = take_structure(registry), storage_of(world).tables, Copier(world)
     columns, objects = {}, {}
-    for kind, slots in census.slots.items():
-        if tables[kind].columnar:
-            columns[kind] = tables[kind].rows.take(slots)
-        elif kind not in census.constants:
-            objects[kind] = [copier.freeze(tables[kind].objects[slot]) for slot in slots.tolist()]
-    cursors = [*world._last_step_events, *(turn.end for turn in world._turns)]
-    first = min(cursors)
-    return Snapshot(
+    for cls, slots in structure.slots.items():
+        if tables[cls].columnar:
+            columns[cls] = tables[cls].rows.take(slots)
+        elif cls not in structure.constants:
+            objects[cls] = [copier.freeze(tables[cls].objects[slot]) for slot in slots.tolist()]
+    first = min([log.last_step[0], *(each.end for each in schedule.per_step)])
+    systems = [
+        SystemState(
+            system_state.capture(each.system, copier),
+            each.end - first,
+            each.paused_for,
+            each.unread,
+        )
+        for each in schedule.per_step
+    ]
+    services = {
+        cls: system_state.capture(world.service(cls), copier)
+        for cls in (*services_in(world).initial_states,)
+    }
+    return WorldState(
         world.steps,
         setup_of(world),
-        census,
+        structure,
         columns,
         objects,
         world.random.getstate(),
-        world._log.since(first),
-        [cursor - first for cursor in cursors],
-        [copier.declared(system) for system in world.systems],
-        {name: keeper._capture() for name, keeper in keepers_of(world).items()},
-        world._registry.name,
+        log.since(first),
+        (log.last_step[0] - first, log.last_step[1] - first),
+        systems,
+        services,
+        registry.name,
         copier.originals,
     )
 
 
-def put_back(world: World, snapshot: Snapshot) -> None:
+def put_back(world: WorldCore, state: WorldState) -> None:
     """Every check comes before the first change."""
-    if not isinstance(snapshot, Snapshot):
-        raise BadTypeError(f"restore takes what world.snapshot() returned, not {snapshot!r:.80}.")
-    check_setup(world, snapshot._setup)
-    registry = world._registry
+    registry, log, schedule = registry_of(world), log_of(world), schedule_of(world)
+    check_between_steps(registry)
+    check_setup(world, state.setup)
     registry.flush()
-    copier = Copier(world, snapshot._originals if snapshot._origin == registry.name else {})
-    _restore_components(registry, snapshot, copier)
-    world._steps = snapshot._steps
-    world.random.setstate(snapshot._random)
-    world._log.replace(snapshot._postings)
-    start, end, *cursors = snapshot._cursors
-    world._last_step_events = (start, end)
-    for turn, cursor, declared in zip(world._turns, cursors, snapshot._systems, strict=True):
-        turn.start = turn.end = cursor
-        for name, value in declared.items():
-            setattr(turn.system, name, copier.copy(value))
-    for name, keeper in keepers_of(world).items():
-        keeper._restore(snapshot._engine[name])
+    meet_components(world, state.structure.slots)
+    for cls in state.services:
+        world.service(cls)
+    copier = Copier(world, state.originals if state.origin == registry.name else {})
+    _restore_components(registry, state, copier)
+    registry.notices.clear()
+    schedule.steps = state.steps
+    world.random.setstate(state.random)
+    log.replace(state.postings)
+    log.last_step = state.last_step
+    for scheduled, kept in zip(schedule.per_step, state.systems, strict=True):
+        scheduled.start = scheduled.end = kept.cursor
+        scheduled.paused_for, scheduled.unread = kept.paused_for, kept.unread
+        system_state.restore(scheduled.system, kept.own, copier)
+    for scheduled in schedule.per_frame:
+        scheduled.start = scheduled.end = log.last_step[1]
+    services = services_in(world)
+    for cls, own in (services.initial_states | state.services).items():
+        system_state.restore(world.service(cls), own, copier)
+    for owner in (*services.in_order(), *world.systems):
+        if isinstance(owner, Stateful):
+            owner.after_restore()
 
 
-def check_setup(world: World, setup: tuple[float, float, tuple[str, ...]]) -> None:
+def check_between_steps(registry: Registry) -> None:
+    if registry in Registry.stepping:
+        raise SetupError(
+            "A world has no one state in the middle of a step. From a system, write "
+            "world.after_step(lambda: ...) around this call."
+        )
+
+
+def check_setup(world: WorldCore, setup: Setup) -> None:
     labels = ("dt", "units_per_metre", "the systems")
     for label, saved, own in zip(labels, setup, setup_of(world), strict=True):
         if saved != own:
@@ -119,23 +191,23 @@ def check_setup(world: World, setup: tuple[float, float, tuple[str, ...]]) -> No
             )
 
 
-def _restore_components(registry: Registry, snapshot: Snapshot, copier: Copier) -> None:
-    """Refilling esper costs many steps, so that is done only if the census is another."""
-    storage, census = registry.storage, snapshot._census
-    same_census = known_census(registry) is census
-    if not same_census:
-        restore_census(storage, census)
-    for kind, rows in snapshot._columns.items():
-        _restore_column(storage.tables[kind], census.slots[kind], rows)
-    for table, slot, component in _thawed(storage, snapshot, copier):
-        if same_census and component is not table.objects[slot]:  # a frozen one, say
+def _restore_components(registry: Registry, state: WorldState, copier: Copier) -> None:
+    """Refilling esper costs many steps, so that is done only if the structure is another."""
+    storage, structure = registry.storage, state.structure
+    same_structure = known_structure(registry) is structure
+    if not same_structure:
+        restore_structure(storage, structure)
+    for kind, rows in state.columns.items():
+        _restore_column(storage.tables[kind], structure.slots[kind], rows)
+    for table, slot, component in _thawed(storage, state, copier):
+        if same_structure and component is not table.objects[slot]:  # a frozen one, say
             registry.add(int(storage.entities[slot]), component)
         else:
             table.attach(slot, component)
         table.mark(slot)
-    if not same_census:
-        registry.rebuild(census.last_id)
-    remember_census(registry, census)
+    if not same_structure:
+        registry.rebuild(structure.last_id)
+    remember_structure(registry, structure)
 
 
 def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
@@ -145,12 +217,12 @@ def _restore_column(table: Table, slots: Rows, rows: Rows) -> None:
         table.mark(where)
 
 
-def _thawed(storage: Storage, snapshot: Snapshot, copier: Copier) -> list[tuple[Table, int, Any]]:
+def _thawed(storage: Storage, state: WorldState, copier: Copier) -> list[tuple[Table, int, Any]]:
     """The components that are neither columns nor constants, each with its table and slot."""
     places = [
         (storage.tables[kind], slot, frozen)
-        for kind, copies in snapshot._objects.items()
-        for slot, frozen in zip(snapshot._census.slots[kind].tolist(), copies, strict=True)
+        for kind, copies in state.objects.items()
+        for slot, frozen in zip(state.structure.slots[kind].tolist(), copies, strict=True)
     ]
     # All are matched up first, so that components that refer to each other still do.
     for table, slot, frozen in places:

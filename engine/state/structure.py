@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..ecs.attributes import Immutable
+from ..ecs.component import from_bytes
 from ..ecs.registry import Registry
 from ..ecs.storage import Storage
 from ..jit import Rows
@@ -24,18 +26,18 @@ class Structure:
     constants: dict[type, list[Any]]  # the components that cannot change, in the order of `slots`
 
 
-def known_census(registry: Registry) -> Structure | None:
+def known_structure(registry: Registry) -> Structure | None:
     """The last one taken or restored, if it still holds."""
-    fingerprint, census = registry.census
-    return census if registry.knows_last_id and fingerprint == _fingerprint(registry) else None
+    fingerprint, structure = registry.structure
+    return structure if registry.knows_last_id and fingerprint == _fingerprint(registry) else None
 
 
-def remember_census(registry: Registry, census: Structure) -> None:
-    registry.census = (_fingerprint(registry), census)
+def remember_structure(registry: Registry, structure: Structure) -> None:
+    registry.structure = (_fingerprint(registry), structure)
 
 
-def take_census(registry: Registry) -> Structure:
-    if (known := known_census(registry)) is not None:
+def take_structure(registry: Registry) -> Structure:
+    if (known := known_structure(registry)) is not None:
         return known
     storage = registry.storage
     registry.find_last_id()
@@ -44,55 +46,55 @@ def take_census(registry: Registry) -> Structure:
     as_grown = free == storage.capacity - 1 - np.arange(len(free))
     unlisted = len(free) if as_grown.all() else int(as_grown.argmin())
     used = [table for table in storage.tables.values() if table.count]
-    slots = {table.kind: table.present.nonzero()[0] for table in used}
+    slots = {table.cls: table.present.nonzero()[0] for table in used}
     constants = {
-        table.kind: [each for each in table.objects if each is not None]
+        table.cls: [each for each in table.objects if each is not None]
         for table in used
-        if is_constant(table.kind)
+        if is_constant(table.cls)
     }
     entities = storage.entities[: storage.capacity - unlisted].copy()
-    census = Structure(registry.last_id, entities, free[unlisted:], slots, constants)
-    remember_census(registry, census)
-    return census
+    structure = Structure(registry.last_id, entities, free[unlisted:], slots, constants)
+    remember_structure(registry, structure)
+    return structure
 
 
 def is_constant(kind: type) -> bool:
-    return getattr(kind, "_immutable", False)
+    return issubclass(kind, Immutable)
 
 
-def restore_census(storage: Storage, census: Structure) -> None:
+def restore_structure(storage: Storage, structure: Structure) -> None:
     """A component whose entity survives stays the same object, so handles to it stay good.
 
     The caller fills in the columns and the other objects, and then tells esper.
     """
-    _restore_entities(storage, census)
-    for kind in {**storage.tables, **census.slots}:
+    _restore_entities(storage, structure)
+    for kind in {**storage.tables, **structure.slots}:
         table, wanted = storage.table(kind), np.zeros(storage.capacity, bool)
-        wanted[census.slots.get(kind, [])] = True
+        wanted[structure.slots.get(kind, [])] = True
         for slot in (table.present & ~wanted).nonzero()[0].tolist():
             table.detach(slot)
         missing = (wanted & ~table.present).nonzero()[0]
         if table.columnar and len(missing):
-            blank = kind._from_bytes(bytearray(table.row_size))  # type: ignore[attr-defined]
+            blank = from_bytes(table.cls, bytearray(table.row_size))
             table.attach_many(missing, [blank])
-    for kind, components in census.constants.items():
-        table, slots = storage.tables[kind], census.slots[kind].tolist()
+    for kind, components in structure.constants.items():
+        table, slots = storage.tables[kind], structure.slots[kind].tolist()
         if not all(map(is_, map(table.objects.__getitem__, slots), components)):
             for slot, component in zip(slots, components, strict=True):
                 table.attach(slot, component)
 
 
-def _restore_entities(storage: Storage, census: Structure) -> None:
-    listed = len(census.entities)
+def _restore_entities(storage: Storage, structure: Structure) -> None:
+    listed = len(structure.entities)
     storage.reserve(listed - len(storage.slots))
     wanted = np.zeros(storage.capacity, np.int64)
-    wanted[:listed] = census.entities
+    wanted[:listed] = structure.entities
     changed = (wanted != storage.entities).nonzero()[0]
     for entity in filter(None, storage.entities[changed].tolist()):
         storage.release(entity)
     storage.entities[changed] = wanted[changed]
     storage.slots.update((int(wanted[slot]), slot) for slot in changed.tolist() if wanted[slot])
-    storage.free = [*range(storage.capacity - 1, listed - 1, -1), *census.free.tolist()]
+    storage.free = [*range(storage.capacity - 1, listed - 1, -1), *structure.free.tolist()]
     storage.version += 1
 
 

@@ -1,38 +1,52 @@
-"""What a built-in system or service keeps, on its way into a file and back.
-
-A keeper has `_capture()`, which gives dicts and lists of arrays and numbers, and `_restore(state)`,
-which must not fail. Two more methods are optional:
-
-    _to_file(state)           what to write in place of `state`
-    _from_file(saved, moment) a state that is safe to restore, or else an error
-
-Any keeper whose state holds an index needs `_from_file`, since kernels check none.
-"""
+"""What a system or a service keeps: its `saved` attributes, and what `capture_state` gives."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ecs.system import System
-from .columns import check_numbers, converted, leaves, require
+from ..ecs.changes import ChangeTracker
+from ..ecs.stateful import Stateful
+from ..errors import SetupError
+from ..file_checks import check_numbers, leaves
+from .copies import Copier
 from .decoder import Decoder
 from .encoder import Encoder, Node
 
-if TYPE_CHECKING:
-    from ..ecs.core import World
-    from .snapshot import Snapshot
+
+class OwnState(NamedTuple):
+    saved: dict[str, Any]  # copies, by attribute
+    captured: dict[str, Any] | None  # None unless it is Stateful
 
 
-def keepers_of(world: World) -> dict[str, Any]:
-    """The built-in systems and services with state of their own: `_capture` and `_restore`."""
-    kinds = (kind for system in world.systems for kind in getattr(system, "_kept_services", ()))
-    return {kind.__name__: world._service(kind) for kind in kinds} | {
-        f"{at} {type(system).__name__}": system
-        for at, system in enumerate(world.systems)
-        if isinstance(system, System) and hasattr(system, "_capture")
-    }
+def saved_names(owner: object) -> tuple[str, ...]:
+    """Any esper processor may have them, and not only a System."""
+    return getattr(owner, "saved", ())
+
+
+def capture(owner: object, copier: Copier) -> OwnState:
+    names = saved_names(owner)
+    if isinstance(names, str) or not all(hasattr(owner, name) for name in names):
+        raise SetupError(
+            f"{type(owner).__name__}.saved is {names!r}, but must be a tuple of the names "
+            "of attributes that it has. Set each in `start`."
+        )
+    saved = {}
+    for name in names:
+        value = getattr(owner, name)
+        saved[name] = value.peek() if isinstance(value, ChangeTracker) else copier.copy(value)
+    return OwnState(saved, owner.capture_state() if isinstance(owner, Stateful) else None)
+
+
+def restore(owner: object, state: OwnState, copier: Copier) -> None:
+    for name, value in state.saved.items():
+        if isinstance(tracker := getattr(owner, name, None), ChangeTracker):
+            tracker.reset(value)
+        else:
+            setattr(owner, name, copier.copy(value))
+    if isinstance(owner, Stateful) and state.captured is not None:
+        owner.restore_state(state.captured)
 
 
 def write(value: Any, encoder: Encoder) -> Node:
@@ -45,30 +59,6 @@ def write(value: Any, encoder: Encoder) -> Node:
     return encoder.encode(value.item() if isinstance(value, np.generic) else value, "The engine")
 
 
-def read(keeper: Any, node: Node, decoder: Decoder, moment: Snapshot) -> Any:
-    saved = _values(node, decoder)
-    if hasattr(keeper, "_from_file"):
-        return keeper._from_file(saved, moment)
-    return conformed(saved, keeper._capture(), type(keeper).__name__)
-
-
-def conformed(saved: Any, model: Any, name: str) -> Any:
-    """`saved` in the types of `model`, which is what is kept today. What it lacks is empty or 0."""
-    if isinstance(model, dict):
-        return saved | {
-            key: conformed(saved[key], each, key) if key in saved else _blank(each)
-            for key, each in model.items()
-        }
-    if isinstance(model, np.ndarray):
-        require(saved.ndim == model.ndim and saved.shape[1:] == model.shape[1:], name)
-        if saved.dtype.names and model.dtype.names:
-            return converted(saved, model.dtype, name)
-        require(saved.dtype == model.dtype, name)
-    elif isinstance(model, bool | int | float | list):
-        require(type(saved) is type(model), name)
-    return saved
-
-
 def layout_of(value: Any) -> Any:
     """The names and types in a state, in no order and without the values."""
     if isinstance(value, dict):
@@ -79,21 +69,15 @@ def layout_of(value: Any) -> Any:
     return list if isinstance(plain, tuple) else type(plain)  # as `write` leaves them
 
 
-def _values(node: Node, decoder: Decoder) -> Any:
+def read(node: Node, decoder: Decoder) -> Any:
     if isinstance(node, dict):
-        return {name: _values(each, decoder) for name, each in node.items()}
+        return {name: read(each, decoder) for name, each in node.items()}
     if not isinstance(node, list):
         check_numbers(np.array(node), "a system's setting")
         return node
     if node[0] == "list":
-        return [_values(each, decoder) for each in node[1:]]
+        return [read(each, decoder) for each in node[1:]]
     array = decoder.array(node)
     for name, column in (leaves(array) or {"an array": array}).items():
         check_numbers(column, name)
     return array
-
-
-def _blank(model: Any) -> Any:
-    if isinstance(model, dict):
-        return {key: _blank(each) for key, each in model.items()}
-    return model[:0] if isinstance(model, np.ndarray) else type(model)()

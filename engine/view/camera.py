@@ -11,6 +11,23 @@ MIN_ZOOM, MAX_ZOOM = 1e-9, 1e9  # pixels a unit
 MAX_SIZE = 16384  # pixels a side; the largest framebuffer that common drivers make
 
 
+class Framing:
+    """What only drawing needs to know of a camera."""
+
+    def __init__(self) -> None:
+        self.extent: Vec2 | None = None  # the width and height that `frame` was given
+        self.clipped = False
+        self.growth = 1.0  # how much changes of size have scaled a framed picture
+        self.cuts = 0  # jumps so far, which drawing does not blend across
+        self.shake = Shake()
+
+    def bars(self, size: tuple[int, int]) -> Vec2:
+        """The pixels that clipping covers at each side, and above and below."""
+        if self.extent is None or not self.clipped:
+            return Vec2()
+        return Vec2(*size) / 2 - self.extent * (_fit(self.extent, size) / 2)
+
+
 class Camera:
     """A view of the world, `size` pixels across with `center` in the middle.
 
@@ -18,17 +35,13 @@ class Camera:
     its lower left corner with y up.
     """
 
-    __slots__ = ("_center", "_clipped", "_cuts", "_framed", "_growth", "_shake", "_size", "_zoom")
+    __slots__ = ("_center", "_framing", "_size", "_zoom")
     _size: tuple[int, int]
 
     def __init__(
         self, center: VectorLike = (0, 0), zoom: float = 40, size: Sequence[int] = (1280, 720)
     ) -> None:
-        self._framed: Vec2 | None = None  # the width and height that `frame` was given
-        self._clipped = False
-        self._growth = 1.0  # how much changes of size have scaled a framed picture
-        self._cuts = 0  # jumps so far, which drawing does not blend across
-        self._shake = Shake()
+        self._framing = Framing()
         self.center, self.zoom, self.size = center, zoom, size
 
     def __repr__(self) -> str:
@@ -61,16 +74,16 @@ class Camera:
     def size(self, value: Sequence[int]) -> None:
         checks.vector("Camera.size", value)
         width, height = (checks.integer("Camera.size", side, 1, MAX_SIZE) for side in value)
-        if self._framed is not None:
-            growth = _fit(self._framed, (width, height)) / _fit(self._framed, self._size)
+        if (extent := self._framing.extent) is not None:
+            growth = _fit(extent, (width, height)) / _fit(extent, self._size)
             self._zoom = _limited(self._zoom * growth)
-            self._growth *= growth
+            self._framing.growth *= growth
         self._size = (width, height)
 
     @property
     def bounds(self) -> tuple[Vec2, Vec2]:
         """The lower left and upper right corners of the view, in the world."""
-        bars = self._bars
+        bars = self._framing.bars(self._size)
         return self.to_world(bars), self.to_world(Vec2(*self._size) - bars)
 
     def to_world(self, pixel: VectorLike) -> Vec2:
@@ -107,31 +120,33 @@ class Camera:
                 f"The rectangle from {tuple(a)} to {tuple(b)} has no area. Give opposite corners."
             )
         self._center, self._zoom = (a + b) / 2, _limited(_fit(extent, self._size))
-        self._framed, self._clipped = extent, clip
+        self._framing.extent, self._framing.clipped = extent, clip
 
     def shake(self, pixels: float = 12, seconds: float = 0.4) -> None:
         """Jolt the picture by up to `pixels` along each axis, dying away over `seconds`.
 
         Only drawing sees it: `center`, `to_world` and the mouse do not move.
         """
-        self._shake.begin(
+        self._framing.shake.begin(
             checks.number("pixels", pixels, 0, MAX_SIZE), checks.number("seconds", seconds, 0, 1e9)
         )
 
-    @property
-    def _shown_center(self) -> Vec2:
-        return self._center + self._shake.offset / self._zoom if self._shake.going else self._center
-
-    @property
-    def _bars(self) -> Vec2:
-        """The pixels that clipping covers at each side, and above and below."""
-        if self._framed is None or not self._clipped:
-            return Vec2()
-        return self._middle - self._framed * (_fit(self._framed, self._size) / 2)
+    def cut(self) -> None:
+        """Say that it has just jumped, so that no frame shows it on the way."""
+        self._framing.cuts += 1
 
     @property
     def _middle(self) -> Vec2:
         return Vec2(*self._size) / 2
+
+
+def framing_of(camera: Camera) -> Framing:
+    return camera._framing  # noqa: SLF001
+
+
+def shaken_center(camera: Camera) -> Vec2:
+    shake = framing_of(camera).shake
+    return camera.center + shake.offset / camera.zoom if shake.going else camera.center
 
 
 def _fit(extent: Vec2, size: tuple[int, int]) -> float:

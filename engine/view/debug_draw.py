@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..ecs.services import Service
 from ..errors import BadTypeError, BadValueError, suggest
 from ..jit import Rows
-from .marks import MAX_MARKS, Mark, MarkList
+from .marks import MAX_MARKS, Mark, MarkList, marks_in
 
 if TYPE_CHECKING:
-    from ..ecs.system import Turn
     from ..vector import Vec2
 
 Overlay: TypeAlias = Literal["colliders", "contacts", "joints", "rays"]
@@ -21,7 +21,7 @@ OVERLAYS: tuple[Overlay, ...] = get_args(Overlay)
 
 
 class InspectorHooks(Protocol):
-    """What a world and its renderer know of an open inspector."""
+    """What a renderer knows of an open inspector."""
 
     @property
     def overlays(self) -> Set[Overlay]:
@@ -30,10 +30,6 @@ class InspectorHooks(Protocol):
     @property
     def selected(self) -> int | None:
         """The entity to pick out."""
-
-    def step_began(self) -> None: ...
-
-    def turn_took(self, turn: Turn, seconds: float) -> None: ...
 
     def look(self, center: Vec2, zoom: float) -> tuple[Vec2, float]:
         """The centre and zoom to draw with, in place of the camera's."""
@@ -53,9 +49,6 @@ class DebugDraw(MarkList):
         super().__init__(dt)
         self.screen = MarkList(dt)
         self._shown: frozenset[Overlay] = frozenset()
-        self._rays: list[Rows] = []  # each n x 3 x 2: the start, where it stopped, and the end
-        self._ray_count = 0
-        self._guest: InspectorHooks | None = None
 
     @property
     def shown(self) -> frozenset[Overlay]:
@@ -76,23 +69,37 @@ class DebugDraw(MarkList):
         super().clear()
         self.screen.clear()
 
-    def _draws(self, overlay: Overlay) -> bool:
-        return overlay in self._shown or (
-            self._guest is not None and overlay in self._guest.overlays
+
+class Debugging(Service):
+    """Ages the marks of `world.debug`, and holds what else is drawn over the picture."""
+
+    def start(self) -> None:
+        self.inspector: InspectorHooks | None = None  # while one is open
+        self.rays: list[Rows] = []  # each n x 3 x 2: the start, where it stopped, and the end
+        self._ray_count = 0
+        self._lists = marks_in(self.world.debug), marks_in(self.world.debug.screen)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.world.debug.shown or any(self._lists) or self.inspector)
+
+    def draws(self, overlay: Overlay) -> bool:
+        return overlay in self.world.debug.shown or (
+            self.inspector is not None and overlay in self.inspector.overlays
         )
 
-    def _is_blank(self) -> bool:
-        return not (self._shown or self._marks or self.screen._marks or self._guest)
-
-    def _note_rays(self, starts: ArrayLike, stops: ArrayLike, ends: ArrayLike) -> None:
+    def note_rays(self, starts: ArrayLike, stops: ArrayLike, ends: ArrayLike) -> None:
         """Each is one point, or n x 2. Those past the limit are not drawn."""
-        if self._draws("rays") and (room := MAX_MARKS - self._ray_count):
+        if self.draws("rays") and (room := MAX_MARKS - self._ray_count):
             columns = [np.reshape(each, (-1, 2))[:room] for each in (starts, stops, ends)]
-            self._rays.append(np.stack(columns, axis=1))
-            self._ray_count += len(self._rays[-1])
+            self.rays.append(np.stack(columns, axis=1))
+            self._ray_count += len(self.rays[-1])
 
-    def _age(self) -> None:
-        if self._marks or self.screen._marks or self._rays:
-            super()._age()
-            self.screen._age()
-            self._rays, self._ray_count = [], 0
+    def before_step(self) -> None:
+        if self.rays or any(self._lists):
+            self.rays, self._ray_count = [], 0
+            for marks in self._lists:
+                marks[:] = [(mark, left - 1) for mark, left in marks if left > 1 + 1e-9]
+
+    def after_restore(self) -> None:
+        self.before_step()  # or the marks of one step would stay up throughout a rewind

@@ -171,7 +171,7 @@ class MarkList:
 
     def clear(self) -> None:
         """Rub out every mark now."""
-        self._marks = []
+        self._marks.clear()
 
     def _stroke(
         self,
@@ -192,10 +192,10 @@ class MarkList:
             )
         self._marks.append((mark, steps))
 
-    def _age(self) -> None:
-        """One step has gone by."""
-        if self._marks:
-            self._marks = [(mark, left - 1) for mark, left in self._marks if left > 1 + 1e-9]
+
+def marks_in(listed: MarkList) -> list[tuple[Mark, float]]:
+    """The list itself: each mark with the steps that it has left."""
+    return listed._marks  # noqa: SLF001
 
 
 def _pixels(name: str, value: float) -> float:

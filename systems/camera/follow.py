@@ -12,7 +12,7 @@ from ...engine.limits import MAX_COORDINATE
 from ...engine.vector import Vec2, VectorLike
 
 
-class CameraFollow(System):
+class CameraFollow(System, drives=CameraTarget):
     """Keeps the camera on the entity with a CameraTarget, or in the middle of several.
 
     The camera trails a moving target by about `smoothing` seconds, and aims where its Velocity
@@ -52,7 +52,7 @@ class CameraFollow(System):
         center, aim = self.world.camera.center, self._aim()
         if aim is not None and self._snapping:
             center, self._snapping = aim, False
-            self.world.camera._cuts += 1
+            self.world.camera.cut()
         elif aim is not None:
             goal = self._inside(_clamp(center, aim - self._slack, aim + self._slack))
             left = math.exp(-dt / self._smoothing) if self._smoothing else 0
@@ -62,7 +62,6 @@ class CameraFollow(System):
 
     def _aim(self) -> Vec2 | None:
         """The middle of the box around the targets, so that a crowd does not outvote a stray."""
-        self.world._storage.check(CameraTarget)
         points = []
         for entity, target, transform in self.world.query(CameraTarget, Transform):
             velocity = self.world.try_get(entity, Velocity)
@@ -75,8 +74,8 @@ class CameraFollow(System):
     def _inside(self, center: Vec2) -> Vec2:
         if self._bounds is None:
             return center
-        camera, (low, high) = self.world.camera, self._bounds
-        half = (camera._middle - camera._bars) / camera.zoom
+        (low, high), (corner, opposite) = self._bounds, self.world.camera.bounds
+        half = (opposite - corner) / 2
         return _clamp(center, low + half, high - half)
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...components.character import Character
 from ...components.filters import Disabled
-from ...components.mover import equip
 from ...components.rigid_body import RigidBody
 from ...components.transform import Transform, Velocity
 from ...engine import checks
@@ -17,32 +16,38 @@ from ...engine.character.obstacles import CharacterScene
 from ...engine.character.push_bodies import push_bodies
 from ...engine.character.state import Setting
 from ...engine.dynamics.bodies import Columns
-from ...engine.ecs.system import System
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.stateful import Stateful
+from ...engine.ecs.system import System, UsesKernels, try_world
 from ...engine.errors import LimitError
 from ...engine.geometry.separation import Vertex
 from ...engine.geometry.store import PLACING_KERNELS
 from ...engine.jit import Buffer, Entry, Rows
 from ...engine.limits import MAX_POINTS
 from ...engine.math.plane import ZERO, length
+from ...engine.state.snapshot import Snapshot
 from ...engine.vector import Vec2, VectorLike
 from ..collision.colliders import Colliders
-from ..collision.overlaps import OverlapTracker
-from ..collision.placed_grids import placed_grids
-from ..collision.sensors import report_sensors, sensor_kernels
+from ..collision.placed_grids import Grids
+from ..collision.sensors import OverlapTracker, TripsSensors
 from ..physics.system import PhysicsSystem, default_gravity
 
 MAX_OBSTACLES = 1 << 16  # convex pieces within one character's reach in one step
 
 
-class CharacterSystem(System):
+class CharacterSystem(
+    System,
+    Stateful,
+    UsesKernels,
+    TripsSensors,
+    drives=Character,
+    transient=["_tables", "_colliders", "_sensors"],
+):
     """Moves every Character. Put it after whatever moves platforms, PhysicsSystem included.
 
     `gravity` is in units a second squared. The default is PhysicsSystem's if the world has one,
     and otherwise 10 m/s^2 down. (0, 0) makes a top-down game.
     """
-
-    _trips_sensors = True
-    _kept_services = (OverlapTracker,)
 
     def __init__(self, *, gravity: VectorLike | None = None) -> None:
         self.gravity = gravity
@@ -52,7 +57,7 @@ class CharacterSystem(System):
         """Characters stand against it. Setting None brings back the default."""
         if self._gravity is not None:
             return self._gravity
-        physics = self._physics() if hasattr(self, "world") else None
+        physics = self._physics() if try_world(self) else None
         return physics.gravity if physics else default_gravity(self)
 
     @gravity.setter
@@ -61,23 +66,23 @@ class CharacterSystem(System):
 
     def start(self) -> None:
         kinds = (Transform, Velocity, RigidBody, Character)
-        self._tables = [self.world._storage.table(kind) for kind in kinds]
-        self._colliders = self.world._service(Colliders)
+        self._tables = [storage_of(self.world).table(kind) for kind in kinds]
+        self._colliders = self.world.service(Colliders)
+        self._sensors = self.world.service(OverlapTracker)
         self._obstacles, self._vertices = Buffer(Obstacle, 256), Buffer(Vertex, 8 * MAX_POINTS)
         self._figures = Buffer(CharacterCollider)
         self._touched = Buffer(bool)
 
     def process(self, dt: float) -> None:
-        equip(self.world, Character)
-        slots = self.world._storage.select((Character,), (Disabled,))
+        slots = storage_of(self.world).select((Character,), (Disabled,))
         if len(slots):
             self._walk(slots, dt)
-        report_sensors(self.world)
+        self._sensors.report(self)
 
     def _walk(self, slots: Rows, dt: float) -> None:
-        storage, store = self.world._storage, self._colliders.place()
+        storage, store = storage_of(self.world), self._colliders.place()
         transforms, velocities, bodies, characters = self._tables
-        grids = placed_grids(storage)
+        grids = self.world.service(Grids).placed()
         columns = Columns(transforms.rows, velocities.rows, bodies.rows)
         level = CharacterScene(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
         roll = CharacterColumns(
@@ -119,21 +124,21 @@ class CharacterSystem(System):
     def _physics(self) -> PhysicsSystem | None:
         return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)
 
-    def _capture(self) -> dict[str, Any]:
+    def capture_state(self) -> dict[str, Any]:
         return {"gravity": None if self._gravity is None else list(self._gravity)}
 
-    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
-        return CharacterSystem(gravity=saved["gravity"])._capture()
+    def state_from_file(self, saved: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
+        return CharacterSystem(gravity=saved["gravity"]).capture_state()
 
-    def _restore(self, state: dict[str, Any]) -> None:
+    def restore_state(self, state: dict[str, Any]) -> None:
         self.gravity = state["gravity"]
 
-    def _kernels(self) -> Iterable[Entry[..., Any]]:
+    def required_kernels(self) -> Iterable[Entry[..., Any]]:
         return (
             *PLACING_KERNELS,
             gather,
             depenetrate,
             move,
             push_bodies,
-            *sensor_kernels(self.world),
+            *self._sensors.kernels(),
         )

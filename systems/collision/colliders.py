@@ -2,8 +2,10 @@
 
 from ...components.filters import CollisionFilter, Disabled, Sensor
 from ...components.shapes import SHAPES
+from ...components.shapes.shape import template_of
 from ...components.transform import Transform
-from ...engine.ecs.core import World
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.services import Service
 from ...engine.errors import SetupError
 from ...engine.geometry.filters import UNFILTERED, Filter
 from ...engine.geometry.store import ShapeStore
@@ -12,22 +14,21 @@ from ...engine.jit import Rows
 DEFINING = (*SHAPES, CollisionFilter, Sensor, Disabled)  # what a collider is loaded from
 
 
-class Colliders:
+class Colliders(Service):
     """Does only the work that the changes since the last call ask for."""
 
-    def __init__(self, world: World) -> None:
+    def start(self) -> None:
         self.store = ShapeStore()
-        self._storage = storage = world._storage
+        self._storage = storage = storage_of(self.world)
         self._transforms = storage.table(Transform)
         self._shapes = [storage.table(kind) for kind in SHAPES]
         self._filters, self._sensors, self._disabled = map(storage.table, DEFINING[len(SHAPES) :])
-        self._redefined = storage.watch(*DEFINING)
-        self._moved = storage.watch(Transform, *DEFINING)
-        self._checked = -1
+        self._redefined = storage.track(*DEFINING)
+        self._moved = storage.track(Transform, *DEFINING)
 
     def scale(self, slots: Rows) -> None:
         """Make the shapes of `slots` right in their own frames, which is all that physics reads."""
-        if self._redefined.pending or self._checked != self._transforms.version:
+        if self._redefined.pending or not self._transforms.present[slots].all():
             self._check()
             self.store.reserve(self._storage.capacity)
             for slot in self._redefined.take().tolist():
@@ -51,7 +52,7 @@ class Colliders:
                 self._load(slot)
             else:
                 self.store.unload(slot)
-                self._redefined.marks[slot] = self._redefined.pending = True
+                self._redefined.mark(slot)
         self._rescale(slots[self._transforms.present[slots]])
         return self.store
 
@@ -75,12 +76,12 @@ class Colliders:
             filtering = Filter(given.layer, given.mask, given.group)
         if self._sensors.objects[slot] is not None:
             filtering = filtering._replace(sensor=True)
-        template = shape._template(self._transforms.objects[slot].scale)
+        template = template_of(shape, self._transforms.objects[slot].scale)
         self.store.load(slot, int(self._storage.entities[slot]), template, filtering)
 
     def _check(self) -> None:
         storage = self._storage
-        used = [table.kind for table in self._shapes if table.count]
+        used = [table.cls for table in self._shapes if table.count]
         for at, kind in enumerate(used):
             for slot in storage.select((kind,), (Transform,))[:1]:
                 raise SetupError(
@@ -93,4 +94,3 @@ class Colliders:
                         f"Entity {storage.entities[slot]} has both a {other.__name__} and a "
                         f"{kind.__name__}. An entity has one shape: remove the other."
                     )
-        self._checked = self._transforms.version

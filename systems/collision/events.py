@@ -1,8 +1,12 @@
 """What overlap and contact events have in common."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from ...engine.ecs.entities import Entities
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ...world import World
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +23,7 @@ class PairEvent:
         return self.b if entity == self.a else self.a if entity == self.b else None
 
     def between(
-        self, world: Entities, first: type, second: type | None = None
+        self, world: World, first: type, second: type | None = None
     ) -> tuple[int, int] | None:
         """The two entities, in the order that one has a `first` component and the other `second`.
 

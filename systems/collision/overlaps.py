@@ -1,29 +1,36 @@
 """Overlaps from step to step, for SATCollisionSystem and for sensors."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...components.tiles.grid import TileGrid
-from ...engine.ecs.core import World
+from ...engine.built_in import built_in
+from ...engine.ecs.core import log_of
+from ...engine.ecs.entities import storage_of
+from ...engine.file_checks import conformed, require
 from ...engine.geometry import overlaps
 from ...engine.geometry.overlaps import NO_PAIRS, Pair, updated_pairs
 from ...engine.geometry.store import PLACING_KERNELS
 from ...engine.grid.overlaps import find_tile_pairs
 from ...engine.jit import Buffer, Entry, Rows
-from ...engine.state.columns import require
-from ...engine.state.system_state import conformed
 from ...engine.vector import Vec2
 from .colliders import Colliders
 from .events import PairEvent
 from .tile_overlaps import TileOverlaps
 
+if TYPE_CHECKING:
+    from ...world import World
+
 _KEPT = [name for name in NO_PAIRS.dtype.names or () if not name.startswith("slot")]
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class OverlapBegan(PairEvent):
     """Two shapes now intersect. Moving `b` by `normal * depth` would part them.
@@ -37,6 +44,7 @@ class OverlapBegan(PairEvent):
     cell: tuple[int, int] | None = None
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class OverlapEnded(PairEvent):
     """Two shapes no longer intersect. Either entity may have been despawned.
@@ -47,14 +55,14 @@ class OverlapEnded(PairEvent):
     cell: tuple[int, int] | None = None
 
 
-class OverlapTracker:
+class OverlapPairs:
     """`pairs` is in id order, one row a pair."""
 
     def __init__(self, world: World) -> None:
         self.pairs = self._shape_pairs = NO_PAIRS
-        self.tiles = TileOverlaps(world._storage)
-        self._log = world._log
-        self._colliders = world._service(Colliders)
+        self.tiles = TileOverlaps(world)
+        self._log = log_of(world)
+        self._colliders = world.service(Colliders)
         self._scratch = Buffer(Pair, 256)
 
     def update(self, slots: Rows, *, sensing: bool) -> None:
@@ -74,10 +82,10 @@ class OverlapTracker:
             self._log.post(OverlapEnded, partial(_ended, before, after, renewed))
             self._log.post(OverlapBegan, partial(_began, before, after, renewed))
 
-    def _capture(self) -> dict[str, Any]:
+    def capture(self) -> dict[str, Any]:
         return {name: self.pairs[name].copy() for name in _KEPT}
 
-    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
+    def from_file(self, saved: dict[str, Any]) -> dict[str, Any]:
         count, state = len(saved["a"]), {}
         for name in _KEPT:
             blank = np.zeros((count, *NO_PAIRS[name].shape[1:]), NO_PAIRS[name].dtype)
@@ -88,7 +96,7 @@ class OverlapTracker:
         require(np.minimum(state["cell_x"], state["cell_y"])[sensed] >= 0, "an overlap's cell")
         return state
 
-    def _restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: dict[str, Any]) -> None:
         """The pairs are only compared with those of the next update, which must find them all."""
         self.pairs = np.zeros(len(state["key"]), NO_PAIRS.dtype)
         for name in _KEPT:
@@ -98,7 +106,7 @@ class OverlapTracker:
 
 def overlap_kernels(world: World) -> Iterator[Entry[..., Any]]:
     yield from (*PLACING_KERNELS, *overlaps.KERNELS)
-    if world._storage.table(TileGrid).count:
+    if storage_of(world).table(TileGrid).count:
         yield find_tile_pairs
 
 

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from ...components.shapes import SHAPES, Shape
+from ...components.shapes.shape import template_of
 from ...components.transform import Transform
+from ...engine.built_in import built_in
 from ...engine.errors import BadTypeError
 from ...engine.geometry.query_shape import QueryShape, least_separation, make_query_shape
 from ...engine.geometry.separation import TOUCHING
 from ...engine.vector import Vec2
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class Overlap:
     """Moving the second shape by `normal * depth` would leave the two just touching."""
@@ -19,6 +22,7 @@ class Overlap:
     normal: Vec2
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class Separation:
     """The shortest way between two shapes: `point_b` is `point_a + normal * distance`.
@@ -60,5 +64,5 @@ def placed(shape: Shape, transform: Transform) -> QueryShape:
             f"Expected a shape and then a Transform, not {shape!r} and {transform!r}."
         )
     return make_query_shape(
-        shape._template(transform.scale), transform.position, transform.angle, transform.scale
+        template_of(shape, transform.scale), transform.position, transform.angle, transform.scale
     )

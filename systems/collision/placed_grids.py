@@ -5,8 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from ...components.filters import CollisionFilter, Disabled
-from ...components.tiles.grid import TileGrid
+from ...components.tiles.grid import TileGrid, cells_of
 from ...components.transform import Transform
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.requirements import check_needs
+from ...engine.ecs.services import Service
 from ...engine.ecs.storage import Storage
 from ...engine.geometry.filters import UNFILTERED
 from ...engine.grid.view import ROUNDING, GridView
@@ -15,22 +18,30 @@ from ...engine.math.plane import stretch
 from ...engine.vector import cos_sin
 
 
-def placed_grids(storage: Storage) -> "PlacedGrids":
-    """The same object as last time, unless something other than tile ids has changed."""
-    storage.check(TileGrid)  # type: ignore[arg-type]
-    chosen = storage.selection((TileGrid,), (Disabled,))
-    slots, grids = chosen.slots.tolist(), storage.table(TileGrid).objects
-    filters = storage.table(CollisionFilter).objects
-    stamp = (
-        chosen.entities.tobytes(),
-        storage.table(Transform).rows.take(chosen.slots).tobytes(),
-        [(slot, grids[slot]._layout, filters[slot]) for slot in slots],
-    )
-    known = storage.derived.get(PlacedGrids)
-    if known is None or known[0] != stamp:
-        known = storage.derived[PlacedGrids] = (stamp, PlacedGrids(storage, slots))
-    placed: PlacedGrids = known[1]
-    return placed
+class Grids(Service):
+    def start(self) -> None:
+        self._storage = storage_of(self.world)
+        self._inputs: object = None
+        self._placed = PlacedGrids(self._storage, [])
+
+    def placed(self) -> "PlacedGrids":
+        """The same object as last time, unless something other than tile ids has changed.
+
+        It is memoised on its few inputs: tracking Transform would tax every entity that moves.
+        """
+        storage = self._storage
+        check_needs(storage, TileGrid, [(Transform,)])
+        chosen = storage.selection((TileGrid,), (Disabled,))
+        slots, grids = chosen.slots.tolist(), storage.table(TileGrid).objects
+        filters = storage.table(CollisionFilter).objects
+        inputs = (
+            chosen.entities.tobytes(),
+            storage.table(Transform).rows.take(chosen.slots).tobytes(),
+            [(slot, _layout(grids[slot]), filters[slot]) for slot in slots],
+        )
+        if inputs != self._inputs:
+            self._placed, self._inputs = PlacedGrids(storage, slots), inputs
+        return self._placed
 
 
 class PlacedGrids:
@@ -40,9 +51,9 @@ class PlacedGrids:
         self.entities: list[int] = storage.entities[slots].tolist()
         self.grids: list[TileGrid] = [storage.tables[TileGrid].objects[slot] for slot in slots]
         poses: list[Transform] = [storage.tables[Transform].objects[slot] for slot in slots]
-        self._tiles = [grid._tiles for grid in self.grids]
-        self._passable = [grid.types._passable_table() for grid in self.grids]
-        self._kinds = [grid.types._kind_tables() for grid in self.grids]
+        self._tiles = [cells_of(grid).tiles for grid in self.grids]
+        self._passable = [cells_of(grid).types.passable() for grid in self.grids]
+        self._kinds = [cells_of(grid).types.kind_tables() for grid in self.grids]
         filters = storage.table(CollisionFilter).objects
         # One slack for all, as a point made in one grid must be recognised on a line of another.
         slack = ROUNDING * max(map(_reach, self.grids, poses), default=0.0)
@@ -58,9 +69,9 @@ class PlacedGrids:
                     cos_sin(pose.angle),
                     size,
                     (slack / abs(size.x), slack / abs(size.y)),
-                    *grid._tiles.shape,
+                    *cells_of(grid).tiles.shape,
                     grid.solid_border,
-                    grid._tiles.ctypes.data,
+                    cells_of(grid).tiles.ctypes.data,
                     passable.ctypes.data,
                     len(passable),
                     kinds.ctypes.data,
@@ -78,7 +89,7 @@ class PlacedGrids:
 
     @property
     def revisions(self) -> list[int]:
-        return [grid._revision for grid in self.grids]
+        return [cells_of(grid).revision for grid in self.grids]
 
     @cached_property
     def square_and_shaped(self) -> tuple[Rows, Rows]:
@@ -88,6 +99,12 @@ class PlacedGrids:
             blocks = (kinds["piece_count"] > 0) & ~kinds["sensor"]
             shaped[index] = (blocks & (kinds["one_way"] | ~kinds["full"])).any()
         return self.views[~shaped], self.views[shaped]
+
+
+def _layout(grid: TileGrid) -> tuple[object, ...]:
+    """Changes with all that kernels are told of it, which leaves out the ids themselves."""
+    cells = cells_of(grid)
+    return grid, id(cells.tiles), cells.types.changes, grid.tile_size, grid.solid_border
 
 
 def _reach(grid: TileGrid, pose: Transform) -> float:

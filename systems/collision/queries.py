@@ -1,15 +1,20 @@
 """Puts a world's questions to the probe kernel, and orders the answers."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from ...components.shapes import SHAPES
 from ...components.tiles.grid import TileGrid
 from ...engine import checks
-from ...engine.ecs.core import World
+from ...engine.built_in import built_in
+from ...engine.ecs.core import services_in, update_derived
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.services import Service
 from ...engine.errors import BadTypeError
 from ...engine.geometry import query_shape
 from ...engine.geometry.bvh_traversal import STACK_SIZE, Branch
@@ -22,8 +27,11 @@ from ...engine.jit import Buffer, Entry, Rows, dtype_of
 from ...engine.math.plane import ZERO
 from ...engine.vector import Vec2
 from .colliders import Colliders
-from .placed_grids import placed_grids
+from .placed_grids import Grids
 from .rays import RayHits
+
+if TYPE_CHECKING:
+    from ...world import World
 
 Ignored: TypeAlias = int | Iterable[int] | None
 
@@ -31,6 +39,7 @@ _ANY_DISTANCE = 1e30  # past everything, yet finite as a float32
 _NOBODY = np.zeros(0, np.int64)
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class Hit:
     """A ray or a moving shape met `entity` at `point`, after `fraction` of its way.
@@ -45,6 +54,7 @@ class Hit:
     cell: tuple[int, int] | None = None
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class Nearest:
     """The closest `point` on the outline of `entity`. From inside, `distance` is negative.
@@ -73,19 +83,19 @@ def query_filter(mask: int, ignore: Ignored, sensors: bool) -> QueryFilter:
 
 def query_kernels(world: World) -> Iterator[Entry[..., Any]]:
     """What queries need compiled in this world. With only grids, the first query sees to that."""
-    storage = world._storage
-    if Colliders in world._services or any(storage.table(kind).count for kind in SHAPES):
+    storage = storage_of(world)
+    if Colliders in services_in(world).running or any(storage.table(kind).count for kind in SHAPES):
         yield from (*PLACING_KERNELS, *query_shape.KERNELS, run_query)
         if storage.table(TileGrid).count:
             yield query_grids
 
 
-class Queries:
+class Queries(Service):
     """Arguments come checked. A probe of None is a point."""
 
-    def __init__(self, world: World) -> None:
-        self._world, self._storage = world, world._storage
-        self._colliders = world._service(Colliders)
+    def start(self) -> None:
+        self._storage = storage_of(self.world)
+        self._colliders = self.world.service(Colliders)
         self._point = query_shape.box(ZERO, ZERO)
         self._stack, self._placed = Buffer(Branch, STACK_SIZE), Buffer(Vertex)
         self._found, self._scratch = Buffer(QueryHit), scratch_space()
@@ -134,12 +144,11 @@ class Queries:
         return found.take(found["entity"].nonzero()[0])
 
     def _ask_grids(self, question: Query, starts: Rows, ends: Rows, found: Rows) -> None:
-        placed = placed_grids(self._storage)
+        placed = self.world.service(Grids).placed()
         query_grids(placed.views, question, starts, ends, self._scratch, found)
 
     def _run_query(self, question: Query, starts: Rows, ends: Rows, found: Rows) -> int:
-        self._world._registry.sync()
-        self._world._settle()
+        update_derived(self.world)
         store = self._colliders.place()
         placed = self._placed.reserve(len(question.probe.placed))
         scene = Scene(store.shapes, store.broad.tree, self._stack.rows, placed)

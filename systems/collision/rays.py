@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...engine import checks
+from ...engine.built_in import built_in
 from ...engine.errors import BadValueError
 from ...engine.jit import Rows
 
 
+@built_in
 @dataclass(frozen=True, slots=True, eq=False)
 class RayHits:
     """What many rays hit first, as arrays with a row for each ray.

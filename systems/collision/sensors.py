@@ -4,42 +4,54 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...components.filters import Sensor
-from ...engine.ecs.core import World
+from ...engine.built_in import built_in
+from ...engine.ecs.core import schedule_of, update_derived
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.services import Service
 from ...engine.jit import Entry
-from .overlaps import OverlapTracker, overlap_kernels
+from ...engine.state.snapshot import Snapshot
+from .overlaps import OverlapPairs, overlap_kernels
 from .system import SATCollisionSystem
 from .tile_overlaps import has_sensor_tiles
 
 
-def report_sensors(world: World) -> None:
-    """Call it at the end of `process`, in a system whose class sets `_trips_sensors = True`.
-
-    The last such system reports for all, once everything has moved. A SATCollisionSystem reports
-    every overlap already, the sensors' included.
-    """
-    if OverlapTracker not in world._services and not _has_sensors(world):
-        return
-    tracker = world._service(OverlapTracker)
-    if (len(tracker.pairs) or _has_sensors(world)) and _is_due(world):
-        world._settle()
-        tracker.update(world._storage.select((Sensor,)), sensing=True)
+class TripsSensors:
+    """A second base for a system that ends its `process` with `OverlapTracker.report`."""
 
 
-def sensor_kernels(world: World) -> Iterable[Entry[..., Any]]:
-    """What `report_sensors` needs compiled in this world."""
-    return overlap_kernels(world) if _has_sensors(world) else ()
+@built_in
+class OverlapTracker(Service):
+    def start(self) -> None:
+        self._storage, self._overlaps = storage_of(self.world), OverlapPairs(self.world)
+        self._sensors = self._storage.table(Sensor)
 
+    def report(self, system: TripsSensors) -> None:
+        """The last such system reports for all, once everything has moved.
 
-def _has_sensors(world: World) -> bool:
-    return world._storage.table(Sensor).count > 0 or has_sensor_tiles(world._storage)
+        A SATCollisionSystem reports every overlap already, the sensors' included.
+        """
+        if (len(self._overlaps.pairs) or self._has_sensors()) and self._is_due(system):
+            update_derived(self.world)
+            self._overlaps.update(self._storage.select((Sensor,)), sensing=True)
 
+    def kernels(self) -> Iterable[Entry[..., Any]]:
+        return overlap_kernels(self.world) if self._has_sensors() else ()
 
-def _is_due(world: World) -> bool:
-    later = False
-    for turn in world._turns:
-        if isinstance(turn.system, SATCollisionSystem):
+    def capture_state(self) -> dict[str, Any]:
+        return self._overlaps.capture()
+
+    def state_from_file(self, saved: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
+        return self._overlaps.from_file(saved)
+
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self._overlaps.restore(state)
+
+    def _has_sensors(self) -> bool:
+        return self._sensors.count > 0 or has_sensor_tiles(self._storage)
+
+    def _is_due(self, system: TripsSensors) -> bool:
+        running = [each.system for each in schedule_of(self.world).per_step if not each.paused_for]
+        if any(isinstance(each, SATCollisionSystem) for each in running):
             return False
-        if later and getattr(turn.system, "_trips_sensors", False):
-            return False
-        later |= turn is world._turn
-    return True
+        tripping = [each for each in running if isinstance(each, TripsSensors)]
+        return system not in tripping[:-1]

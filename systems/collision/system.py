@@ -6,50 +6,56 @@ from typing import Any
 import numpy as np
 
 from ...components.transform import Transform
-from ...engine.ecs.system import System
+from ...engine.ecs.entities import slot_of, storage_of
+from ...engine.ecs.stateful import Stateful
+from ...engine.ecs.system import System, UsesKernels, world_of
 from ...engine.jit import Entry, Rows
+from ...engine.state.snapshot import Snapshot
 from .colliders import DEFINING
-from .overlaps import OverlapTracker, overlap_kernels
+from .overlaps import OverlapPairs, overlap_kernels
 
 
-class SATCollisionSystem(System):
+class SATCollisionSystem(System, Stateful, UsesKernels, transient=["_tracker", "_changes"]):
     """Finds every intersecting pair of shapes each step, and emits OverlapBegan and OverlapEnded.
 
     Touching counts, and a TileGrid is one shape. Only what has changed is tested again.
     """
 
     def start(self) -> None:
-        self._tracker = OverlapTracker(self.world)
-        self._changes = self.world._storage.watch(Transform, *DEFINING)
+        self._tracker = OverlapPairs(self.world)
+        self._changes = storage_of(self.world).track(Transform, *DEFINING)
         self._neighbours: tuple[Rows, Rows] | None = None
 
     def stop(self) -> None:
-        self.world._storage.unwatch(self._changes)
+        self._changes.close()
 
     def process(self, dt: float) -> None:
         if self._changes.pending or self._tracker.tiles.stale:
             self._tracker.update(self._changes.marks.nonzero()[0], sensing=False)
-            self._changes.take()  # only now: after an error the same changes are still to do
+            self._changes.clear()  # only now: after an error the same changes are still to do
             self._neighbours = None
 
     @property
     def pairs(self) -> Rows:
         """The ids of the pairs at the last step, n x 2: the lower id first, rows sorted."""
+        world_of(self)
         return np.column_stack((self._tracker.pairs["a"], self._tracker.pairs["b"]))
 
     @property
     def depths(self) -> Rows:
         """How deep each of `pairs` is."""
+        world_of(self)
         return self._tracker.pairs["depth"].copy()
 
     @property
     def normals(self) -> Rows:
         """For each of `pairs`, the way out for the second entity: unit vectors, n x 2."""
+        world_of(self)
         return self._tracker.pairs["normal"].copy()
 
     def touching(self, entity: int) -> list[int]:
         """The entities that intersected `entity` at the last step, in id order."""
-        self.world._slot(entity)
+        slot_of(world_of(self), entity)
         if self._neighbours is None:
             a, b = self.pairs.T
             own, other = np.r_[b, a], np.r_[a, b]
@@ -61,16 +67,16 @@ class SATCollisionSystem(System):
         ].tolist()
         return found
 
-    def _capture(self) -> dict[str, Any]:
-        return self._tracker._capture()
+    def capture_state(self) -> dict[str, Any]:
+        return self._tracker.capture()
 
-    def _from_file(self, saved: dict[str, Any], moment: object) -> dict[str, Any]:
-        return self._tracker._from_file(saved, moment)
+    def state_from_file(self, saved: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
+        return self._tracker.from_file(saved)
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._tracker._restore(state)
-        self._changes.marks[:] = self._changes.pending = True
+    def restore_state(self, state: dict[str, Any]) -> None:
+        self._tracker.restore(state)
+        self._changes.mark(slice(None))
         self._neighbours = None
 
-    def _kernels(self) -> Iterable[Entry[..., Any]]:
+    def required_kernels(self) -> Iterable[Entry[..., Any]]:
         return overlap_kernels(self.world)

@@ -1,21 +1,30 @@
 """Keeps the pairs of a shape and a tile grid in step with both."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ...components.tiles.grid import TileGrid
+from ...components.tiles.grid import TileGrid, cells_of
+from ...engine.ecs.entities import storage_of
 from ...engine.ecs.storage import Storage
 from ...engine.geometry.overlaps import NO_PAIRS, Pair, make_room
 from ...engine.geometry.store import ShapeStore
 from ...engine.grid.overlaps import find_tile_pairs
 from ...engine.grid.query import scratch_space
 from ...engine.jit import Buffer, Rows
-from .placed_grids import PlacedGrids, placed_grids
+from .placed_grids import Grids, PlacedGrids
+
+if TYPE_CHECKING:
+    from ...world import World
 
 
 class TileOverlaps:
     """`pairs` is in no order. A shape is tested again only if it or a grid has changed."""
 
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, world: World) -> None:
+        storage, self._grids = storage_of(world), world.service(Grids)
         self.pairs = NO_PAIRS
         self._storage, self._table = storage, storage.table(TileGrid)
         self._found, self._scratch = Buffer(Pair), scratch_space()
@@ -26,7 +35,7 @@ class TileOverlaps:
         """Whether a grid has been edited, moved, added or removed since the last update."""
         if not self._table.count:
             return len(self.pairs) > 0
-        placed = placed_grids(self._storage)
+        placed = self._grids.placed()
         return (placed, placed.revisions) != self._seen
 
     def update(self, store: ShapeStore, changed: Rows, *, sensing: bool) -> None:
@@ -34,7 +43,7 @@ class TileOverlaps:
         if not self._table.count:
             self.pairs, self._seen = NO_PAIRS, None
             return
-        placed = placed_grids(self._storage)
+        placed = self._grids.placed()
         seen, kept = (placed, placed.revisions), NO_PAIRS
         if has_sensor_tiles(self._storage) if sensing else seen != self._seen:
             changed = store.colliders["part_count"].nonzero()[0]
@@ -58,7 +67,7 @@ class TileOverlaps:
             own = (
                 (was["grid"] == entity) & (was["sensed"] > 0) & (x < grid.width) & (y < grid.height)
             )
-            changed[own] |= grid._tiles[x[own], y[own]] != was["sensed"][own]
+            changed[own] |= cells_of(grid).tiles[x[own], y[own]] != was["sensed"][own]
         found: Rows = keys[changed]
         return found
 
@@ -67,6 +76,6 @@ def has_sensor_tiles(storage: Storage) -> bool:
     """Whether any grid has a type of tile that is a sensor."""
     table = storage.table(TileGrid)
     return table.count > 0 and any(
-        table.objects[slot].types._kind_tables()[0]["sensor"].any()
+        cells_of(table.objects[slot]).types.kind_tables()[0]["sensor"].any()
         for slot in storage.select((TileGrid,)).tolist()
     )

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from ...engine.built_in import built_in
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
 from .events import cell_in
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class Contact:
     """Where `other` touches a body. `normal` points from `other` into the body."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ...engine.built_in import built_in
 from ...engine.dynamics.tiles import place_of
 from ...engine.ecs.events import EventLog
 from ...engine.jit import Rows
@@ -12,6 +13,7 @@ from ...engine.vector import Vec2
 from ..collision.events import PairEvent
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class ContactBegan(PairEvent):
     """Two bodies met at `point`. `normal` goes from `a` to `b`; they closed along it at `speed`."""
@@ -23,6 +25,7 @@ class ContactBegan(PairEvent):
     """If one of the two is a TileGrid, the cell. Each cell is a contact of its own."""
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class ContactEnded(PairEvent):
     """Two bodies parted. Either entity may have been despawned."""

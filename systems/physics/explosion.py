@@ -1,17 +1,24 @@
 """A blast that pushes the dynamic bodies around a point."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ...components.mover import equip
 from ...components.rigid_body import RigidBody
 from ...components.transform import Velocity
-from ...engine.ecs.core import World
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.requirements import add_required, check_declared
 from ...engine.errors import BadValueError, CaromError, LimitError
 from ...engine.geometry.query import QueryFilter
 from ...engine.geometry.store import ShapeStore
 from ...engine.vector import Vec2
 from ..collision.colliders import Colliders
 from ..collision.queries import Nearest, Queries
+
+if TYPE_CHECKING:
+    from ...world import World
 
 _UP = Vec2(0.0, 1.0)
 
@@ -21,13 +28,14 @@ def explode(
 ) -> list[int]:
     """As in Box2D, a body's share goes by the width that it shows, and lands on its near side."""
     caught: list[tuple[Nearest, RigidBody]] = []
-    for near in world._service(Queries).near(center, radius, seen, every=True):
+    for near in world.service(Queries).near(center, radius, seen, every=True):
         body = world.try_get(near.entity, RigidBody)
         if body is not None and body.kind == "dynamic" and near.distance < radius:
             caught.append((near, body))
-    slots = [world._storage.slots[near.entity] for near, _ in caught]
-    equip(world, RigidBody, np.array(slots, np.int64))
-    store = world._service(Colliders).place()
+    slots = [storage_of(world).slots[near.entity] for near, _ in caught]
+    check_declared(storage_of(world), RigidBody)
+    add_required(world, RigidBody, np.array(slots, np.int64))
+    store = world.service(Colliders).place()
     velocities = [world.get(near.entity, Velocity) for near, _ in caught]
     before = [(velocity.linear, velocity.angular) for velocity in velocities]
     try:

@@ -1,24 +1,32 @@
 """Ties joint components to the bodies of PhysicsSystem, and takes them away again."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...components.joints import Joint
+from ...components.joints import Joint, check_joint
 from ...components.rigid_body import RigidBody
 from ...components.transform import Transform
+from ...engine.built_in import built_in
 from ...engine.dynamics import joint_records
 from ...engine.dynamics.islands import Link
 from ...engine.dynamics.simulation import Simulation
-from ...engine.ecs.core import World
-from ...engine.ecs.storage import NO_SLOTS, Table, Watch
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.storage import NO_SLOTS, DirtySlots, Table
 from ...engine.errors import CaromError, SetupError
 from ...engine.jit import Rows, dtype_of
 from ...engine.vector import Vec2
 
+if TYPE_CHECKING:
+    from ...world import World
+
 _GIVEN = ("a", "b", "anchor", "anchor_a", "anchor_b", "axis")  # a change to one binds it afresh
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class JointBroke:
     """A joint's reaction `force` went past its `break_force`, and it has been despawned."""
@@ -36,58 +44,52 @@ class JointSync:
     """The solver works on the components' own rows. This keeps the part that no game sets."""
 
     def __init__(self, world: World, simulation: Simulation) -> None:
-        self._world, self._storage, self._simulation = world, world._storage, simulation
-        self.watches: dict[Table, Watch] = {}
-        self._version = -1  # the storage's, at the last `update`
-        self._tables_seen = 0
+        self._world, self._storage, self._simulation = world, storage_of(world), simulation
+        self.trackers: dict[Table, DirtySlots] = {}
+        self._types: tuple[type, ...] = ()
+        self._linked_at = -1  # the capacity of the tables whose rows the simulation has
 
     def find_tables(self) -> None:
-        """Watch any new kind of joint. They go by name, as a load brings them in any order."""
+        """Track any new type of joint. They go by name, as a load brings them in any order."""
         storage = self._storage
-        if self._tables_seen == len(storage.tables):
-            return
-        self._tables_seen = len(storage.tables)
-        for kind, table in storage.tables.items():
-            if issubclass(kind, Joint) and table not in self.watches:
-                self.watches[table] = storage.watch(kind)
-        self.watches = dict(sorted(self.watches.items(), key=lambda item: item[0].kind.__name__))
+        if self._types is not (types := storage.subtypes(Joint)):
+            tables = [storage.tables[cls] for cls in sorted(types, key=lambda cls: cls.__name__)]
+            known = self.trackers
+            self.trackers = {each: known.get(each) or storage.track(each.cls) for each in tables}
+            self._types = types
 
     def update(self) -> None:
         """Take in the edits to joints. Call it before the bodies' own, as it adds to them."""
-        storage = self._storage
-        if self._version == storage.version and not self.watches:
-            return
         self.find_tables()
-        edited = False
-        for table, watch in self.watches.items():
-            if watch.pending:
-                for slot in (watch.marks & table.present).nonzero()[0].tolist():
+        for table, tracker in self.trackers.items():
+            if tracker.pending:
+                self._linked_at = -1
+                for slot in (tracker.marks & table.present).nonzero()[0].tolist():
                     self._adopt(table, slot)
-                watch.take()
-                edited = True
-        if edited or self._version != storage.version:
+                tracker.clear()
+        if self._linked_at != self._storage.capacity:
             self._relink()
-        self._version = storage.version
+            self._linked_at = self._storage.capacity
 
     def pending(self) -> dict[str, Rows]:
         """By kind, the slots with edits that `update` has yet to take in."""
         self.find_tables()
         edited = {
-            table.kind.__name__: (watch.marks & table.present).nonzero()[0]
-            for table, watch in self.watches.items()
+            table.cls.__name__: (tracker.marks & table.present).nonzero()[0]
+            for table, tracker in self.trackers.items()
         }
         return {name: slots for name, slots in edited.items() if len(slots)}
 
     def set_pending(self, pending: dict[str, Rows]) -> None:
         self.find_tables()
-        for table, watch in self.watches.items():
-            watch.set(pending.get(table.kind.__name__, NO_SLOTS))
-        self._simulation.joints, self._version = [], -1
+        for table, tracker in self.trackers.items():
+            tracker.set(pending.get(table.cls.__name__, NO_SLOTS))
+        self._simulation.joints, self._linked_at = [], -1
 
     def remove_broken(self) -> None:
         world = self._world
-        for table in self.watches:
-            slots = self._storage.select((table.kind,))
+        for table in self.trackers:
+            slots = self._storage.select((table.cls,))
             forces = table.rows["reaction_force"][slots]
             broken = np.sqrt((forces * forces).sum(axis=1)) > table.rows["break_force"][slots]
             for slot in slots[broken].tolist():
@@ -95,8 +97,8 @@ class JointSync:
                     continue
                 entity, b = int(self._storage.entities[slot]), int(table.rows["b"][slot])
                 world.emit(JointBroke(entity, joint.a, b, joint.reaction_force))
-                if joint._is_owned_by(entity):  # a body that holds its own joint stays
-                    world.remove(entity, table.kind)
+                if entity in table.schema.owners_of(joint):  # a body that holds its own joint stays
+                    world.remove(entity, table.cls)
                 else:
                     world.despawn(entity)
 
@@ -104,7 +106,7 @@ class JointSync:
         row, entity = table.rows[slot], int(self._storage.entities[slot])
         binding = row["binding"]
         try:
-            table.objects[slot]._check()
+            check_joint(table.objects[slot])
             if binding["entity"] != entity or any(
                 row[name].tolist() != binding[name].tolist() for name in _GIVEN
             ):
@@ -117,12 +119,12 @@ class JointSync:
 
     def _bind(self, joint: Joint, row: Rows, entity: int) -> None:
         (slot_a, on_a), (slot_b, on_b) = (self._end(int(row[end])) for end in "ab")
-        anchor_a, anchor_b = (Vec2(*row[name].tolist()) for name in joint._anchor_fields)
-        if joint._kind == joint_records.DISTANCE and not row["length"]:
+        anchor_a, anchor_b = (Vec2(*row[name].tolist()) for name in joint.__anchors__)
+        if joint.__solver__ == joint_records.DISTANCE and not row["length"]:
             row["length"] = (anchor_b - anchor_a).length
         row["impulses"], row["reaction_force"], row["reaction_torque"] = 0, 0, 0
         row["binding"] = (
-            joint._kind,
+            joint.__solver__,
             entity,
             *(row[name] for name in _GIVEN),
             slot_a,
@@ -140,10 +142,10 @@ class JointSync:
         return self._storage.slots[entity], self._world.get(entity, Transform)
 
     def _relink(self) -> None:
-        if not self.watches and not len(self._simulation.links):
+        if not self.trackers and not len(self._simulation.links):
             return
         groups = [
-            (table, self._storage.select((table.kind,))) for table in self.watches if table.count
+            (table, self._storage.select((table.cls,))) for table in self.trackers if table.count
         ]
         links = [np.zeros(0, dtype_of(Link)), *(_links_of(table, slots) for table, slots in groups)]
         disturbed = self._simulation.link(

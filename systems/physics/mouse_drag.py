@@ -4,9 +4,11 @@ from ...components.appearance import MAX_LAYER, Lines
 from ...components.joints import MouseJoint
 from ...components.rigid_body import RigidBody
 from ...engine import colors
+from ...engine.built_in import built_in
 from ...engine.colors import ColorLike
 from ...engine.ecs.component import Component
-from ...engine.ecs.system import System
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.system import System, try_world
 from ...engine.input.state import checked_name
 from ..collision.queries import Queries, query_filter
 
@@ -22,7 +24,7 @@ class MouseDrag(System):
         self._color = None if color is None else colors.color("color", color)
 
     def start(self) -> None:
-        self.world._storage.table(MouseJoint)  # so that joints are compiled before play
+        storage_of(self.world).table(MouseJoint)  # so that joints are compiled before play
 
     def stop(self) -> None:
         self._let_go()
@@ -30,7 +32,7 @@ class MouseDrag(System):
     @property
     def held(self) -> int | None:
         """The body being dragged."""
-        if not hasattr(self, "world"):
+        if try_world(self) is None:
             return None
         return next((joint.a for _, joint, _ in self.world.query(MouseJoint, _Dragging)), None)
 
@@ -48,9 +50,7 @@ class MouseDrag(System):
 
     def _take_hold(self) -> None:
         world, cursor = self.world, self.world.input.mouse
-        under = world._service(Queries).touching(
-            None, cursor, query_filter(-1, None, sensors=False)
-        )
+        under = world.service(Queries).touching(None, cursor, query_filter(-1, None, sensors=False))
         for entity in reversed(under):  # the newest is drawn on top
             body = world.try_get(entity, RigidBody)
             if body is not None and body.kind == "dynamic":
@@ -64,5 +64,6 @@ class MouseDrag(System):
             self.world.despawn(entity)
 
 
+@built_in
 class _Dragging(Component):
     """Marks the joint that MouseDrag made."""

@@ -13,6 +13,7 @@ from ...components.filters import Disabled, Sensor
 from ...components.joints import Joint
 from ...components.rigid_body import RigidBody
 from ...components.shapes import SHAPES
+from ...components.shapes.shape import template_of
 from ...components.tiles.grid import TileGrid
 from ...components.transform import Transform
 from ...engine import checks
@@ -20,12 +21,12 @@ from ...engine.dynamics import bodies
 from ...engine.dynamics.simulation import Simulation
 from ...engine.dynamics.tuning import Tuning
 from ...engine.ecs.storage import NO_SLOTS
+from ...engine.file_checks import conformed, require, within
 from ...engine.jit import Rows
 from ...engine.limits import MAX_ENTITIES, MAX_PAIRS
-from ...engine.state.columns import require, within
-from ...engine.state.snapshot import Snapshot
+from ...engine.state.snapshot import WorldState
 from ...engine.state.structure import Structure
-from ...engine.state.system_state import conformed, layout_of
+from ...engine.state.system_state import layout_of
 from .events import cell_in
 
 CACHE_REVISION = 1  # raise it when a record's meaning changes but its names and types do not
@@ -46,25 +47,25 @@ def to_file(state: State) -> State:
     }
 
 
-def from_file(saved: State, moment: Snapshot, tuning: Tuning) -> State:
+def from_file(saved: State, moment: WorldState, tuning: Tuning) -> State:
     gravity = list(checks.vector("gravity", saved["gravity"]))
-    state = _afresh(moment._census, saved["touching"], tuning)
+    state = _afresh(moment.structure, saved["touching"], tuning)
     if saved["revision"] == CACHE_REVISION and _layout(saved["cache"]) == _layout(state):
         state = conformed(saved["cache"], state | {"joints": {}}, "the physics")
     # Slots are used from the first up, so there are no more of them than there have been ids.
-    end = min(moment._census.last_id, MAX_ENTITIES)
-    for kind, rows in moment._columns.items():
+    end = min(moment.structure.last_id, MAX_ENTITIES)
+    for kind, rows in moment.columns.items():
         if issubclass(kind, Joint):
-            _check_joints(kind, rows, state["joints"], moment._census)
+            _check_joints(kind, rows, state["joints"], moment.structure)
     require([_is_pair(each) for each in state["inherited"]], "a pair that was touching")
     require([_are(each, int, 4) for each in state["touching"]], "a count of touching parts")
     for slots in (state["edited"], state["redefined"]):
         _check_slots(slots, end)
     for slots in state["joints"].values():
-        _check_slots(slots, len(moment._census.entities))
-    grids = _check_terrain(state["terrain"], moment._census, end)
+        _check_slots(slots, len(moment.structure.entities))
+    grids = _check_terrain(state["terrain"], moment.structure, end)
     leaves = _check_bodies(state["simulation"], grids, end)
-    _check_shapes(state, leaves, moment._census)
+    _check_shapes(state, leaves, moment.structure)
     _check_contacts(state["simulation"], leaves, grids)
     return state | {"gravity": gravity}
 
@@ -78,10 +79,10 @@ def slots_needed(state: State) -> int:
     return 1 + max([last, *(grid[0] for grid in state["terrain"]["grids"])])
 
 
-def _afresh(census: Structure, touching: list[Any], tuning: Tuning) -> State:
+def _afresh(structure: Structure, touching: list[Any], tuning: Tuning) -> State:
     """As if every body and joint had just been spawned, but with no second ContactBegan."""
-    slots = census.slots.get(RigidBody, NO_SLOTS)
-    joints = {kind.__name__: at for kind, at in census.slots.items() if issubclass(kind, Joint)}
+    slots = structure.slots.get(RigidBody, NO_SLOTS)
+    joints = {kind.__name__: at for kind, at in structure.slots.items() if issubclass(kind, Joint)}
     return {
         "simulation": Simulation(tuning, 1, False).capture(NO_SLOTS),
         "edited": slots,
@@ -111,23 +112,25 @@ def _check_slots(slots: Rows, end: int) -> None:
     require(len(np.unique(slots)) == len(slots), "a slot repeats")
 
 
-def _check_joints(kind: type[Joint], rows: Rows, pending: State, census: Structure) -> None:
+def _check_joints(kind: type[Joint], rows: Rows, pending: State, structure: Structure) -> None:
     """A joint that is due to be bound afresh may still name the slot of a body that has gone."""
     binding = rows["binding"]
-    edited = np.isin(census.slots[kind], pending.get(kind.__name__, NO_SLOTS))
+    edited = np.isin(structure.slots[kind], pending.get(kind.__name__, NO_SLOTS))
     due = edited & ((binding["a"] != rows["a"]) | (binding["b"] != rows["b"]))
     for end in ("slot_a", "slot_b"):
-        within(binding[end][~due], -1, len(census.entities), "a joint's body")
-    require((binding["kind"] == kind._kind) | (binding["entity"] == 0), "a joint's kind")
-    require(edited | (binding["entity"] == census.entities[census.slots[kind]]), "a joint's hold")
+        within(binding[end][~due], -1, len(structure.entities), "a joint's body")
+    require((binding["kind"] == kind.__solver__) | (binding["entity"] == 0), "a joint's kind")
+    require(
+        edited | (binding["entity"] == structure.entities[structure.slots[kind]]), "a joint's hold"
+    )
 
 
-def _check_terrain(terrain: State, census: Structure, end: int) -> Rows:
+def _check_terrain(terrain: State, structure: Structure, end: int) -> Rows:
     """Returns the grids' slots."""
     for slot, entity, same, setup, placing, size in terrain["grids"]:
         require(_are([slot, entity], int, 2) and _are(setup, int, 1, 4), "a grid's body")
         require(_are(placing, float, 5) and _are(size, int, 2), "a grid's place")
-        require(not same or slot in census.slots.get(TileGrid, NO_SLOTS), "a grid is missing")
+        require(not same or slot in structure.slots.get(TileGrid, NO_SLOTS), "a grid is missing")
     slots = np.array([grid[0] for grid in terrain["grids"]], np.int64)
     _check_slots(slots, end)
     return slots
@@ -159,21 +162,23 @@ def _check_bodies(simulation: State, grids: Rows, end: int) -> Rows:
     return leaves
 
 
-def _check_shapes(state: State, leaves: Rows, census: Structure) -> None:
+def _check_shapes(state: State, leaves: Rows, structure: Structure) -> None:
     """Each body fits its entity's components, or else is due to be made again from them."""
 
     def having(kind: type, slots: Rows) -> Rows:
-        return np.isin(slots, census.slots.get(kind, NO_SLOTS))
+        return np.isin(slots, structure.slots.get(kind, NO_SLOTS))
 
     members = state["simulation"]["members"]
     require(np.isin(state["redefined"], state["edited"]), "the edited bodies")
     unedited = members[~np.isin(members, state["edited"])]
     require(having(RigidBody, unedited) & having(Transform, unedited), "a body's components")
     kept = members[~np.isin(members, state["redefined"])]
-    parts = np.zeros(max(len(leaves), len(census.entities)), np.int64)
+    parts = np.zeros(max(len(leaves), len(structure.entities)), np.int64)
     for kind in reversed(SHAPES):
-        shapes = census.constants.get(kind, ())
-        parts[census.slots.get(kind, NO_SLOTS)] = [len(each._plain.parts) for each in shapes]
+        shapes = structure.constants.get(kind, ())
+        parts[structure.slots.get(kind, NO_SLOTS)] = [
+            len(template_of(each).parts) for each in shapes
+        ]
     require((parts[kept] > 0) & ~having(Disabled, kept), "a body has no shape")
     require(leaves[kept] == parts[kept] * ~having(Sensor, kept), "a body's shape")
 

@@ -1,21 +1,26 @@
 """Tells the physics about tile grids: where they are, and what has been edited."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...components.filters import CollisionFilter, Disabled
 from ...components.rigid_body import RigidBody
-from ...components.tiles.grid import TileGrid
+from ...components.tiles.grid import TileGrid, cells_of, collides
 from ...components.transform import Transform
 from ...engine.dynamics.simulation import Simulation
-from ...engine.ecs.storage import Storage
+from ...engine.ecs.entities import storage_of
 from ...engine.errors import SetupError
 from ...engine.geometry.bvh import Box
 from ...engine.geometry.store import Shapes
 from ...engine.math.plane import stretch
 from ...engine.vector import Vec2
-from ..collision.placed_grids import PlacedGrids, placed_grids
+from ..collision.placed_grids import Grids, PlacedGrids
+
+if TYPE_CHECKING:
+    from ...world import World
 
 
 class Known(NamedTuple):
@@ -42,7 +47,8 @@ class Known(NamedTuple):
 
 
 class TileBodies:
-    def __init__(self, storage: Storage, simulation: Simulation) -> None:
+    def __init__(self, world: World, simulation: Simulation) -> None:
+        storage, self._grids = storage_of(world), world.service(Grids)
         self._storage, self._simulation = storage, simulation
         self.table = storage.table(TileGrid)
         self.known: dict[int, Known] = {}  # by slot
@@ -53,8 +59,8 @@ class TileBodies:
 
     def take_away(self) -> None:
         """Remove the grids that have gone, before a body can take one's slot."""
-        placed = placed_grids(self._storage)
-        seen = (placed, placed.revisions, self._storage.table(RigidBody).version)
+        placed = self._grids.placed()
+        seen = (placed, placed.revisions, len(self._storage.select((TileGrid, RigidBody))))
         if seen == self._seen and self._placed is not None:
             return
         self._now, self._seen = self.survey(), seen
@@ -77,7 +83,7 @@ class TileBodies:
                 boxes += _edited(was)
             else:
                 boxes += [was.whole(), now.whole()]
-        self.known, self._placed = self._now, placed_grids(self._storage)
+        self.known, self._placed = self._now, self._grids.placed()
         views = self._placed.views
         views = views[[slot in self.known for slot in views["slot"].tolist()]]
         self._simulation.set_grids(
@@ -103,15 +109,17 @@ class TileBodies:
         self._simulation.grids = self._simulation.grids[:0]
         for slot, entity, same, setup, (x, y, angle, *cell), (width, height) in state["grids"]:
             grid = self.table.objects[slot] if same else None
-            placing, revision = (Vec2(x, y), angle, Vec2(*cell)), grid._revision if grid else 0
+            placing, revision = (
+                (Vec2(x, y), angle, Vec2(*cell)),
+                cells_of(grid).revision if grid else 0,
+            )
             self.known[slot] = Known(entity, grid, tuple(setup), placing, revision, (width, height))
 
     def survey(self) -> dict[int, Known]:
         storage, found = self._storage, {}
-        storage.check(TileGrid)  # type: ignore[arg-type]
         for slot in storage.select((TileGrid,), (Disabled,)).tolist():
             grid, entity = self.table.objects[slot], int(storage.entities[slot])
-            if not grid._collides:
+            if not collides(grid):
                 continue
             if storage.table(RigidBody).present[slot]:
                 raise SetupError(
@@ -124,7 +132,7 @@ class TileBodies:
             if (meets := storage.table(CollisionFilter).objects[slot]) is not None:
                 setup += (meets.layer, meets.mask, meets.group)
             size = (grid.width, grid.height)
-            found[slot] = Known(entity, grid, setup, placing, grid._revision, size)
+            found[slot] = Known(entity, grid, setup, placing, cells_of(grid).revision, size)
         return found
 
 
@@ -138,5 +146,5 @@ def _continues(was: Known, now: Known | None) -> bool:
 
 def _edited(was: Known) -> list[Box]:
     assert was.grid is not None
-    edits = was.grid._edits_since(was.revision)
+    edits = cells_of(was.grid).edits_since(was.revision)
     return [was.whole()] if edits is None else [was.box(*cells) for cells in edits]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from ...engine.built_in import built_in
 from ...engine.jit import Rows
 from ...engine.projectiles.step import SHAPE
 from ...engine.vector import Vec2
@@ -11,6 +12,7 @@ Axis: TypeAlias = Literal["x", "y"]
 AXES: tuple[Axis, Axis] = ("x", "y")
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class TileCrossing:
     """The projectile `entity` is about to enter `cell` of the entity `grid`, which holds `tile`.
@@ -27,6 +29,7 @@ class TileCrossing:
     """The projectile's, in the world, in units a second."""
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class TileHit:
     """The projectile `entity` hit `cell` of the entity `grid`, entering along the grid's `axis`.
@@ -46,6 +49,7 @@ class TileHit:
     velocity: Vec2
 
 
+@built_in
 @dataclass(frozen=True, slots=True)
 class ShapeHit:
     """The projectile `entity` hit the shape of the entity `target`.

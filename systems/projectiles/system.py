@@ -1,20 +1,25 @@
 """Projectiles and sight lines in tile grids."""
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...components.filters import CollisionFilter
-from ...components.mover import equip
 from ...components.projectile import Projectile
+from ...components.tiles.grid import cells_of
 from ...components.transform import Transform, Velocity
 from ...engine import checks
-from ...engine.ecs.core import World
-from ...engine.ecs.system import System
-from ...engine.errors import BadTypeError, LimitError, SetupError
+from ...engine.built_in import built_in
+from ...engine.ecs.attributes import mark_changed
+from ...engine.ecs.core import log_of
+from ...engine.ecs.entities import is_open, storage_of
+from ...engine.ecs.system import System, UsesKernels, world_of
+from ...engine.errors import BadTypeError, LimitError
 from ...engine.geometry.store import PLACING_KERNELS
 from ...engine.grid.dda import Ray, look_ahead
 from ...engine.grid.query import scratch_space
@@ -36,17 +41,20 @@ from ...engine.projectiles.step import (
     rank,
 )
 from ...engine.vector import Vec2, VectorLike
-from ..collision.placed_grids import placed_grids
+from ...engine.view.debug_draw import Debugging
+from ..collision.placed_grids import Grids
 from ..collision.rays import RayHits, ray_ends
 from .events import AXES, ShapeHit, TileCrossing, TileHit, shape_hits, tile_hits
 from .targets import ShapeTargets, any_hits_shapes, grid_set_of
 
-__all__ = ["GridRaySystem", "RayHits", "ShapeHit", "TileCrossing", "TileHit"]
+if TYPE_CHECKING:
+    from ...world import World
 
 _COLUMNS = (Transform, Velocity, Projectile, CollisionFilter)
 
 
-class GridRaySystem(System):
+@built_in
+class GridRaySystem(System, UsesKernels, drives=Projectile):
     """Moves each Projectile through every TileGrid, skipping no tile, and emits TileHit.
 
     A projectile with `hits_shapes` meets shapes too, and that emits ShapeHit.
@@ -86,17 +94,15 @@ class GridRaySystem(System):
 
         Each is an n x 2 array, or one point for all the rays. Tile types decide; no hook runs.
         """
-        if not hasattr(self, "world"):
-            raise SetupError("This GridRaySystem is in no world. Pass it to World or add_system.")
+        world_of(self).activate()
         first, last = ray_ends(starts, ends)
-        self.world.activate()
-        placed = placed_grids(self.world._storage)
+        placed = self.world.service(Grids).placed()
         found = np.empty(len(first), dtype_of(GridRayHit))
         grid_set = grid_set_of(placed, self._scratch)
         cast_rays(grid_set.square, first, last, found)
         if len(grid_set.shaped):
             cast_at_faces(grid_set.shaped, first, last, self._scratch, found)
-        self.world.debug._note_rays(first, found["point"], last)
+        self.world.service(Debugging).note_rays(first, found["point"], last)
         return RayHits(
             hit=found["grid"] != 0,
             entity=found["grid"],
@@ -105,19 +111,18 @@ class GridRaySystem(System):
         )
 
     def process(self, dt: float) -> None:
-        equip(self.world, Projectile)
-        step = _Step(self, dt)
+        step = _Step(self, dt, self._hits, self._scratch)
         try:
             step.run()
         finally:  # what happened before a hook raised has still happened
             step.publish()
 
-    def _kernels(self) -> Iterable[Entry[..., Any]]:
-        storage = self.world._storage
+    def required_kernels(self) -> Iterable[Entry[..., Any]]:
+        storage = storage_of(self.world)
         yield from (fly, cast_rays)
         if self.is_solid:
             yield from (aim, look_ahead, land)
-        if len(grid_set_of(placed_grids(storage), self._scratch).shaped):
+        if len(grid_set_of(self.world.service(Grids).placed(), self._scratch).shaped):
             yield from (fly_over_shaped_tiles, cast_at_faces)
         if any_hits_shapes(storage):
             yield from PLACING_KERNELS
@@ -127,16 +132,16 @@ class GridRaySystem(System):
 class _Step:
     """One step's flights: runs the kernel, and serves it whenever it stops."""
 
-    def __init__(self, system: GridRaySystem, dt: float) -> None:
+    def __init__(self, system: GridRaySystem, dt: float, hits: Buffer, scratch: Any) -> None:
         self.world: World = system.world
-        self.is_solid, self.on_hit, self.hits = system.is_solid, system.on_hit, system._hits
-        self.storage = self.world._storage
+        self.is_solid, self.on_hit, self.hits = system.is_solid, system.on_hit, hits
+        self.storage = storage_of(self.world)
         self.slots = self.storage.select((Projectile,))
         self.entities = self.storage.entities[self.slots]
         self.state: Any = np.zeros(1, dtype_of(Progress))
         self.state["dt"], self.state["gravity"], self.state["left"] = dt, system.gravity, 1
         self.served = 0  # hits whose broken tiles are recorded
-        self.scratch = system._scratch
+        self.scratch = scratch
         self.shapes: ShapeTargets | None = None
         self._survey()
 
@@ -164,12 +169,12 @@ class _Step:
         self.storage.table(Velocity).mark(self.slots)
         if self.served:
             hits = self.hits.rows[: self.served].copy()
-            self.world._log.post(TileHit, lambda: tile_hits(hits))
+            log_of(self.world).post(TileHit, lambda: tile_hits(hits))
             if self.shapes:
-                self.world._log.post(ShapeHit, lambda: shape_hits(hits))
+                log_of(self.world).post(ShapeHit, lambda: shape_hits(hits))
 
     def _survey(self) -> None:
-        self.placed = placed_grids(self.storage)
+        self.placed = self.world.service(Grids).placed()
         self.grid_set = grid_set_of(self.placed, self.scratch, judged=self.is_solid is not None)
         if self.shapes is None and any_hits_shapes(self.storage):
             self.shapes = ShapeTargets(self.world)
@@ -203,7 +208,7 @@ class _Step:
 
     @property
     def _is_open(self) -> bool:
-        return self.world._registry.is_open
+        return is_open(self.world)
 
     def _catch_up(self) -> None:
         """Take in a hook's plain esper calls. An entity marked for deletion flies no further."""
@@ -219,7 +224,9 @@ class _Step:
         self.served += len(new)
         if new["broke"].any():
             for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
-                grid._record_cells(_cells(new[new["broke"] & (new["target"] == entity)]))
+                if (broken := new["broke"] & (new["target"] == entity)).any():
+                    cells_of(grid).record_cells(_cells(new[broken]))
+                    mark_changed(grid)
         if self.shapes:
             for target in new["target"][(new["axis"] == SHAPE) & (new["impulse"] > 0)].tolist():
                 self.storage.table(Velocity).mark(self.storage.slots[target])
@@ -260,7 +267,7 @@ class _Step:
             if self.is_solid is None or not self._is_open or not self.world.alive(entity):
                 return True
             asked = TileCrossing(
-                entity, owner, other, int(grid._tiles[other]), AXES[axis], velocity
+                entity, owner, other, int(cells_of(grid).tiles[other]), AXES[axis], velocity
             )
             return bool(self.is_solid(asked))
 

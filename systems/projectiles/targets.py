@@ -1,11 +1,15 @@
 """What projectiles can meet, ready for kernels."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ...components.projectile import Projectile
 from ...components.rigid_body import RigidBody
 from ...components.transform import Velocity
-from ...engine.ecs.core import World
+from ...engine.ecs.entities import storage_of
 from ...engine.ecs.storage import Storage
 from ...engine.geometry.bvh_traversal import STACK_SIZE, Branch
 from ...engine.geometry.query import Scene
@@ -16,6 +20,9 @@ from ...engine.projectiles.shapes import GridSet
 from ...engine.projectiles.targets import Targets
 from ..collision.colliders import Colliders
 from ..collision.placed_grids import PlacedGrids
+
+if TYPE_CHECKING:
+    from ...world import World
 
 
 def grid_set_of(placed: PlacedGrids, scratch: Core, *, judged: bool = False) -> GridSet:
@@ -33,7 +40,7 @@ class ShapeTargets:
     """The world's shapes through one step of the projectiles."""
 
     def __init__(self, world: World) -> None:
-        self._storage, self._colliders = world._storage, world._service(Colliders)
+        self._storage, self._colliders = storage_of(world), world.service(Colliders)
         velocities = self._storage.table(Velocity).rows
         self._drifts: Rows = grown(velocities, len(velocities))
         self._stack = Buffer(Branch, STACK_SIZE).rows

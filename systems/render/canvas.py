@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...components.appearance import Hidden
+from ...components.child_of import ChildOf
 from ...engine.colors import Color
-from ...engine.ecs.core import World
+from ...engine.ecs.entities import storage_of
 from ...engine.graphics.target import clear
 from ...engine.graphics.view import View
-from ...engine.view.camera import Camera
-from ..hierarchy.service import with_descendants
+from ...engine.vector import Vec2
+from ...engine.view.camera import Camera, framing_of
+from ...engine.view.debug_draw import Debugging
+from ..hierarchy.service import Hierarchy
 from .debug.overlays import Overlays
 from .painters.grids import GridPainter
 from .painters.interpolation import Interpolation
@@ -25,13 +30,15 @@ from .painters.text import TextPainter
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
+    from ...world import World
+
 
 class Canvas:
     """All the painters of one world in one GL context."""
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
         self._world, self.context = world, context
-        storage = world._storage
+        storage = storage_of(world)
         self._painters = [  # back to front within a layer
             GridPainter(storage, context),
             ShapePainter(storage, context),
@@ -54,22 +61,26 @@ class Canvas:
         self._overlays.paint(view, moment)
 
     def close(self) -> None:
-        """Stop watching the storage."""
+        """Stop tracking the storage."""
         for painter in self._painters:
             painter.close()
         self._overlays.close()
 
     def _view(self, size: tuple[int, int], moment: Interpolation) -> View:
         center, zoom = moment.camera()
-        if guest := self._world.debug._guest:
-            center, zoom = guest.look(center, zoom)
+        if inspector := self._world.service(Debugging).inspector:
+            center, zoom = inspector.look(center, zoom)
         width, height = self._world.camera.size
         density = min(size[0] / width, size[1] / height)
         return View(center, zoom * density, size, density)
 
     def _draw_scene(self, view: View, moment: Interpolation) -> None:
-        storage = self._world._storage
-        hidden = with_descendants(storage, storage.select((Hidden,)))
+        storage = storage_of(self._world)
+        chosen = storage.selection((Hidden,))
+        hidden = chosen.slots
+        if len(hidden) and storage.table(ChildOf).count:
+            below = self._world.service(Hierarchy).descendants(chosen.entities)
+            hidden = np.concatenate((hidden, storage.slots_of(below)))
         for painter in self._painters:
             painter.hide(hidden)
         paint_in_order(self._painters, view, moment)
@@ -80,7 +91,7 @@ class Canvas:
 def _framed(view: View, camera: Camera) -> View:
     """Text, lines and what is pinned grow with a framed picture, and keep inside its bars."""
     across = up = 0
-    if camera._clipped:
-        shown = (camera._middle - camera._bars) * 2 * view.density
+    if (framing := framing_of(camera)).clipped:
+        shown = (Vec2(*camera.size) - framing.bars(camera.size) * 2) * view.density
         across, up = round((view.size[0] - shown.x) / 2), round((view.size[1] - shown.y) / 2)
-    return view._replace(density=view.density * camera._growth, bars=(across, up))
+    return view._replace(density=view.density * framing.growth, bars=(across, up))

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from ...components.appearance import Fill, Lines, Outline, Text
+from ...components.appearance import Fill, Outline
 from ...components.shapes import Chain
 from ...engine import checks, colors
 from ...engine.colors import Color, ColorLike
-from ...engine.ecs.system import System
-from ...engine.errors import SetupError
+from ...engine.ecs.core import update_derived
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.requirements import check_apart, check_declared
+from ...engine.ecs.services import Service
+from ...engine.ecs.stateful import Stateful
+from ...engine.ecs.system import System, world_of
 from ...engine.graphics.context import any_context, window_context
 from ...engine.graphics.target import whole_target
-from ...engine.jit import Rows
+from ...engine.view.camera import framing_of
 from .canvas import Canvas
-from .painters.interpolation import Interpolation, PoseSnapshot
+from .painters.interpolation import PoseHistory
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
 MAX_IMAGE_SIZE = 8192  # pixels each way
 
 
-class RenderSystem(System):
+class RenderSystem(System, Stateful):
     """Draws tile grids, shapes, sprites, particles, lines and text, once a frame.
 
     A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.
@@ -33,9 +37,6 @@ class RenderSystem(System):
 
     def __init__(self, background: ColorLike = "#171a23") -> None:
         self.background = background
-        self._canvas: Canvas | None = None
-        self._before_step: PoseSnapshot | None = None
-        self._latest: PoseSnapshot | None = None
 
     @property
     def background(self) -> Color:
@@ -47,14 +48,12 @@ class RenderSystem(System):
         self._background = colors.color("background", value)
 
     def process(self, dt: float) -> None:
-        self.world.camera._shake.advance(dt)
-        if self._latest is not None:
-            self._before_step = self._latest
-            self._latest = self._now()
+        framing_of(self.world.camera).shake.advance(dt)
+        self.world.service(PoseHistory).step_ended()
 
     def stop(self) -> None:
-        self._close_canvas()
-        self._before_step = self._latest = None
+        self.world.service(Renderer).stop()
+        self.world.service(PoseHistory).forget()
 
     def draw(self, blend: float = 1.0) -> None:
         """Draw into the active framebuffer of arcade's active window.
@@ -63,74 +62,60 @@ class RenderSystem(System):
         What is there already shows through a translucent background.
         """
         blend = checks.number("blend", blend, 0, 1)
-        self._check()
+        renderer = _ready_to_draw(self)
         context = window_context()
         target = context.active_framebuffer
         size = context.window.get_framebuffer_size() if target.is_default else target.size
         if min(size) > 0:  # a minimised window may have no pixels
             with whole_target(context):
-                self._draw(context, size, blend)
+                renderer.draw(context, size, self._background, blend)
 
     def image(self, size: tuple[int, int] | None = None) -> Image.Image:
         """A picture of what the camera sees, scaled to fit `size`. It needs no display."""
-        return self._image(size, ())
+        return image_of([self], size)
 
-    def _image(self, size: tuple[int, int] | None, beneath: Sequence[RenderSystem]) -> Image.Image:
-        renderers = (*beneath, self)
-        for renderer in renderers:
-            renderer._check()
-        pair = checks.vector("size", self.world.camera.size if size is None else size)
-        width, height = (round(checks.number("size", side, 1, MAX_IMAGE_SIZE)) for side in pair)
-        with any_context() as context:
-            target = context.framebuffer(color_attachments=[context.texture((width, height))])
-            with target.activate():
-                target.clear(color=renderers[0].background._replace(a=255))
-                for renderer in renderers:
-                    renderer._draw(context, (width, height), 1.0)
-                pixels = target.read(components=4)
-        return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
 
-    def _now(self) -> PoseSnapshot:
-        return PoseSnapshot.of(self.world._storage, self.world.camera, self._latest)
+class Renderer(Service):
+    """Holds a world's canvas, for whichever GL context it was last drawn in."""
 
-    def _moment(self, blend: float) -> Interpolation:
-        # Taken afresh, to include the work of systems that run after this one.
-        self._latest = self._now()
-        return Interpolation(
-            self._before_step or self._latest, self._latest, blend, self.world.time
-        )
+    def start(self) -> None:
+        self._canvas: Canvas | None = None
 
-    def _blend_from(self, moment: PoseSnapshot) -> None:
-        """Draw the change since `moment` as if it had been one step."""
-        self._before_step, self._latest = moment, self._now()
-
-    def _teleported(self, slots: Rows) -> None:
-        for moment in filter(None, (self._before_step, self._latest)):
-            moment.teleported.update(slots.tolist())
-
-    def _capture(self) -> dict[str, Any]:
-        return {}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._before_step = self._latest = None
-        for kind in (Lines, Text):  # a restore does not go through their setters
-            kind._writes += 1
-
-    def _check(self) -> None:
-        if not hasattr(self, "world"):
-            raise SetupError("This RenderSystem is in no world. Pass it to World or add_system.")
-        self.world._registry.sync()
-        self.world._settle(check=True)
-        self.world._storage.check(Fill, excludes=[Chain])
-        self.world._storage.check(Outline)
-
-    def _draw(self, context: ArcadeContext, size: tuple[int, int], blend: float) -> None:
-        if self._canvas is None or self._canvas.context is not context:
-            self._close_canvas()
-            self._canvas = Canvas(self.world, context)
-        self._canvas.draw(size, self._background, self._moment(blend))
-
-    def _close_canvas(self) -> None:
+    def stop(self) -> None:
         if self._canvas is not None:
             self._canvas.close()
         self._canvas = None
+
+    def draw(
+        self, context: ArcadeContext, size: tuple[int, int], background: Color, blend: float
+    ) -> None:
+        if self._canvas is None or self._canvas.context is not context:
+            self.stop()
+            self._canvas = Canvas(self.world, context)
+        self._canvas.draw(size, background, self.world.service(PoseHistory).interpolation(blend))
+
+
+def image_of(systems: Sequence[RenderSystem], size: tuple[int, int] | None) -> Image.Image:
+    """Several worlds, back to front. The default size is that of the last one's camera."""
+    renderers = [_ready_to_draw(system) for system in systems]
+    pair = checks.vector("size", systems[-1].world.camera.size if size is None else size)
+    width, height = (round(checks.number("size", side, 1, MAX_IMAGE_SIZE)) for side in pair)
+    with any_context() as context:
+        target = context.framebuffer(color_attachments=[context.texture((width, height))])
+        with target.activate():
+            target.clear(color=systems[0].background._replace(a=255))
+            for system, renderer in zip(systems, renderers, strict=True):
+                renderer.draw(context, (width, height), system.background, 1.0)
+            pixels = target.read(components=4)
+    return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
+
+
+def _ready_to_draw(system: RenderSystem) -> Renderer:
+    """Mistakes in how things look are reported only where they are drawn."""
+    world = world_of(system)
+    update_derived(world, check=True)
+    storage = storage_of(world)
+    check_declared(storage, Fill)
+    check_apart(storage, Fill, Chain)
+    check_declared(storage, Outline)
+    return world.service(Renderer)

@@ -8,6 +8,7 @@ import pytest
 from desktop import FIRST_COMPILE, ROOT
 
 from carom.demos import DEMOS
+from carom.engine.input.state import queue_of
 
 # For each demo: a key, and the steps at which it goes down and comes up.
 KEYS = {
@@ -32,7 +33,7 @@ def play(world, name, last):
     held = {key for key, down, up in spans if down < world.steps <= up}
     for key, _, _ in spans:
         (keys.press if key in held else keys.release)(key)
-    keys._begin_step()
+    queue_of(keys).begin_step()
     while world.steps < last:
         x, y = GRAB.get(name, (0, 0))
         drift = max(world.steps - 35, 0) / 25

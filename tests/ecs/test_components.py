@@ -24,6 +24,7 @@ from carom import (
     field,
 )
 from carom.engine.colors import color
+from carom.engine.ecs.entities import storage_of
 
 
 class Health(Component):
@@ -78,7 +79,7 @@ def test_handles_copy_and_pickle_by_value(world, clone):
 def test_only_a_write_that_changes_a_value_is_noticed(world):
     world.spawn(Transform())
     world.spawn(transform := Transform((1, 2)))
-    watch = world._storage.watch(Transform)
+    watch = storage_of(world).track(Transform)
     assert watch.take().tolist() == [0, 1]
     transform.x = 1
     with world.batch(Transform) as (t,):

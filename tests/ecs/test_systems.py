@@ -14,7 +14,7 @@ from carom import (
     Velocity,
     World,
 )
-from carom.components.mover import Mover, equip
+from carom.extend import Mover
 
 
 @dataclass
@@ -168,8 +168,8 @@ def test_closing_stops_every_system_even_if_one_fails():
     assert listener.stopped
 
 
-class CharacterRow(Mover):
-    _needs = ((Transform,),)
+class Walker(Mover):
+    pass
 
 
 class Flyer(Mover):
@@ -180,19 +180,19 @@ def test_movement_moves_whatever_no_other_system_is_in_charge_of():
     world = World(MovementSystem())
     free, taken = Transform((1, 1)), Transform()
     world.spawn(free, Velocity((3, -2), angular=0.5))
-    world.spawn(taken, Velocity((1, 1)), CharacterRow())
+    world.spawn(taken, Velocity((1, 1)), Walker())
     world.step(120)
     assert (*free.position, free.angle) == pytest.approx((7, -3, 1))
     assert taken == Transform()
 
 
 def test_a_mover_is_given_a_velocity_and_one_that_cannot_work_is_named(world):
-    entity = world.spawn(CharacterRow())
-    with pytest.raises(SetupError, match="Entity 1 has a CharacterRow but no Transform"):
-        equip(world, CharacterRow)
+    entity = world.spawn(Walker())
+    with pytest.raises(SetupError, match="Entity 1 has a Walker but no Transform"):
+        world.step()
     world.add(entity, Transform())
-    equip(world, CharacterRow)
+    world.step()
     assert world.get(entity, Velocity) == Velocity()
     world.add(entity, Flyer())
-    with pytest.raises(SetupError, match="Entity 1 has both a CharacterRow and a Flyer"):
-        equip(world, CharacterRow)
+    with pytest.raises(SetupError, match="Entity 1 has both a Walker and a Flyer"):
+        world.step()

@@ -249,7 +249,7 @@ def test_a_game_with_no_joints_does_not_compile_them():
     world = physics()
 
     def names():
-        return {each.function.__name__ for each in world.systems[0]._kernels()}
+        return {each.function.__name__ for each in world.systems[0].required_kernels()}
 
     assert "solve_joints" not in names()
     world.spawn(MouseJoint(body(world, (0, 0)), (0, 0)))

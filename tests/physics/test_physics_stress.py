@@ -134,7 +134,6 @@ def test_a_heavy_box_stands_on_five_light_ones():
         body(world, (0, level + 0.5))
     heavy = body(world, (0, 5.5), density=100)
     world.step(600)
-    print(position(world, heavy))
     assert abs(position(world, heavy).x) < 0.1
     assert 5.5 - position(world, heavy).y < 0.33
 
@@ -166,7 +165,6 @@ def test_200_bodies_spawned_inside_one_another_part_calmly():
             fastest = max(fastest, np.hypot(*moving.linear.T).max())
     world.add_system(SATCollisionSystem())
     world.step()
-    print(fastest)
     assert fastest < 5
     assert world.system(SATCollisionSystem).depths.max(initial=0) < 0.02
 

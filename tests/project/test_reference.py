@@ -1,17 +1,17 @@
 """The reference covers the whole of the public surface, and is current."""
 
+import builtins
 import inspect
 import re
 import runpy
+import typing
 from pathlib import Path
 from types import SimpleNamespace
 
-import esper
 import pytest
 
-import carom
-
 reference = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "docs/reference.py")))
+LISTED = [name for _, _, names in reference.SUBJECTS for name in names.split()]
 
 
 def test_the_page_is_current():
@@ -20,14 +20,16 @@ def test_the_page_is_current():
 
 
 def test_every_public_name_is_under_one_subject():
-    listed = [name for _, _, names in reference.SUBJECTS for name in names.split()]
-    assert sorted(listed) == sorted(carom.__all__)
+    aliases = re.findall(
+        r"`(\w+)`", "".join(re.findall(r"(?m)^\| `.*? \|", reference.INTRODUCTION))
+    )
+    assert sorted(LISTED + aliases) == sorted(reference.PUBLIC)
 
 
 def test_every_name_and_member_is_explained():
     """A field may be explained in the docstring of its class. Anything else needs its own."""
     missing = set()
-    for name in carom.__all__:
+    for name in LISTED:
         entry, *members = reference.described(name)
         if not entry.doc or entry.doc.startswith(f"{name}("):  # which dataclasses make up
             missing.add(name)
@@ -39,13 +41,20 @@ def test_every_name_and_member_is_explained():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in carom.__all__ if inspect.isclass(getattr(carom, name))]
+    "name", [name for name in LISTED if inspect.isclass(reference.PUBLIC[name])]
 )
 def test_reading_the_source_misses_no_member(name):
-    kind = getattr(carom, name)
+    kind = reference.PUBLIC[name]
     bases = [base for base in kind.__mro__[1:] if not base.__module__.startswith("carom.")]
-    if kind is not carom.System and issubclass(kind, esper.Processor):
-        bases.append(carom.System)
+    bases += [base for base in kind.__mro__[1:] if base in reference.PROTOCOLS]
     inherited = {each for base in bases for each in dir(base)}
     public = {each for each in dir(kind) if not each.startswith("_")} - inherited
     assert public <= {member.name for member in reference.described(name)}
+
+
+def test_every_type_that_a_signature_mentions_can_be_imported():
+    signatures = [each.signature for name in LISTED for each in reference.described(name)]
+    unquoted = re.sub(r'"[^"]*"', "", " ".join(signatures))
+    mentioned = set(re.findall(r"\b[A-Z][a-z]\w+", unquoted))
+    elsewhere = {*dir(builtins), *typing.__all__, "ArrayLike", "Camera2D", "Image", "Random"}
+    assert mentioned - elsewhere - {"AnyWorld"} <= reference.PUBLIC.keys()  # a type variable

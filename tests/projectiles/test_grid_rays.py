@@ -18,6 +18,7 @@ from carom import (
     Velocity,
     World,
 )
+from carom.components.tiles.grid import cells_of
 
 
 def scene(rows, *, dt=1, border=False, **system):
@@ -178,12 +179,12 @@ def test_types_decide_what_is_solid():
 
 def test_two_hits_break_one_tile_once():
     world, grid = scene([".#."])
-    revision = grid._revision
+    revision = cells_of(grid).revision
     shoot(world, (0.5, 0.25), (1, 0), breaks_tiles=True)
     second, _ = shoot(world, (0.5, 0.75), (1, 0), breaks_tiles=True)
     assert cells_hit(world) == [(1, 0)]
     assert second.x == 1.5
-    assert grid._edits_since(revision) == [(1, 0, 2, 1)]
+    assert cells_of(grid).edits_since(revision) == [(1, 0, 2, 1)]
 
 
 @pytest.mark.parametrize(("start", "velocity"), [((0.5, 1), (1, 0)), ((0.5, 0.5), (1, 1))])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from carom import CaromError, TileGrid, TileType
+from carom.components.tiles.grid import cells_of
 
 
 def test_rows_are_written_top_first():
@@ -46,17 +47,17 @@ def test_edits_by_cell_slice_and_mask():
 
 def test_the_edit_log_names_cells_until_it_forgets():
     grid = TileGrid(np.zeros((8, 8)))
-    start = grid._revision
+    start = cells_of(grid).revision
     grid[1, 2] = grid[1, 2] = 1
     grid[6:2:-1, :3] = 1
-    assert grid._edits_since(start) == [(1, 2, 2, 3), (3, 0, 7, 3)]
-    assert grid._edits_since(grid._revision) == []
+    assert cells_of(grid).edits_since(start) == [(1, 2, 2, 3), (3, 0, 7, 3)]
+    assert cells_of(grid).edits_since(cells_of(grid).revision) == []
     for tile in range(2000):
         grid[0, 0] = tile
-    assert grid._edits_since(start) is None
-    recent = grid._revision
+    assert cells_of(grid).edits_since(start) is None
+    recent = cells_of(grid).revision
     grid.types[1] = TileType(color="red")
-    assert grid._edits_since(recent) is None
+    assert cells_of(grid).edits_since(recent) is None
 
 
 def test_types_carry_colour_and_the_game_s_data():

@@ -35,6 +35,7 @@ from carom.engine.graphics.view import View
 from carom.engine.view import marks
 from carom.systems.render.debug import physics
 from carom.systems.render.debug.colliders import LEGEND
+from carom.systems.render.painters.interpolation import PoseHistory
 
 BOX = ConvexShape.box(1, 1)
 RED = (255, 0, 0)
@@ -285,7 +286,7 @@ def test_a_joint_is_drawn_between_its_anchors_and_keeps_up_between_steps():
     world.spawn(DistanceJoint(a, b, (-2, 0), (2, 0)))
     assert extent(world, physics.JOINT) == near(-2, 0, 2, 0)
     world.step()
-    half_way = world.system(RenderSystem)._moment(0.5)
+    half_way = world.service(PoseHistory).interpolation(0.5)
     _, rod, *_ = physics.joints(world, View((0, 0), 40, (400, 300), 1), half_way)
     assert rod.ends.ravel() == approx([-2, 0.5, 2, 0.5])
 

@@ -6,6 +6,7 @@ import esper
 import numpy as np
 import pytest
 import shapely
+from pictures import BOX, SIZE, ZOOM, centroid, frame, ink_bounds, picture
 from shapely import affinity
 
 from carom import (
@@ -27,10 +28,8 @@ from carom.engine.graphics import glyphs
 from carom.engine.graphics.context import any_context
 from carom.engine.graphics.quads import Quads
 
-SIZE, ZOOM = 120, 10
 BLACK, WHITE, GRAY = (0, 0, 0), (255, 255, 255), (128, 128, 128)
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
-BOX = ConvexShape.box(2, 2)
 SHAPES = {
     "box": ConvexShape.box(5, 3),
     "triangle": ConvexShape([(-2, -1), (0, 3), (3, -2)]),
@@ -50,36 +49,9 @@ def world():
         yield world
 
 
-def picture(world, size=None):
-    """Indexed [x, y] with y up."""
-    return np.asarray(world.system(RenderSystem).image(size))[::-1].swapaxes(0, 1).astype(int)
-
-
-def frame(world, blend):
-    with any_context() as context:
-        target = context.framebuffer(color_attachments=[context.texture((SIZE, SIZE))])
-        with target.activate():
-            world.system(RenderSystem).draw(blend)
-            pixels = np.frombuffer(target.read(components=4), np.uint8)
-    return pixels.reshape(SIZE, SIZE, 4).swapaxes(0, 1)[..., :3].astype(int)
-
-
 def color_at(world, point=(0, 0)):
     x, y = world.camera.to_screen(point)
     return tuple(picture(world)[int(x), int(y)].tolist())
-
-
-def centroid(pixels):
-    """Of the red in a picture, in units from its middle."""
-    weights = pixels[..., 0]
-    return (
-        ((np.indices(weights.shape) + 0.5 - SIZE / 2) * weights).sum((1, 2)) / weights.sum() / ZOOM
-    )
-
-
-def ink_bounds(pixels):
-    xs, ys = pixels.any(axis=2).nonzero()
-    return np.array([xs.min(), ys.min(), xs.max() + 1, ys.max() + 1])
 
 
 def in_pixels(geometry, transform):

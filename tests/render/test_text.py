@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from test_render import ink_bounds, picture
+from pictures import ink_bounds, picture
 
 from carom import CaromError, RenderSystem, Text, TimerSystem, Transform, Tween, World
 

@@ -27,6 +27,7 @@ from carom import (
     Velocity,
     World,
 )
+from carom.systems.render.painters.interpolation import PoseHistory
 
 BOX = ConvexShape.box(1, 1)
 
@@ -131,5 +132,5 @@ def test_the_picture_is_right_straight_after_a_restore():
     world.step(20)
     assert render.image().tobytes() != expected
     world.restore(snapshot)
-    assert render._before_step is None  # nothing to blend from
+    assert world.service(PoseHistory).before_last_step is None  # nothing to blend from
     assert render.image().tobytes() == expected

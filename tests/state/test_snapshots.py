@@ -16,6 +16,8 @@ from carom import (
     Velocity,
     World,
 )
+from carom.components.tiles.grid import cells_of
+from carom.engine.state.snapshot import state_in
 
 
 def outcome(world, steps):
@@ -111,7 +113,10 @@ def test_an_unchanged_grid_is_not_copied_again():
     world.spawn(Transform(), grid)
     first, second = world.snapshot(), world.snapshot()
     grid[3, 3] = 0
-    stored = [each._objects[TileGrid][0]._kept[1] for each in (first, second, world.snapshot())]
+    stored = [
+        cells_of(state_in(each).objects[TileGrid][0]).frozen()
+        for each in (first, second, world.snapshot())
+    ]
     assert stored[0] is stored[1] is not stored[2]
     world.restore(first)
     assert grid.tiles.all()

@@ -11,7 +11,7 @@ import re
 
 from carom.cli.arguments import make_parser
 
-MODULES = ("carom",)
+MODULES = ("carom", "carom.extend")
 OPERATORS = re.compile(
     r"__(r?(add|sub|mul)|truediv|neg|eq|bool|len|iter|contains|(get|set|del)item|enter|exit)__"
 )
@@ -53,7 +53,10 @@ def names_of(module):
             for member, description in members_of(thing):
                 yield f"{module.__name__}.{name}.{member}", description
             for base in thing.__mro__[1:-1]:
-                if base.__name__ in module.__all__ or base.__module__ in ("builtins", "esper"):
+                if vars(module).get(base.__name__) is base or base.__module__ in (
+                    "builtins",
+                    "esper",
+                ):
                     yield f"{module.__name__}.{name} is a {base.__name__}", None
 
 

@@ -9,7 +9,7 @@ from ...engine.assets.picture import Picture
 from ...engine.colors import Color
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
-from ..level import LevelObject
+from .level import LevelObject
 from .nodes import Node
 
 Properties: TypeAlias = dict[str, Any]

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from ...engine.assets.picture import MAX_PICTURE_SIZE, Picture, find_picture
-from ...engine.errors import BadValueError, CaromError, LimitError
+from ...engine.errors import BadValueError, CaromError, LimitError, MissingFileError
 from ...engine.grid.tiles import MAX_CELLS, MAX_SIDE
 from .nodes import Node
 from .tmx import read_xml
@@ -20,10 +20,6 @@ MAX_PIXELS = 1 << 28  # of all images, and of the tiles cut from them, together
 MAX_TYPES = 1 << 18  # different tiles, times the layers that share them
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA")
-
-
-class MissingFileError(CaromError, FileNotFoundError):
-    """A level, or a file that it names, is not there."""
 
 
 class Files:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engine.assets.picture import Picture
 from ...engine.checks import LARGEST
-from ...engine.errors import NotFoundError, suggest
+from ...engine.errors import MissingFileError, NotFoundError, suggest
 from ...engine.vector import Vec2
 from ..common.description import (
     ZERO,
@@ -22,11 +22,11 @@ from ..common.description import (
     Tile,
     TileLayer,
 )
-from ..common.files import Files, MissingFileError
+from ..common.files import Files
+from ..common.level import LevelObject
 from ..common.nodes import Node
 from ..common.outlines import centered
 from ..common.pictures import cut
-from ..level import LevelObject
 from .tiles import Tilesets, read_tiles
 
 _LARGEST_CELL = 1024  # pixels; each cell may be painted into a picture of its own

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...engine.assets.picture import Picture
-from ...engine.errors import LimitError
+from ...engine.errors import LimitError, MissingFileError
 from ...engine.grid.tiles import MAX_TILE_ID
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
@@ -22,7 +22,7 @@ from ..common.description import (
     Tile,
     TileLayer,
 )
-from ..common.files import Files, MissingFileError
+from ..common.files import Files
 from ..common.nodes import Node
 from .cells import read_cells
 from .objects import Objects

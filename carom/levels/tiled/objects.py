@@ -11,8 +11,8 @@ from ...engine.vector import Vec2
 from ..common import outlines
 from ..common.description import ZERO, Properties, Thing
 from ..common.files import Files
+from ..common.level import LevelObject
 from ..common.nodes import MAX_DEPTH, Node
-from ..level import LevelObject
 from .properties import class_of, read_properties
 from .tilesets import Tileset, Tilesets
 

@@ -9,9 +9,10 @@ from PIL.Image import Image
 
 from ...components.shapes import ConvexShape
 from ...engine.assets.picture import Picture
+from ...engine.errors import MissingFileError
 from ...engine.vector import Vec2
 from ..common.description import Properties, Tile
-from ..common.files import Files, MissingFileError
+from ..common.files import Files
 from ..common.nodes import Node
 from ..common.outlines import mapped
 from ..common.pictures import Flips, cut, without

@@ -72,7 +72,7 @@ class Draft:
                 for module in each.modules:
                     whole.link_in(module, preserve=True)
             else:
-                whole.link_in(each._get_module_for_linking(), preserve=True)
+                whole.link_in(each._get_module_for_linking(), preserve=True)  # noqa: SLF001
         return whole
 
 

@@ -14,7 +14,7 @@ from ....components.rigid_body import RigidBody
 from ....components.shapes import AREAS, Chain
 from ....components.tiles.grid import TileGrid
 from ....engine.colors import Color, packed
-from ....engine.ecs.core import World
+from ....engine.ecs.entities import storage_of
 from ....engine.ecs.storage import Storage
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
@@ -25,6 +25,8 @@ from ..painters.shapes import ShapePainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
+
+    from ....world import World
 
 LEGEND = {
     "awake": Color(110, 235, 140),
@@ -48,7 +50,7 @@ _FILLS = np.array([packed(color._replace(a=_SHAPE_OPACITY)) for color in _COLORS
 def are_of_kind(storage: Storage, slots: Rows, kind: str) -> Rows:
     """Which of `slots` hold a RigidBody of that kind."""
     bodies = storage.table(RigidBody)
-    [code] = RigidBody._fields["kind"].encode(kind)
+    [code] = RigidBody.__schema__.fields["kind"].encode(kind)
     chosen: Rows = bodies.present[slots] & (bodies.rows["kind"][slots] == code)
     return chosen
 
@@ -75,7 +77,7 @@ class ShapeColliders(ShapePainter):
     styled_by = (Disabled, *_PAINTS, *_COLLIDING)
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
-        super().__init__(world._storage, context)
+        super().__init__(storage_of(world), context)
         self._world, self._all_collide = world, False
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:

@@ -1,6 +1,9 @@
 """The marks for contacts, joints, rays and a chosen entity. All of it only reads the world."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,18 +11,23 @@ from ....components.character import Character
 from ....components.joints import Joint
 from ....components.projectile import Projectile
 from ....components.shapes import SHAPES, ConvexShape
-from ....components.sprite import Sprite
+from ....components.sprite import Sprite, anchor_of, extent_of
 from ....components.tiles.grid import TileGrid
 from ....components.transform import Transform, Velocity
 from ....engine.colors import Color
-from ....engine.ecs.core import World
+from ....engine.ecs.component import stored
+from ....engine.ecs.entities import slot_of, storage_of
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
+from ....engine.view.debug_draw import Debugging
 from ....engine.view.marks import Strokes, links, outline
 from ...collision.system import SATCollisionSystem
-from ...physics.system import PhysicsSystem
+from ...physics.system import PhysicsSystem, bodies_of
 from ..painters.interpolation import Interpolation
 from .colliders import ROUND_A_SQUARE, are_of_kind, grid_border
+
+if TYPE_CHECKING:
+    from ....world import World
 
 CONTACT, JOINT, RAY = Color(255, 240, 200), Color(80, 240, 215), Color(255, 200, 90)
 CHOSEN, _SHADOW = Color(255, 255, 255), Color(10, 12, 18, 200)
@@ -39,7 +47,7 @@ def _dots(points: Rows, color: Color, size: float) -> Iterator[Strokes]:
 
 
 def _slots_of(world: World, entities: list[int]) -> Rows:
-    return np.array([world._storage.slots[entity] for entity in entities], np.int64)
+    return np.array([storage_of(world).slots[entity] for entity in entities], np.int64)
 
 
 def contacts(world: World, view: View, moment: Interpolation) -> Iterator[Strokes]:
@@ -53,7 +61,7 @@ def contacts(world: World, view: View, moment: Interpolation) -> Iterator[Stroke
     for system in world.systems:
         if isinstance(system, SATCollisionSystem):
             second = system.pairs[:, 1].tolist()
-            alive = np.array([entity in world._storage.slots for entity in second], bool)
+            alive = np.array([entity in storage_of(world).slots for entity in second], bool)
             at = moment.poses(_slots_of(world, system.pairs[alive, 1].tolist())).position
             way_out = (system.normals * system.depths[:, None])[alive]
             yield _lines(at, at + way_out, CONTACT, 1.5, arrows=True)
@@ -64,8 +72,8 @@ def _touches(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:
     yield np.zeros(0, np.int64), np.zeros((0, 2)), np.zeros((0, 2))
     for system in world.systems:
         if isinstance(system, PhysicsSystem):
-            touches = system._touches()
-            touches = touches[world._storage.entities[touches["slot_b"]] == touches["b"]]
+            touches = bodies_of(system).touches()
+            touches = touches[storage_of(world).entities[touches["slot_b"]] == touches["b"]]
             upwards = np.where(touches["normal"][:, 1:] < -0.005, -1, 1)
             yield touches["slot_b"], touches["point"], touches["normal"] * upwards
 
@@ -81,19 +89,19 @@ def _footholds(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:
 
 
 def all_joints(world: World) -> Iterator[tuple[int, Joint]]:
-    for kind in [kind for kind in world._storage.tables if issubclass(kind, Joint)]:
+    for kind in world.component_types(Joint):
         yield from world.query(kind)
 
 
 def _joint_ends(world: World, found: list[Joint], moment: Interpolation) -> tuple[Rows, Rows]:
     """Both anchors of each joint, and the middle of each body: the anchor, where there is none."""
     anchors = np.array([joint.anchors for joint in found]).reshape(-1, 2)
-    bodies = [body for joint in found for body in (joint.a, getattr(joint, "b", 0))]
-    slots = np.array([world._storage.slots.get(body, -1) for body in bodies], np.int64)
+    bodies = [body for joint in found for body in (joint.a, int(stored(joint, "b")))]
+    slots = np.array([storage_of(world).slots.get(body, -1) for body in bodies], np.int64)
     held, middles = slots >= 0, anchors.copy()
     anchors[held] = moment.carry(slots[held], anchors[held])
     middles[held] = anchors[held]
-    moving = held & ~are_of_kind(world._storage, slots, "static")  # the ground's may be far away
+    moving = held & ~are_of_kind(storage_of(world), slots, "static")  # the ground's may be far away
     middles[moving] = moment.poses(slots[moving]).position
     return anchors, middles
 
@@ -108,12 +116,12 @@ def joints(world: World, view: View, moment: Interpolation) -> Iterator[Strokes]
 
 def rays(world: World, view: View, moment: Interpolation) -> Iterator[Strokes]:
     """The casts of the last step, faint beyond what they hit, and each projectile's next flight."""
-    slots = world._storage.select((Projectile, Transform, Velocity))
+    slots = storage_of(world).select((Projectile, Transform, Velocity))
     at = moment.poses(slots).position
-    flight = world._storage.table(Velocity).rows["linear"][slots] * world.dt
+    flight = storage_of(world).table(Velocity).rows["linear"][slots] * world.dt
     yield _lines(at, at + flight, RAY._replace(a=190), 1.25)
-    if world.debug._rays:
-        starts, stops, ends = np.concatenate(world.debug._rays).transpose(1, 0, 2)
+    if cast := world.service(Debugging).rays:
+        starts, stops, ends = np.concatenate(cast).transpose(1, 0, 2)
         hit = (stops != ends).any(axis=1)
         yield _lines(stops[hit], ends[hit], RAY._replace(a=_FAINT // 2), 1)
         yield _lines(starts, stops, RAY, 1.25)
@@ -122,13 +130,13 @@ def rays(world: World, view: View, moment: Interpolation) -> Iterator[Strokes]:
 
 def sprite_corners(sprite: Sprite) -> Rows:
     """Once round its picture, in its entity's frame."""
-    scaled: Rows = (ROUND_A_SQUARE - sprite._anchor_fractions()) * sprite._extent()
+    scaled: Rows = (ROUND_A_SQUARE - anchor_of(sprite)) * extent_of(sprite)
     return scaled
 
 
 def chosen(world: World, entity: int, moment: Interpolation) -> Iterator[Strokes]:
     """A bright outline, a dot at its position and an arrow for its velocity."""
-    slot = world._slot(entity)
+    slot = slot_of(world, entity)
     for component in world.components(entity):
         if isinstance(component, Joint):
             anchors, middles = _joint_ends(world, [component], moment)

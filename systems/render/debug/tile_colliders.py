@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....components.filters import Disabled
-from ....components.tiles.grid import TileGrid, TileType
+from ....components.tiles.grid import TileGrid, cells_of, collides
+from ....components.tiles.types import TileType
 from ....components.transform import Transform
 from ....engine.ecs.storage import Storage
 from ....engine.graphics.view import View
@@ -41,27 +42,29 @@ def _colliding(storage: Storage) -> dict[int, TileGrid]:
     """By slot."""
     grids = storage.table(TileGrid).objects
     slots = storage.select((TileGrid, Transform), (Disabled,)).tolist()
-    return {slot: grids[slot] for slot in slots if grids[slot]._collides}
+    return {slot: grids[slot] for slot in slots if collides(grids[slot])}
 
 
 class _Double:
     """A grid's double, whose tiles have the colours and shapes that they collide as."""
 
     def __init__(self, source: TileGrid) -> None:
-        self.source, self._revision = source, source._revision
-        self.grid = TileGrid(source._tiles, source.tile_size, types=self._markers(source._tiles))
+        self.source, self._revision = source, cells_of(source).revision
+        self.grid = TileGrid(
+            cells_of(source).tiles, source.tile_size, types=self._markers(cells_of(source).tiles)
+        )
 
     def follows(self, source: TileGrid) -> bool:
         """Take in the edits to `source`. False if that takes a new double."""
-        edits = source._edits_since(self._revision) if source is self.source else None
+        edits = cells_of(source).edits_since(self._revision) if source is self.source else None
         if edits is None or source.tile_size != self.grid.tile_size:
             return False
         for x0, y0, x1, y1 in edits:
-            tiles = source._tiles[x0:x1, y0:y1]
+            tiles = cells_of(source).tiles[x0:x1, y0:y1]
             if not self._markers(tiles).keys() <= self.grid.types.keys():
                 return False
             self.grid[x0:x1, y0:y1] = tiles
-        self._revision = source._revision
+        self._revision = cells_of(source).revision
         return True
 
     def _markers(self, tiles: Rows) -> dict[int, TileType]:
@@ -96,10 +99,10 @@ def tile_edges(storage: Storage, view: View, moment: Interpolation) -> Iterator[
     for slot, grid in _colliding(storage).items():
         seen = moment.poses(np.array([slot])).to_local(reach + view.center) / grid.tile_size
         low, high = (  # two cells over, so that the edges made by the cut are out of view
-            np.clip(corner, 0, grid._tiles.shape).astype(int)
+            np.clip(corner, 0, cells_of(grid).tiles.shape).astype(int)
             for corner in (seen.min(axis=0) - 2, seen.max(axis=0) + 3)
         )
-        tiles = grid._tiles[low[0] : high[0], low[1] : high[1]]
+        tiles = cells_of(grid).tiles[low[0] : high[0], low[1] : high[1]]
         if 0 < tiles.size <= _MOST_EDGED_CELLS:
             for role, ends in _edges(grid, tiles):
                 yield Strokes(moment.placed(slot, (ends + low) * grid.tile_size), LEGEND[role], 1.5)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....components.tiles.grid import TileGrid
+from ....components.tiles.grid import TileGrid, cells_of
 from ....engine.graphics.view import View
 from ....engine.math.plane import rotate, stretch, unrotate
 from ....engine.vector import Vec2
@@ -16,7 +16,7 @@ def is_far_from_view(
     """A cheap test that holds for most of a large level's lone pictures. `margin` is in cells."""
     if any(grid.repeat):
         return False
-    (width, height), (across, up) = grid._tiles.shape, grid.tile_size
+    (width, height), (across, up) = cells_of(grid).tiles.shape, grid.tile_size
     reach = abs(across * scale[0]) * (width + margin) + abs(up * scale[1]) * (height + margin)
     for at, center, origin, parallax, pixels in zip(
         position, view.center, grid.parallax_origin, grid.parallax, view.size, strict=True

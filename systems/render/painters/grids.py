@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ....components.tiles.grid import TileGrid
+from ....components.tiles.grid import TileGrid, cells_of
 from ....engine.colors import Color
 from ....engine.ecs.storage import Storage
 from ....engine.graphics import picture_atlas, tiles
@@ -40,7 +40,7 @@ class _Known:
     """What has been worked out about a grid. It holds until one of the types changes."""
 
     def __init__(self, grid: TileGrid, context: ArcadeContext) -> None:
-        self.grid, self.revision, self._context = grid, grid._revision, context
+        self.grid, self.revision, self._context = grid, cells_of(grid).revision, context
         self.has_pictures = has_pictures(grid)
         self.overhang = overhang(grid)
 
@@ -105,12 +105,12 @@ class GridPainter(Painter):
 
     def _refreshed(self, grid: TileGrid) -> _Known:
         known = self._known.get(id(grid))
-        edits = grid._edits_since(known.revision) if known else None
+        edits = cells_of(grid).edits_since(known.revision) if known else None
         if known is None or edits is None:
             return _Known(grid, self.context)
         if edits and "colors" in vars(known):
             known.colors.forget(edits)
-        known.revision = grid._revision
+        known.revision = cells_of(grid).revision
         return known
 
     def _items_of(self, grid: TileGrid, frame: GridFrame, view: View, time: float) -> list[Item]:

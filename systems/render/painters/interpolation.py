@@ -15,10 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....components.transform import Transform
-from ....engine.ecs.storage import Storage
+from ....engine.ecs.entities import storage_of
+from ....engine.ecs.services import Service
+from ....engine.ecs.storage import DirtySlots, Storage
 from ....engine.jit import Rows
 from ....engine.vector import Vec2
-from ....engine.view.camera import Camera
+from ....engine.view.camera import Camera, framing_of, shaken_center
 
 
 class SlotIndex(NamedTuple):
@@ -26,15 +28,12 @@ class SlotIndex(NamedTuple):
 
     owners: Rows  # entity ids; 0 where there is no Transform
     vacant: Rows  # the slots of those zeros
-    version: int  # the storage's
 
     @staticmethod
     def of(storage: Storage) -> SlotIndex:
         used = storage.capacity - (storage.entities[::-1] != 0).argmax()
         present = storage.table(Transform).present[:used]
-        return SlotIndex(
-            storage.entities[:used] * present, np.flatnonzero(~present), storage.version
-        )
+        return SlotIndex(storage.entities[:used] * present, np.flatnonzero(~present))
 
     def copy(self, column: Rows, usual: float) -> Rows:
         """A field of every Transform, and `usual` where there is none."""
@@ -47,7 +46,7 @@ class SlotIndex(NamedTuple):
 class PoseSnapshot(NamedTuple):
     """A copy of every Transform, by slot, and of the camera."""
 
-    roster: SlotIndex
+    slots: SlotIndex
     position: Rows
     angle: Rows
     scale: Rows
@@ -57,20 +56,18 @@ class PoseSnapshot(NamedTuple):
     teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
 
     @staticmethod
-    def of(storage: Storage, camera: Camera, earlier: PoseSnapshot | None = None) -> PoseSnapshot:
+    def of(
+        storage: Storage, camera: Camera, index: SlotIndex, earlier: PoseSnapshot | None = None
+    ) -> PoseSnapshot:
         """It shares with `earlier` what often stays the same, so that work on that is spared."""
-        if earlier and earlier.roster.version == storage.version:
-            roster = earlier.roster
-        else:
-            roster = SlotIndex.of(storage)
         rows = storage.table(Transform).rows
-        position = roster.copy(rows["position"], 0)
-        angle, scale = roster.copy(rows["angle"], 0), roster.copy(rows["scale"], 1)
+        position = index.copy(rows["position"], 0)
+        angle, scale = index.copy(rows["angle"], 0), index.copy(rows["scale"], 1)
         if earlier:
             angle = earlier.angle if np.array_equal(angle, earlier.angle) else angle
             scale = earlier.scale if np.array_equal(scale, earlier.scale) else scale
-        view = camera._shown_center, camera.zoom, camera._cuts
-        return PoseSnapshot(roster, position, angle, scale, *view, set())
+        view = shaken_center(camera), camera.zoom, framing_of(camera).cuts
+        return PoseSnapshot(index, position, angle, scale, *view, set())
 
 
 class Poses(NamedTuple):
@@ -141,7 +138,7 @@ class Interpolation:
     def _blended(self, start: Rows, end: Rows, way_back: Callable[[Rows, Rows], Rows]) -> Rows:
         if start is end or self.blend == 1:
             return end
-        if self.start.roster is not self.end.roster or self.start.teleported:
+        if self.start.slots is not self.end.slots or self.start.teleported:
             start = self._with_newcomers(start, end)
         values = way_back(start, end)
         values *= 1 - self.blend
@@ -151,11 +148,53 @@ class Interpolation:
     def _with_newcomers(self, start: Rows, end: Rows) -> Rows:
         """An entity that is new, or has teleported, has nowhere to come from but its `end`."""
         shared = min(start.shape[-1], end.shape[-1])
-        stayed = self.start.roster.owners[:shared] == self.end.roster.owners[:shared]
+        stayed = self.start.slots.owners[:shared] == self.end.slots.owners[:shared]
         stayed[[slot for slot in self.start.teleported if slot < shared]] = False
         filled = end.copy()
         np.copyto(filled[..., :shared], start[..., :shared], where=stayed)
         return filled
+
+
+class PoseHistory(Service):
+    """Where things were before the last step, and are now. It copies nothing until first drawn."""
+
+    def start(self) -> None:
+        self._storage = storage_of(self.world)
+        self._relisted: DirtySlots | None = None
+        self._index = SlotIndex.of(self._storage)
+        self.forget()
+
+    def forget(self) -> None:
+        self.before_last_step: PoseSnapshot | None = None
+        self._latest: PoseSnapshot | None = None
+
+    def after_restore(self) -> None:
+        self.forget()
+
+    def step_ended(self) -> None:
+        if self._latest is not None:
+            self.blend_from(self._latest)
+
+    def on_teleport(self, entities: Rows) -> None:
+        for poses in filter(None, (self.before_last_step, self._latest)):
+            poses.teleported.update(self._storage.slots_of(entities).tolist())
+
+    def now(self) -> PoseSnapshot:
+        self._relisted = self._relisted or self._storage.track(Transform, writes=False)
+        past_the_end = self._latest and self._storage.entities[len(self._index.owners) :].any()
+        if self._relisted.pending or self._latest is None or past_the_end:
+            self._relisted.clear()
+            self._index = SlotIndex.of(self._storage)
+        return PoseSnapshot.of(self._storage, self.world.camera, self._index, self._latest)
+
+    def interpolation(self, blend: float) -> Interpolation:
+        self._latest = self.now()  # afresh, to include the systems that run after RenderSystem
+        start = self.before_last_step or self._latest
+        return Interpolation(start, self._latest, blend, self.world.time)
+
+    def blend_from(self, poses: PoseSnapshot) -> None:
+        """Draw the change since `poses` as if it had been one step."""
+        self.before_last_step, self._latest = poses, self.now()
 
 
 def pick(pairs: Rows, slots: Rows | slice) -> Rows:

@@ -39,16 +39,16 @@ class LinePainter(Painter):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._quads = Quads(context, "line", INSTANCE)
-        self._listed: object = None
-        self._restyled = storage.watch(Chain, Outline)
+        self._edited = storage.track(Lines)
+        self._restyled = storage.track(Chain, Outline)
         self._chains = NO_SLOTS  # the slots of those listed
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        state = self.storage.table(Lines).version, Lines._writes
         restyled = self._restyled.take()
-        if self._stale or state != self._listed or self._concerns_a_chain(restyled):
+        if self._stale or self._edited.pending or self._concerns_a_chain(restyled):
             self._list_items()
-            self._listed, self._stale = state, False
+            self._edited.clear()
+            self._stale = False
         if len(self._points):
             pixels = view.to_pixels(moment.poses(self._slots).to_world(self._points))
             for name, index in self._indices.items():
@@ -59,7 +59,8 @@ class LinePainter(Painter):
         self._quads.draw(self._instances[items], view)
 
     def close(self) -> None:
-        self.storage.unwatch(self._restyled)
+        self._edited.close()
+        self._restyled.close()
 
     def _concerns_a_chain(self, slots: Rows) -> bool:
         if not len(slots):

@@ -67,7 +67,7 @@ class Painter(ABC):
         """Draw some of the prepared items."""
 
     def close(self) -> None:  # noqa: B027
-        """Stop watching the storage."""
+        """Stop tracking the storage."""
 
 
 def paint_in_order(painters: Sequence[Painter], view: View, moment: Interpolation) -> None:

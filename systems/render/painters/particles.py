@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....engine.ecs.core import World
+from ....engine.ecs.entities import storage_of
 from ....engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
-from ...particles.system import ParticleSystem
+from ...particles.system import ParticleSystem, particles_of
 from .interpolation import Interpolation
 from .painter import NO_LAYERS, Painter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
+
+    from ....world import World
 
 INSTANCE = np.dtype(
     [
@@ -35,7 +37,7 @@ class ParticlePainter(Painter):
     """An item is one particle. Within a layer the newest is on top."""
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
-        super().__init__(world._storage, context)
+        super().__init__(storage_of(world), context)
         self._world = world
         self._quads = Quads(context, "particle", INSTANCE)
 
@@ -45,7 +47,7 @@ class ParticlePainter(Painter):
         )
         if system is None:
             return NO_LAYERS
-        particles = system._particles
+        particles = particles_of(system)
         if (np.diff(particles["layer"].astype(np.int64)) < 0).any():
             particles = particles.take(particles["layer"].argsort(kind="stable"))
         back = np.minimum((1 - moment.blend) * self._world.dt, particles["age"])  # seconds

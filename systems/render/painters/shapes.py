@@ -35,8 +35,8 @@ class ShapePainter(Painter):
         super().__init__(storage, context)
         self._quads = Quads(context, "shape", INSTANCE)
         self._rectangles = Quads(context, "shape", INSTANCE, variant="RECTANGLES")
-        self._reshaped = storage.watch(*SHAPES)
-        self._restyled = storage.watch(*self.styled_by)
+        self._reshaped = storage.track(*SHAPES)
+        self._restyled = storage.track(*self.styled_by)
         self._instances: Rows = np.zeros(0, INSTANCE)
         self._start_atlas()
 
@@ -65,8 +65,8 @@ class ShapePainter(Painter):
                 self._quads.draw(instances[run], view, self._atlas.texture())
 
     def close(self) -> None:
-        self.storage.unwatch(self._reshaped)
-        self.storage.unwatch(self._restyled)
+        self._reshaped.close()
+        self._restyled.close()
 
     def _start_atlas(self) -> None:
         self._atlas = ShapeAtlas(self.context)

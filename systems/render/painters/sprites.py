@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....components.appearance import fractions
-from ....components.sprite import Sprite
+from ....components.sprite import Sprite, anchor_of, extent_of, shown_picture
 from ....components.transform import Transform
 from ....engine.assets.picture import Picture
 from ....engine.colors import packed
@@ -26,7 +26,6 @@ SPARE_PICTURES = 256  # that may be remembered, on top of one for each sprite
 
 LOOK = np.dtype(
     [
-        ("sprite", np.uint64),  # the object's id
         ("picture", np.int64),
         ("extent", float, 2),
         ("anchor", float, 2),
@@ -46,26 +45,24 @@ class SpritePainter(Painter):
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._batch = PictureBatch(context)
-        self._replaced = storage.watch(Sprite)
-        self._edited = Sprite._edited[self] = set()
+        self._edited = storage.track(Sprite)
         self._looks: Rows = np.zeros(0, LOOK)  # by slot
         self._pictures: dict[Picture, int] = {}  # numbered in order
-        self._checked = -1  # the version of the Transforms at which every sprite had one
         # What the batch was last turned and resized by: a moment's arrays, the zoom and density.
         self._angles: Rows | None = None
         self._scales: Rows | None = None
         self._magnified = 0.0, 0.0
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        if self._replaced.pending or self._edited or self._stale:
+        if self._edited.pending or self._stale:
             self._stale = False
             self._read_changes()
             self._list_items()
         if not len(self._layers):
             return self._layers
-        if self._checked != (version := self.storage.table(Transform).version):
-            self.require_transform(self._placed, Sprite, "pin it with screen='top-left'")
-            self._checked = version
+        if len(unplaced := self.storage.select((Sprite,), (Transform,))):
+            in_world = self.shown(unplaced[~self._looks["pinned"][unplaced]])
+            self.require_transform(in_world, Sprite, "pin it with screen='top-left'")
         self._move(view, moment.position)
         if moment.angle is not self._angles:
             self._turn(moment.angle)
@@ -77,8 +74,7 @@ class SpritePainter(Painter):
         self._batch.draw(view, items)
 
     def close(self) -> None:
-        self.storage.unwatch(self._replaced)
-        del Sprite._edited[self]
+        self._edited.close()
 
     def _move(self, view: View, positions: Rows) -> None:
         places, pinned = pick(positions, self._slots), self._pinned
@@ -103,22 +99,19 @@ class SpritePainter(Painter):
         table = self.storage.table(Sprite)
         if len(self._looks) < self.storage.capacity:
             self._looks = grown(self._looks, self.storage.capacity)
-        stale = np.isin(self._looks["sprite"], np.fromiter(self._edited, np.uint64))
-        stale[self._replaced.take()] = True
-        self._edited.clear()
+        slots = self._edited.take()
         if len(self._pictures) > table.count + SPARE_PICTURES:
             self._pictures.clear()
-            stale[:] = True
-        slots = np.flatnonzero(stale & table.present)
+            slots = np.arange(self.storage.capacity)
+        slots = slots[table.present[slots]]
         looks = [self._look(table.objects[slot]) for slot in slots.tolist()]
         self._looks[slots] = np.array(looks, LOOK)
 
     def _look(self, sprite: Sprite) -> tuple[object, ...]:
         return (
-            id(sprite),
-            self._pictures.setdefault(sprite._shown(), len(self._pictures)),
-            sprite._extent(),
-            sprite._anchor_fractions(),
+            self._pictures.setdefault(shown_picture(sprite), len(self._pictures)),
+            extent_of(sprite),
+            anchor_of(sprite),
             sprite.screen is not None,
             fractions(sprite.screen),
             packed(sprite.tint),
@@ -134,10 +127,9 @@ class SpritePainter(Painter):
         looks = self._looks.take(slots)
         self._layers: Rows = looks["layer"].copy()
         self._extents: Rows = looks["extent"].copy("F")  # laid out as the poses are
-        self._placed: Rows = slots[~looks["pinned"]]
         self._pinned: Rows = np.flatnonzero(looks["pinned"])
         self._pins: Rows = looks["pin"][self._pinned]
-        self._checked, self._angles, self._scales = -1, None, None
+        self._angles = self._scales = None
         self._batch.dress(
             list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
         )

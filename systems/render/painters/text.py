@@ -58,14 +58,15 @@ class TextPainter(Painter):
         super().__init__(storage, context)
         self._quads = Quads(context, "glyph", INSTANCE)
         self._atlas = GlyphAtlas(context)
-        self._listed: object = None
+        self._edited = storage.track(Text)
+        self._density = 0.0  # that the texts were listed for
         self._doublings: Rows | None = None  # of each text's glyphs, as they are laid out
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        state = self.storage.table(Text).version, Text._writes, view.density
-        if self._stale or state != self._listed:
+        if self._stale or self._edited.pending or view.density != self._density:
             self._list_texts(view.density)
-            self._listed, self._stale = state, False
+            self._density, self._stale = view.density, False
+            self._edited.clear()
         if not len(self._slots):
             return NO_LAYERS
         poses = moment.poses(self._slots)
@@ -84,6 +85,9 @@ class TextPainter(Painter):
 
     def paint(self, view: View, items: slice) -> None:
         self._quads.draw(self._instances[items], view, self._atlas.texture)
+
+    def close(self) -> None:
+        self._edited.close()
 
     def _list_texts(self, density: float) -> None:
         self._slots, self._texts = self.in_layers(Text)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ....components.tiles.grid import TileGrid
+from ....components.tiles.grid import TileGrid, cells_of
 from ....components.tiles.image import TileImage
 from ....components.tiles.types import TileType
 from ....engine.assets.picture import Picture
@@ -59,7 +59,7 @@ def picture_quads(
     """The tiles in columns `xs` and rows `ys`, top row first and left to right, as in Tiled."""
     frame = frame._replace(origin=frame.corner(Vec2(xs.start, ys.start)))  # near, for float32
     if len(xs) == len(ys) == 1:  # levels hold hundreds of lone pictures: spare them the arrays
-        tile = int(grid._tiles[xs.start % grid.width, ys.start % grid.height])
+        tile = int(cells_of(grid).tiles[xs.start % grid.width, ys.start % grid.height])
         if not tile:
             return []
         quads, [texture] = _templates(grid, frame, [tile], atlas, time)

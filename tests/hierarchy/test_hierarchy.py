@@ -32,6 +32,7 @@ from carom import (
     WeldJoint,
     World,
 )
+from carom.engine.ecs.component import bytes_of
 from carom.engine.math.rotations import rotated
 
 BOX = ConvexShape.box(1, 1)
@@ -317,7 +318,7 @@ def test_a_child_is_placed_to_the_same_bits_alone_and_in_a_crowd():
         child, *_ = world.spawn_many(count, ChildOf(parent, (1.5, -0.3)))
         world.get(parent, Transform).angle = angle
         world.step()
-        return world.get(child, Transform)._bytes()
+        return bytes_of(world.get(child, Transform))
 
     for angle in [*np.arange(-5, 6) * (math.pi / 2), *np.linspace(-9, 9, 12)]:
         assert placed(angle, 1) == placed(angle, 50)

@@ -12,6 +12,7 @@ from carom import BadTypeError, BadValueError, CaromError, LimitError, Scenes, T
 from carom.app.session import Session
 from carom.engine.input.actions import MAX_ACTIONS
 from carom.engine.input.controls import CONTROLS
+from carom.engine.input.state import queue_of
 from carom.replay import file
 from carom.replay.recorder import Player
 
@@ -213,5 +214,5 @@ def test_a_replay_has_room_for_everything_at_once(tmp_path):
             keys.tap(name)
             keys.tilt(name, 1 / 3e7)
         session.step()
-        expected = keys._now
+        expected = queue_of(keys).now
     assert file.read_replay(tmp_path / "all").frames[0].input == expected

@@ -24,6 +24,7 @@ from carom import (
     TweenEnded,
     World,
 )
+from carom.components.tween import playback_of
 from carom.engine.math.easing import CURVES
 
 
@@ -240,10 +241,10 @@ def test_they_carry_on_from_a_snapshot_a_save_and_a_pickle(world, tmp_path, step
 
 
 @pytest.mark.parametrize(
-    "damage", [{"_ease": "wobble"}, {"_to": (math.nan,)}, {"_start": (1, 2)}, {"_seconds": -1}]
+    "damage", [{"ease": "wobble"}, {"to": (math.nan,)}, {"start": (1, 2)}, {"seconds": -1}]
 )
 def test_a_tween_in_a_file_is_checked(world, tmp_path, damage):
     world.spawn(Transform(), tween := Tween(Transform, "x", 1, 1))
-    vars(tween).update(damage)
+    vars(playback_of(tween)).update(damage)
     with pytest.raises(CaromError, match="Cannot save"):  # which tries loading it
         world.save(tmp_path / "game")

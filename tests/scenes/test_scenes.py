@@ -1,6 +1,7 @@
 """Worlds on a stack."""
 
 import pickle
+from importlib import import_module
 
 import pytest
 from pytest import approx  # noqa: PT013
@@ -18,6 +19,7 @@ from carom import (
 )
 from carom.app.session import Session
 from carom.engine.state import archive
+from carom.engine.view.camera import shaken_center
 from carom.replay import file
 from carom.replay.recorder import Player
 
@@ -279,8 +281,11 @@ def test_a_menu_is_not_saved_and_loads_the_play_of_another_day(tmp_path):
         assert world.get(1, Transform).x == 1
 
 
-def test_with_no_saveable_scene_the_first_is_saved_while_it_shows(tmp_path):
-    with Session(play, quicksave=tmp_path / "quick") as session:
+def test_with_no_saveable_scene_the_first_is_saved_while_it_shows(tmp_path, monkeypatch):
+    levels()  # another game's, defined in another folder
+    (tmp_path / "lone.py").write_text("def first(make): return lambda: make()", encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    with Session(import_module("lone").first(play), quicksave=tmp_path / "quick") as session:
         act(session, "right p save")
         session.scenes.push(menu)
         assert not session.can_save()
@@ -325,9 +330,9 @@ def test_a_shake_ends_under_a_pushed_scene():
         camera = scenes.top.camera
         camera.shake(50, 5)
         scenes.step()
-        assert camera._shown_center != camera.center
+        assert shaken_center(camera) != camera.center
         tap(scenes, "p")
-        assert camera._shown_center == camera.center
+        assert shaken_center(camera) == camera.center
 
 
 def test_a_scene_has_the_actions_of_the_last_unless_it_binds_its_own():

@@ -5,14 +5,16 @@ from typing import Any
 
 from PIL.Image import Image
 
-from ..components.shapes import Chain, CompoundShape, ConvexShape
-from ..components.tiles.grid import TileGrid
-from ..components.transform import Transform
-from ..engine.colors import Color
-from ..engine.errors import NotFoundError, suggest
-from ..engine.vector import Vec2
+from ...components.shapes import Chain, CompoundShape, ConvexShape
+from ...components.tiles.grid import TileGrid
+from ...components.transform import Transform
+from ...engine.built_in import built_in
+from ...engine.colors import Color
+from ...engine.errors import NotFoundError, suggest
+from ...engine.vector import Vec2
 
 
+@built_in
 @dataclass(eq=False, kw_only=True)
 class LevelObject:
     """A Tiled object or an LDtk entity: `world.spawn(thing.transform, thing.shape, ...)`.
@@ -61,6 +63,7 @@ class LevelObject:
         return image.picture.image() if image else None
 
 
+@built_in
 @dataclass(eq=False, kw_only=True)
 class Level:
     """A loaded level. `grids` are its entities with a TileGrid, back to front.
@@ -102,3 +105,8 @@ class Level:
         if name not in named:
             raise NotFoundError(f"No object is named {name!r}. {suggest(name, named)}")
         return named[name]
+
+
+def name_grid(level: Level, name: str, entity: int) -> None:
+    """The first of a name keeps it."""
+    level._layers.setdefault(name, entity)  # noqa: SLF001

@@ -33,6 +33,8 @@ from carom import (
 from carom.app.session import Session
 from carom.cli import main
 from carom.engine.ecs import core as engine_world
+from carom.engine.ecs.entities import storage_of
+from carom.engine.view.debug_draw import Debugging
 from carom.engine.view.marks import Label, Panels
 from carom.inspector import Inspector
 from carom.inspector.card import ACTIVE, BACK
@@ -120,12 +122,12 @@ def test_once_closed_it_draws_times_and_takes_nothing(monkeypatch):
     world = World(MovementSystem(), RenderSystem())
     world.camera.size = (400, 300)
     world.spawn(Transform(), BOX, Fill("red"), RigidBody("static"))
-    before, watches = image(world), len(world._storage.table(ConvexShape).watches)
+    before, watches = image(world), len(storage_of(world).table(ConvexShape).trackers)
     inspector = opened(world)
     assert (image(world) != before).any()
     tap(inspector, "f1")
     assert (image(world) == before).all()
-    assert len(world._storage.table(ConvexShape).watches) == watches
+    assert len(storage_of(world).table(ConvexShape).trackers) == watches
     monkeypatch.delattr(engine_world, "perf_counter")
     world.step()
     assert not any([tap(inspector, "f2"), tap(inspector, "mouse_left"), inspector.scroll(1)])
@@ -163,7 +165,10 @@ def test_it_stays_paused_and_moves_to_the_new_scene():
     stage.scenes.push(second := World(RenderSystem()))
     stage.update(0.05)
     assert (second.steps, stage._inspector.selected) == (0, None)
-    assert (first.debug._guest, second.debug._guest) == (None, stage._inspector)
+    assert (first.service(Debugging).inspector, second.service(Debugging).inspector) == (
+        None,
+        stage._inspector,
+    )
 
 
 def test_its_key_can_be_changed_or_taken_away():

@@ -7,6 +7,7 @@ import pytest
 from carom import World
 from carom.devices.controllers import Controllers
 from carom.engine.graphics.context import load_arcade
+from carom.engine.input.state import queue_of
 
 LAYOUT = (
     "guid,Pad,a:b0,start:b1,leftshoulder:b2,leftstick:b3,guide:b4,dpup:b5,"
@@ -60,7 +61,7 @@ def hub(world):
 
 def down(world):
     world.step()
-    return {name for name in world.input._now.down if not name.startswith("pad_")}
+    return {name for name in queue_of(world.input).now.down if not name.startswith("pad_")}
 
 
 def test_buttons_and_the_direction_pad_have_names(world, hub):

@@ -1,0 +1,50 @@
+"""What a plug-in is written with, and the aliases that carom's signatures use."""
+
+from .components.appearance import Anchor
+from .components.mover import Mover
+from .components.tiles.indexing import Cell
+from .components.tiles.types import TileTypes
+from .engine.assets.picture import PictureLike
+from .engine.assets.sound import SoundFile
+from .engine.colors import ColorLike
+from .engine.ecs.batch import Columns
+from .engine.ecs.changes import Changes, ChangeTracker
+from .engine.ecs.entities import Without
+from .engine.ecs.hooks import Observer
+from .engine.ecs.services import Service
+from .engine.ecs.stateful import Stateful
+from .engine.ecs.system import AnySystem
+from .engine.math.easing import Ease
+from .engine.state.saves import PathLike
+from .engine.vector import VectorLike
+from .engine.view.debug_draw import Overlay
+from .levels.load import Spawners
+from .scenes.stack import Game
+from .systems.collision.queries import Ignored
+from .systems.projectiles.events import Axis
+
+__all__ = [
+    "Anchor",
+    "AnySystem",
+    "Axis",
+    "Cell",
+    "ChangeTracker",
+    "Changes",
+    "ColorLike",
+    "Columns",
+    "Ease",
+    "Game",
+    "Ignored",
+    "Mover",
+    "Observer",
+    "Overlay",
+    "PathLike",
+    "PictureLike",
+    "Service",
+    "SoundFile",
+    "Spawners",
+    "Stateful",
+    "TileTypes",
+    "VectorLike",
+    "Without",
+]

@@ -1,0 +1,93 @@
+"""Worlds on a stack: a menu, the play, and a pause over it."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from PIL import Image
+
+from ..engine import checks
+from ..engine.errors import SetupError
+from ..systems.render.system import RenderSystem, image_of
+from ..world import ScenePlace, World
+from .stack import Game, SceneStack, checked_game
+
+
+class Scenes:
+    """A stack of worlds, of which only the top one steps and gets input. It needs no window.
+
+    A scene is a World, or a function that makes one. A world that the stack made is closed as it
+    leaves. A system reaches its stack as `world.scenes`, and what it asks for happens, in order,
+    once the step is complete.
+    """
+
+    def __init__(self, first: Game) -> None:
+        self._stack = SceneStack(self, checked_game(first))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.quit()
+
+    def __len__(self) -> int:
+        """0 once the game is over."""
+        return len(self._stack.worlds)
+
+    def __iter__(self) -> Iterator[World]:
+        """The worlds, from the bottom up."""
+        return iter(self._stack.worlds)
+
+    @property
+    def top(self) -> World:
+        """The world that is being played."""
+        if not self:
+            raise SetupError("The game has quit, and no scene is left. Check len(scenes) first.")
+        return self._stack.latest
+
+    def push(self, scene: Game) -> None:
+        """Play `scene`. The one beneath waits, and shows through a translucent background."""
+        checked_game(scene)
+        self._stack.request(lambda: self._stack.push(scene))
+
+    def pop(self) -> None:
+        """Leave the top scene for the one beneath. With none beneath, the game is over."""
+        self._stack.request(lambda: self._stack.remove(-1) if self._stack.scenes else None)
+
+    def replace(self, scene: Game) -> None:
+        """Leave the top scene for `scene`."""
+        checked_game(scene)
+        self._stack.request(lambda: self._stack.replace(scene, 1))
+
+    def replace_all(self, scene: Game) -> None:
+        """Leave every scene for `scene`, as from a game over to a new game or the menu."""
+        checked_game(scene)
+        self._stack.request(lambda: self._stack.replace(scene, len(self._stack.scenes)))
+
+    def quit(self) -> None:
+        """Leave every scene, which ends the game."""
+        self._stack.request(self._stack.clear)
+
+    def step(self, count: int = 1) -> None:
+        """Step whichever world is on top, `count` times or until the game is over."""
+        for _ in range(checks.integer("count", count, 0)):
+            if not self:
+                break
+            self._stack.latest.service(
+                ScenePlace
+            ).scenes = self  # another stack may have had it since
+            self._stack.latest.step()
+        if not self:
+            self._stack.clear()
+
+    def image(self, size: tuple[int, int] | None = None) -> Image.Image:
+        """A picture of what the player would see, scaled to fit `size`. It needs no display."""
+        top = self.top.system(RenderSystem)
+        return image_of([*self._stack.visible()[:-1], top], size)
+
+
+def as_scenes(game: Game | Scenes) -> Scenes:
+    return game if isinstance(game, Scenes) else Scenes(game)
+
+
+def stack_of(scenes: Scenes) -> SceneStack:
+    return scenes._stack  # noqa: SLF001

@@ -1,0 +1,150 @@
+"""The methods by which a World is asked about its shapes."""
+
+import math
+
+from numpy.typing import ArrayLike
+
+from ...components.shapes import SHAPES, Shape
+from ...components.transform import Transform
+from ...engine import checks
+from ...engine.ecs.core import WorldCore, update_derived
+from ...engine.errors import NotFoundError
+from ...engine.geometry import query_shape
+from ...engine.math.plane import ZERO
+from ...engine.vector import Vec2, VectorLike
+from ...engine.view.debug_draw import Debugging
+from .pairwise import Separation, placed, separation
+from .queries import Hit, Ignored, Nearest, Queries, query_filter
+from .rays import RayHits, ray_ends
+
+
+class SpatialQueries(WorldCore):
+    def at_point(
+        self, point: VectorLike, *, mask: int = -1, ignore: Ignored = None, sensors: bool = False
+    ) -> list[int]:
+        """The entities whose shapes hold `point`, in order of id. The outline counts."""
+        at = checks.vector("point", point)
+        return self.service(Queries).touching(None, at, query_filter(mask, ignore, sensors))
+
+    def in_box(
+        self,
+        corner: VectorLike,
+        opposite: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[int]:
+        """The entities whose shapes touch the upright box between two corners, in order of id."""
+        box = query_shape.box(checks.vector("corner", corner), checks.vector("opposite", opposite))
+        return self.service(Queries).touching(box, ZERO, query_filter(mask, ignore, sensors))
+
+    def in_shape(
+        self,
+        shape: Shape,
+        transform: Transform,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[int]:
+        """The entities whose shapes touch `shape` at `transform`, in order of id."""
+        probe = placed(shape, transform)
+        return self.service(Queries).touching(probe, ZERO, query_filter(mask, ignore, sensors))
+
+    def cast_ray(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The first shape on the line from `start` to `end`. One around `start` is hit at once."""
+        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
+        hit = next(iter(self.service(Queries).cast(None, *ends, seen, every=False)), None)
+        self.service(Debugging).note_rays(ends[0], hit.point if hit else ends[1], ends[1])
+        return hit
+
+    def cast_ray_all(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> list[Hit]:
+        """Where the line from `start` to `end` first meets each entity on it, nearest first."""
+        ends, seen = _ends(start, end), query_filter(mask, ignore, sensors)
+        hits = self.service(Queries).cast(None, *ends, seen, every=True)
+        for stop in [hit.point for hit in hits] or ends[1:]:
+            self.service(Debugging).note_rays(ends[0], stop, ends[1])
+        return hits
+
+    def cast_rays(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> RayHits:
+        """`cast_ray` for many rays. Each of the two is an n x 2 array, or one point for all."""
+        seen = query_filter(mask, ignore, sensors)
+        first, last = ray_ends(starts, ends)
+        hits = self.service(Queries).cast_rays(first, last, seen)
+        self.service(Debugging).note_rays(first, hits.point, last)
+        return hits
+
+    def cast_shape(
+        self,
+        shape: Shape,
+        transform: Transform,
+        end: VectorLike,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """What `shape` first runs into as it slides, without turning, from `transform` to `end`."""
+        probe, seen = placed(shape, transform), query_filter(mask, ignore, sensors)
+        start, goal = transform.position, checks.vector("end", end)
+        shift = goal - start
+        hit = next(iter(self.service(Queries).cast(probe, ZERO, shift, seen, every=False)), None)
+        self.service(Debugging).note_rays(
+            start, start + shift * hit.fraction if hit else goal, goal
+        )
+        return hit
+
+    def nearest(
+        self,
+        point: VectorLike,
+        within: float = math.inf,
+        *,
+        mask: int = -1,
+        ignore: Ignored = None,
+        sensors: bool = False,
+    ) -> Nearest | None:
+        """The shape closest to `point`, if any is no further than `within`."""
+        at, reach = checks.vector("point", point), checks.number("within", within, 0, math.inf)
+        seen = query_filter(mask, ignore, sensors)
+        return next(iter(self.service(Queries).near(at, reach, seen, every=False)), None)
+
+    def separation(self, a: int, b: int) -> Separation:
+        """The distance between two entities' shapes, and the closest point of each."""
+        return separation(*self._shape_and_transform(a), *self._shape_and_transform(b))
+
+    def _shape_and_transform(self, entity: int) -> tuple[Shape, Transform]:
+        transform = self.get(entity, Transform)
+        update_derived(self)
+        for kind in SHAPES:
+            if (shape := self.try_get(entity, kind)) is not None:
+                return shape, transform
+        raise NotFoundError(f"Entity {entity} has no shape. Add one, or use nearest with a point.")
+
+
+def _ends(start: VectorLike, end: VectorLike) -> tuple[Vec2, Vec2]:
+    return checks.vector("start", start), checks.vector("end", end)

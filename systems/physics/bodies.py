@@ -1,0 +1,210 @@
+"""Keeps a Simulation in step with the components that describe its bodies."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from ...components.rigid_body import RigidBody
+from ...components.shapes import Chain
+from ...components.transform import Transform, Velocity
+from ...engine.dynamics import simulation, tiles
+from ...engine.dynamics.bodies import DYNAMIC, REPLACED, Columns
+from ...engine.ecs.core import log_of
+from ...engine.ecs.entities import storage_of
+from ...engine.ecs.requirements import add_required
+from ...engine.errors import SetupError
+from ...engine.geometry.store import LOADING_KERNELS
+from ...engine.jit import Buffer, Entry, Rows
+from ...engine.vector import Vec2
+from ..collision.colliders import DEFINING, Colliders
+from . import saving
+from .events import ContactEvents
+from .joints import JointSync
+from .tile_bodies import TileBodies
+
+if TYPE_CHECKING:
+    from ...world import World
+
+
+class BodySync:
+    def __init__(self, world: World, physics: simulation.Simulation) -> None:
+        self._world, self.simulation = world, physics
+        self._storage = storage = storage_of(world)
+        self._colliders = world.service(Colliders)
+        self._events = ContactEvents(log_of(world))
+        self._tile_bodies = TileBodies(world, physics)
+        self._joints = JointSync(world, physics)
+        self._tables = [storage.table(cls) for cls in (Transform, Velocity, RigidBody)]
+        self._columns_now = Columns(*(table.rows for table in self._tables))
+        self._edits = storage.track(Transform, Velocity, RigidBody, *DEFINING)
+        self._redefined = storage.track(*DEFINING)
+        self._exists = Buffer(bool)  # by slot: whether the simulation has a body there
+        self._ever = Buffer(bool)  # whether it has ever had one
+        self._incoming: dict[str, Any] | None = None  # a restored state that is not in place yet
+
+    def close(self) -> None:
+        for tracker in (self._edits, self._redefined, *self._joints.trackers.values()):
+            tracker.close()
+
+    def set_gravity(self, gravity: Vec2) -> None:
+        self.take_incoming()
+        self.simulation.tuning = self.simulation.tuning._replace(gravity=gravity)
+        self.simulation.wake_all()
+
+    def touches(self, entity: int = 0) -> Rows:
+        """Those of one entity, or of all."""
+        self.take_incoming()
+        return self.simulation.contacts.touches(self.simulation.bodies.rows, entity)
+
+    def step(self) -> int:
+        """Returns the slot of a body that ran away, or -1."""
+        self.take_incoming()
+        self._joints.update()
+        tiled = self._tile_bodies.table.count + len(self._tile_bodies.known)
+        if tiled:
+            self._tile_bodies.take_away()
+        if self._edits.pending:
+            self._adopt_edits()
+        if tiled:
+            self._bring_in_grids()
+        transforms, velocities, _ = self._tables
+        moved, runaway = self.simulation.step(self._columns(), self._colliders.store.shapes)
+        if len(moved):
+            transforms.mark(moved, by=self._edits)
+            velocities.mark(moved, by=self._edits)
+        reports = self.simulation.contacts.take_reports()
+        if self._events.inherited:
+            self._events.post_changes(reports)
+        elif reports is not None:
+            self._events.post(reports)
+        if self.simulation.overloaded:
+            self.simulation.overloaded = False
+            self._joints.remove_broken()
+        return runaway
+
+    def _columns(self) -> Columns:
+        if self._columns_now.poses is not self._tables[0].rows:  # all tables grow together
+            self._columns_now = Columns(*(table.rows for table in self._tables))
+        return self._columns_now
+
+    def _bring_in_grids(self) -> None:
+        known = self._tile_bodies.known
+        self._tile_bodies.bring_in(self._colliders.store.shapes)
+        if self._tile_bodies.known is not known:  # a grid wipes what a body left in its slot
+            self._ever.reserve(self._storage.capacity)[list(self._tile_bodies.known)] = False
+
+    def _adopt_edits(self) -> None:
+        storage, physics, store = self._storage, self.simulation, self._colliders.store
+        exists, present = self._exists.reserve(storage.capacity), self._tables[2].present
+        slots = self._edits.marks.nonzero()[0]
+        slots = slots[present[slots] | exists[slots]]
+        add_required(self._world, RigidBody, slots)
+        self._check_chains()
+        self._colliders.scale(slots)
+        self._edits.clear()  # only now: after an error the same edits are still to do
+        physics.bodies.reserve(storage.capacity)
+        replaced = slots[self._redefined.marks[slots] | (present[slots] != exists[slots])]
+        self._redefined.clear()
+        if len(replaced):
+            self._replace(replaced)
+        physics.apply_edits(self._columns(), store.shapes, slots, exists)
+
+    def _check_chains(self) -> None:
+        storage = self._storage
+        chains = storage.select((Chain, RigidBody))
+        for slot in chains[self._tables[2].rows["kind"][chains] == DYNAMIC] if len(chains) else ():
+            raise SetupError(
+                f"Entity {storage.entities[slot]} is a dynamic body with a Chain, which has no "
+                'mass. Use RigidBody("static") or "kinematic", or a CompoundShape.'
+            )
+
+    def _replace(self, slots: Rows) -> None:
+        """Renew the bodies whose shapes have come, gone or changed."""
+        physics, colliders, exists = (
+            self.simulation,
+            self._colliders.store.colliders,
+            self._exists.rows,
+        )
+        exists[slots] = self._tables[2].present[slots] & (colliders["part_count"][slots] > 0)
+        self._ever.reserve(len(exists))[slots] = True
+        rows = physics.bodies.rows
+        for first, count in rows[["first_leaf", "leaf_count"]][slots].tolist():
+            if count:
+                physics.broad.remove(first, count)
+        firsts = colliders["first_part"][slots]
+        counts = colliders["part_count"][slots] * (exists[slots] & ~colliders["sensor"][slots])
+        rows["edit"][slots], rows["first_leaf"][slots], rows["leaf_count"][slots] = (
+            REPLACED,
+            firsts,
+            counts,
+        )
+        for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+            if count:
+                physics.broad.add(first, count)
+        members = self._storage.select((RigidBody,))
+        physics.members = members[exists[members]]
+
+    def capture(self) -> dict[str, Any]:
+        self.take_incoming()
+        capacity = self._storage.capacity
+        ever, exists = (
+            self._ever.reserve(capacity)[:capacity],
+            self._exists.reserve(capacity)[:capacity],
+        )
+        relevant = exists | self._tables[2].present
+        return {
+            "gravity": list(self.simulation.tuning.gravity),
+            "simulation": self.simulation.capture(ever.nonzero()[0]),
+            "edited": (self._edits.marks & relevant).nonzero()[0],
+            "redefined": (self._redefined.marks & relevant).nonzero()[0],
+            "joints": self._joints.pending(),
+            "terrain": self._tile_bodies.capture(),
+            "touching": [
+                [*key, count] for key, count in sorted(self._events.touching_parts.items())
+            ],
+            "inherited": self._events.inherited,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._storage.reserve(saving.slots_needed(state) - len(self._storage.slots))
+        self._events.inherited = state["inherited"]
+        self.simulation.tuning = self.simulation.tuning._replace(gravity=Vec2(*state["gravity"]))
+        self._edits.set(state["edited"])
+        self._redefined.set(state["redefined"])
+        self._joints.set_pending(state["joints"])
+        self._tile_bodies.restore(state["terrain"])
+        self._events.touching_parts = Counter(
+            {(a, b, cell): count for a, b, cell, count in state["touching"]}
+        )
+        self._incoming = state["simulation"]
+
+    def take_incoming(self) -> None:
+        """Put off until now, so that restoring step after step, as a rewind does, costs little."""
+        if self._incoming is None:
+            return
+        state, capacity = self._incoming, self._storage.capacity
+        slots, held = state["slots"], state["bodies"]
+        store = self._colliders.scale_what_works(state["members"])
+        colliders = store.colliders
+        # A body whose shape has changed since is about to be replaced: any free numbers will do.
+        firsts, counts = colliders["first_part"][slots], held["leaf_count"].copy()
+        changed = self._redefined.marks[slots] | (colliders["part_count"][slots] != counts)
+        if len(stale := (changed & (counts > 0)).nonzero()[0]):
+            firsts[stale] = len(store.shapes.parts) + counts[stale].cumsum() - counts[stale]
+            for tracker in (self._redefined, self._edits):
+                tracker.mark(slots[stale])
+        self.simulation.restore(state, firsts, capacity)
+        for flags, chosen in ((self._ever, slots), (self._exists, state["members"])):
+            flags.reserve(capacity)[:] = False
+            flags.rows[chosen] = True
+        self._incoming = None
+
+    def kernels(self) -> Iterable[Entry[..., Any]]:
+        yield from (*LOADING_KERNELS, *simulation.KERNELS)
+        if self._tile_bodies.table.count:
+            yield from tiles.KERNELS
+        self._joints.find_tables()
+        if self._joints.trackers:
+            yield from simulation.JOINT_KERNELS
