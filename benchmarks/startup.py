@@ -18,7 +18,7 @@ arcade.get_image().convert("RGB").save(sys.argv[1])
 """
 EVERY_KERNEL = """
 import time, carom.engine.jit.compiler
-from carom.engine.jit.kernel import ENTRIES
+from carom.engine.jit.entries import ENTRIES
 for each in ENTRIES:
     started = time.perf_counter()
     each.compile()

@@ -8,7 +8,7 @@ import math
 from typing import ClassVar
 
 from ..engine.built_in import built_in
-from ..engine.dynamics import joint_records
+from ..engine.dynamics.joints import kinds, records
 from ..engine.ecs.component import Component, row_of, stored, values_of
 from ..engine.ecs.fields import Number, Reference, Vector, field
 from ..engine.errors import BadValueError
@@ -41,7 +41,7 @@ def check_joint(joint: Component) -> None:
 
 
 @built_in(subclasses=True)
-class Joint(Component, record=joint_records.Joint, despawn_with="a", check=check_joint):
+class Joint(Component, record=records.Joint, despawn_with="a", check=check_joint):
     """The base of every joint. `a` or `b` may be 0, for the fixed world."""
 
     a: Reference
@@ -110,7 +110,7 @@ class RevoluteJoint(_Driven):
 
     anchor: Point
 
-    __solver__ = joint_records.REVOLUTE
+    __solver__ = kinds.REVOLUTE
 
 
 @built_in(subclasses=True)
@@ -121,7 +121,7 @@ class PrismaticJoint(_Driven):
     """A point of the world, fixed to both bodies at the joint's first step."""
     axis: Point
 
-    __solver__ = joint_records.PRISMATIC
+    __solver__ = kinds.PRISMATIC
 
 
 @built_in(subclasses=True)
@@ -133,7 +133,7 @@ class WheelJoint(_Driven):
     hertz: float = field(default=5, low=0, high=1e6, kw_only=True)
     damping_ratio: float = field(default=0.7, low=0, high=1e6, kw_only=True)
 
-    __solver__ = joint_records.WHEEL
+    __solver__ = kinds.WHEEL
 
 
 @built_in(subclasses=True)
@@ -142,7 +142,7 @@ class WeldJoint(_Sprung):
 
     anchor: Point
 
-    __solver__ = joint_records.WELD
+    __solver__ = kinds.WELD
 
 
 @built_in(subclasses=True)
@@ -160,7 +160,7 @@ class DistanceJoint(_Limited):
     """0 is replaced at the first step by the distance between the anchors."""
     rope: bool = field(default=False, kw_only=True)
 
-    __solver__ = joint_records.DISTANCE
+    __solver__ = kinds.DISTANCE
     __anchors__ = ("anchor_a", "anchor_b")
 
 
@@ -176,5 +176,5 @@ class MouseJoint(Joint):
     strength: float = field(default=100, low=0, high=1e9, kw_only=True)
     """The most force, as a multiple of the body's weight at 10 m/s^2."""
 
-    __solver__ = joint_records.MOUSE
+    __solver__ = kinds.MOUSE
     __anchors__ = ("target", "target")

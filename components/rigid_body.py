@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..engine import checks
 from ..engine.built_in import built_in
-from ..engine.dynamics.bodies import DYNAMIC, Settings, mass_and_inertia
+from ..engine.dynamics.common.bodies import DYNAMIC, Settings, mass_and_inertia
 from ..engine.ecs.component import row_of, sibling, stored
 from ..engine.ecs.fields import Vector, field
 from ..engine.errors import SetupError

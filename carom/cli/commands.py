@@ -15,7 +15,7 @@ from ..app.session import Session
 from ..app.window import Keys, NoWindowError, play, run, watch
 from ..demos import DEMOS
 from ..engine.errors import BadValueError, CaromError
-from ..engine.jit.kernel import ENTRIES, prepare
+from ..engine.jit.entries import ENTRIES, prepare
 from ..replay.file import Replay, read_replay
 from ..replay.recorder import Player
 from ..scenes.scenes import Scenes

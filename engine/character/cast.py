@@ -7,9 +7,9 @@ point, so where two pieces are flush both give the same normal, and there are no
 import math
 from typing import NamedTuple
 
-from ..dynamics.bodies import DYNAMIC
-from ..geometry.separation import following
-from ..geometry.shape_cast import Reading, distance_to, steady, time_to
+from ..dynamics.common.bodies import DYNAMIC
+from ..geometry.separation import next_vertex
+from ..geometry.shape_cast import DistanceResult, linear_sweep, shape_cast, shape_distance
 from ..jit import kernel
 from ..math.plane import ZERO, dot, left_of, length
 from ..vector import Vec2
@@ -20,25 +20,25 @@ from .collider import (
     obstacle_at,
     own_piece,
     piece_of,
-    spare_piece,
+    scratch_piece,
 )
 
-UPRIGHT = 0.1  # A normal with less than this along `up`, either way, is a wall's.
+WALL_TILT = 0.1  # A normal with less than this along `up`, either way, is a wall's.
 _ONE_WAY = 0.49  # A one-way piece is solid up to 60 degrees from its top.
 
 
-class Stop(NamedTuple):
-    fraction: float  # of the way, that can be gone
-    which: int  # obstacle; -1 if there is none
+class CastHit(NamedTuple):
+    fraction: float  # of the shift that is free
+    obstacle: int  # its index; -1 if there is none
     point: Vec2
     normal: Vec2
-    footing: bool  # it can stand here
+    walkable: bool  # the character can stand here
 
 
 @kernel
-def within(figure: CharacterCollider, obstacle: Obstacle, at: Vec2, shift: Vec2) -> bool:
-    """Whether the boxes meet anywhere on the way."""
-    low, high = obstacle.low - figure.high - at, obstacle.high - figure.low - at
+def may_reach(collider: CharacterCollider, obstacle: Obstacle, at: Vec2, shift: Vec2) -> bool:
+    """Whether the two bounding boxes overlap anywhere along `shift`."""
+    low, high = obstacle.low - collider.high - at, obstacle.high - collider.low - at
     return (
         (low.x <= max(shift.x, 0.0))
         & (low.y <= max(shift.y, 0.0))
@@ -48,75 +48,78 @@ def within(figure: CharacterCollider, obstacle: Obstacle, at: Vec2, shift: Vec2)
 
 
 @kernel
-def gap_to(figure: CharacterCollider, obstacle: Obstacle, at: Vec2) -> Reading:
-    target, probe = piece_of(figure, obstacle), own_piece(figure, 0.0)
-    return distance_to(target, probe, steady(at, ZERO), spare_piece(figure).core)
+def distance_to(collider: CharacterCollider, obstacle: Obstacle, at: Vec2) -> DistanceResult:
+    target, probe = piece_of(collider, obstacle), own_piece(collider, 0.0)
+    return shape_distance(target, probe, linear_sweep(at, ZERO), scratch_piece(collider).core)
 
 
 @kernel
-def faces(obstacle: Obstacle, normal: Vec2) -> bool:
+def is_solid_side(obstacle: Obstacle, normal: Vec2) -> bool:
     """Whether `normal` is on the solid side of a one-way piece."""
     return dot(normal, left_of(obstacle.rotation)) > _ONE_WAY
 
 
 @kernel
-def _is_ledge(figure: CharacterCollider, obstacle: Obstacle, point: Vec2) -> bool:
+def _is_ledge(collider: CharacterCollider, obstacle: Obstacle, point: Vec2) -> bool:
     """Whether `point` is a corner of a face that can be stood on."""
-    core = piece_of(figure, obstacle).core
+    core = piece_of(collider, obstacle).core
     for i in range(len(core) if len(core) > 1 else 0):
-        nearest = min(length(core[i].point - point), length(core[following(core, i)].point - point))
-        if nearest <= figure.slack and dot(core[i].normal, figure.up) >= figure.level:
+        start, end = core[i].point, core[next_vertex(core, i)].point
+        nearest = min(length(start - point), length(end - point))
+        if nearest <= collider.slack and dot(core[i].normal, collider.up) >= collider.min_floor_cos:
             return True
     return False
 
 
 @kernel
-def _passing_beside(figure: CharacterCollider, entity: int, at: Vec2, point: Vec2) -> bool:
-    """Whether `point` is on a one-way piece of `entity` that the figure is part way through.
+def _is_passing_through(collider: CharacterCollider, entity: int, at: Vec2, point: Vec2) -> bool:
+    """Whether `point` is on a one-way piece of `entity` that the character is part way through.
 
     The next piece of the same platform must then let it through as well.
     """
-    for index in range(figure.obstacle_count):
-        obstacle = obstacle_at(figure, index)
+    for index in range(collider.obstacle_count):
+        obstacle = obstacle_at(collider, index)
         if obstacle.entity != entity or not obstacle.one_way:
             continue
         outside = -math.inf
-        for vertex in piece_of(figure, obstacle).core:
+        for vertex in piece_of(collider, obstacle).core:
             outside = max(outside, dot(point - vertex.point, vertex.normal))
-        beside = outside <= obstacle.radius + figure.slack
-        if beside and gap_to(figure, obstacle, at).rank < -FLUSH * figure.slack:
+        beside = outside <= obstacle.radius + collider.slack
+        if beside and distance_to(collider, obstacle, at).distance < -FLUSH * collider.slack:
             return True
     return False
 
 
 @kernel
-def cast(figure: CharacterCollider, at: Vec2, shift: Vec2, ignored: int) -> Stop:
-    """How far the figure can go. It may leave or slide along what it is in, but go no deeper."""
-    soonest, first, point, normal = math.inf, -1, ZERO, ZERO
-    for index in range(figure.obstacle_count):
-        obstacle = obstacle_at(figure, index)
-        if obstacle.entity == ignored or not within(figure, obstacle, at, shift):
+def cast(collider: CharacterCollider, at: Vec2, shift: Vec2, ignored: int) -> CastHit:
+    """A shape cast. The character may leave or slide along what it overlaps, but go no deeper."""
+    earliest, first, point, normal = math.inf, -1, ZERO, ZERO
+    for index in range(collider.obstacle_count):
+        obstacle = obstacle_at(collider, index)
+        if obstacle.entity == ignored or not may_reach(collider, obstacle, at, shift):
             continue
-        if figure.forced and obstacle.kind == DYNAMIC and obstacle.entity != figure.ground:
+        if collider.forced and obstacle.kind == DYNAMIC and obstacle.entity != collider.ground:
             continue
-        one_way, gap = obstacle.one_way, gap_to(figure, obstacle, at).rank
-        if one_way and (figure.dropping or gap < -FLUSH * figure.slack):
+        one_way, distance = (obstacle.one_way, distance_to(collider, obstacle, at).distance)
+        if one_way and (collider.dropping or distance < -FLUSH * collider.slack):
             continue
-        target, probe = piece_of(figure, obstacle), own_piece(figure, min(gap, 0.0) - figure.slack)
-        hit = time_to(target, probe, steady(at, shift), spare_piece(figure).core)
-        if hit.rank >= soonest or (one_way and not faces(obstacle, hit.normal)):
+        target = piece_of(collider, obstacle)
+        probe = own_piece(collider, min(distance, 0.0) - collider.slack)
+        hit = shape_cast(target, probe, linear_sweep(at, shift), scratch_piece(collider).core)
+        if hit.fraction >= earliest or (one_way and not is_solid_side(obstacle, hit.normal)):
             continue
-        if one_way and _passing_beside(figure, obstacle.entity, at + shift * hit.rank, hit.point):
+        stop = at + shift * hit.fraction
+        if one_way and _is_passing_through(collider, obstacle.entity, stop, hit.point):
             continue
-        soonest, first, point, normal = hit.rank, index, hit.point, hit.normal
+        earliest, first, point, normal = hit.fraction, index, hit.point, hit.normal
     if first < 0:
-        return Stop(1.0, -1, point, normal, False)
-    fraction = max(soonest - figure.slack / max(-dot(shift, normal), 1e-300), 0.0)
-    upward = dot(normal, figure.up)
-    height = dot(point - at - shift * fraction, figure.up) - figure.feet
-    footing = upward >= figure.level or (
-        upward > UPRIGHT
-        and height <= figure.step_height
-        and _is_ledge(figure, obstacle_at(figure, first), point)
+        return CastHit(1.0, -1, point, normal, False)
+    fraction = max(earliest - collider.slack / max(-dot(shift, normal), 1e-300), 0.0)
+    upward = dot(normal, collider.up)
+    height = dot(point - at - shift * fraction, collider.up) - collider.feet
+    walkable = upward >= collider.min_floor_cos or (
+        upward > WALL_TILT
+        and height <= collider.step_height
+        and _is_ledge(collider, obstacle_at(collider, first), point)
     )
-    return Stop(fraction, first, point, normal, footing)
+    return CastHit(fraction, first, point, normal, walkable)

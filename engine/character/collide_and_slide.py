@@ -7,122 +7,131 @@ from typing import NamedTuple
 from ..jit import kernel
 from ..math.plane import ZERO, dot, left_of, length, unit
 from ..vector import Vec2
-from .cast import UPRIGHT, Stop, cast
-from .collider import FEELER, FLUSH, CharacterCollider, obstacle_at
+from .cast import WALL_TILT, CastHit, cast
+from .collider import FLUSH, PROBE_LENGTH, CharacterCollider, obstacle_at
 
-_MOST_SLIDES = 8  # in one move; a floor that bends more often than this slows the character
-_CLIP = 0.25  # of its width: a head that clips a corner by less than this slips round it
-NOBODY = 0  # for `ignored`: no entity has this id
+_MAX_SLIDES = 8  # in one move; a floor that bends more often than this slows the character
+_CORNER_CORRECTION = 0.25  # of its width: a head that clips a corner by less slips round it
+NO_ENTITY = 0  # for `ignored`: no entity has this id
 
 
-class Slide(NamedTuple):
+class SlideResult(NamedTuple):
     at: Vec2
-    wall: Stop  # the last that was in the way across, if any
-    ceiling: Stop
+    wall: CastHit  # the last that was in the way across, if any
+    ceiling: CastHit
     landed: bool
 
 
 @kernel
-def nothing() -> Stop:
-    return Stop(1.0, -1, ZERO, ZERO, False)
+def no_hit() -> CastHit:
+    return CastHit(1.0, -1, ZERO, ZERO, False)
 
 
 @kernel
-def along(v: Vec2, normal: Vec2) -> Vec2:
+def reject_from(v: Vec2, normal: Vec2) -> Vec2:
     """`v` without its part along `normal`."""
     return v - normal * dot(v, normal)
 
 
 @kernel
-def over(figure: CharacterCollider, shift: Vec2, normal: Vec2) -> Vec2:
-    """The way over a floor that gets as far across as `shift` does."""
-    across = dot(shift, left_of(figure.up))
-    return left_of(normal) * (across / max(dot(normal, figure.up), figure.level))
+def along_floor(collider: CharacterCollider, shift: Vec2, normal: Vec2) -> Vec2:
+    """The motion along a floor that gets as far across as `shift` does."""
+    across = dot(shift, left_of(collider.up))
+    return left_of(normal) * (across / max(dot(normal, collider.up), collider.min_floor_cos))
 
 
 @kernel
-def _step_up(figure: CharacterCollider, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
+def _step_up(collider: CharacterCollider, at: Vec2, across: Vec2) -> tuple[Vec2, float]:
     """Where a step up ends, and the fraction of `across` gone: 0 if there is no step."""
-    lift = figure.up * (figure.step_height + figure.slack)
-    lift *= cast(figure, at, lift, NOBODY).fraction
-    gone = cast(figure, at + lift, across, NOBODY).fraction
-    above = at + lift + across * gone
-    down = cast(figure, above, -lift, NOBODY)
-    height = dot(down.point - at, figure.up) - figure.feet
-    flush = FLUSH * figure.slack
-    fits = down.which < 0 or (down.footing and height <= figure.step_height + flush)
-    if not fits or gone * length(across) <= flush:
+    lift = collider.up * (collider.step_height + collider.slack)
+    lift *= cast(collider, at, lift, NO_ENTITY).fraction
+    fraction = cast(collider, at + lift, across, NO_ENTITY).fraction
+    above = at + lift + across * fraction
+    down = cast(collider, above, -lift, NO_ENTITY)
+    height = dot(down.point - at, collider.up) - collider.feet
+    flush = FLUSH * collider.slack
+    fits = down.obstacle < 0 or (down.walkable and height <= collider.step_height + flush)
+    if not fits or fraction * length(across) <= flush:
         return at, 0.0
-    return above - lift * down.fraction, gone
+    return above - lift * down.fraction, fraction
 
 
 @kernel
-def _slip_round(figure: CharacterCollider, at: Vec2, rest: Vec2, stop: Stop) -> Vec2:
-    """The way aside that clears the corner of a ceiling, or ZERO."""
-    obstacle = obstacle_at(figure, stop.which)
-    to_left = obstacle.low.x - at.x - figure.high.x
-    to_right = obstacle.high.x - at.x - figure.low.x
+def _corner_correction(
+    collider: CharacterCollider, at: Vec2, remaining: Vec2, hit: CastHit
+) -> Vec2:
+    """The sideways shift that clears the corner of a ceiling, or ZERO."""
+    obstacle = obstacle_at(collider, hit.obstacle)
+    to_left = obstacle.low.x - at.x - collider.high.x
+    to_right = obstacle.high.x - at.x - collider.low.x
     aside = Vec2(to_left if -to_left < to_right else to_right, 0.0)
-    if figure.up.x != 0 or abs(aside.x) > _CLIP * (figure.high.x - figure.low.x):
+    if collider.up.x != 0 or abs(aside.x) > _CORNER_CORRECTION * (collider.high.x - collider.low.x):
         return ZERO
-    if aside.x * rest.x < 0 or cast(figure, at, aside, NOBODY).which >= 0:
+    if aside.x * remaining.x < 0 or cast(collider, at, aside, NO_ENTITY).obstacle >= 0:
         return ZERO
-    return aside if cast(figure, at + aside, figure.up * length(rest), NOBODY).which < 0 else ZERO
+    above = cast(collider, at + aside, collider.up * length(remaining), NO_ENTITY)
+    return aside if above.obstacle < 0 else ZERO
 
 
 @kernel
-def glide(figure: CharacterCollider, at: Vec2, rest: Vec2, ignored: int) -> Slide:
+def slide_floating(
+    collider: CharacterCollider, at: Vec2, remaining: Vec2, ignored: int
+) -> SlideResult:
     """Move with no regard to gravity. Every surface is a wall; `ceiling` is the one before."""
-    last = before = nothing()
-    for _ in range(_MOST_SLIDES):
-        stop = cast(figure, at, rest, ignored)
-        at += rest * stop.fraction
-        if stop.which < 0:
+    last = before = no_hit()
+    for _ in range(_MAX_SLIDES):
+        hit = cast(collider, at, remaining, ignored)
+        at += remaining * hit.fraction
+        if hit.obstacle < 0:
             break
-        before, last = last, stop
-        rest = along(rest * (1 - stop.fraction), stop.normal)
-        if dot(rest, before.normal) < -figure.slack:
+        before, last = last, hit
+        remaining = reject_from(remaining * (1 - hit.fraction), hit.normal)
+        if dot(remaining, before.normal) < -collider.slack:
             break
-    return Slide(at, last, before, False)
+    return SlideResult(at, last, before, False)
 
 
 @kernel
-def stride(figure: CharacterCollider, at: Vec2, rest: Vec2, grounded: bool) -> Slide:
+def slide_grounded(
+    collider: CharacterCollider, at: Vec2, remaining: Vec2, grounded: bool
+) -> SlideResult:
     """Move under gravity: floors keep the speed across, and walls keep the speed up or down."""
-    up, wall, ceiling, landed = figure.up, nothing(), nothing(), False
-    for _ in range(_MOST_SLIDES):
-        if length(rest) <= figure.slack:
+    up, wall, ceiling, landed = collider.up, no_hit(), no_hit(), False
+    for _ in range(_MAX_SLIDES):
+        if length(remaining) <= collider.slack:
             break
-        stop = cast(figure, at, rest, NOBODY)
-        at, rest = at + rest * stop.fraction, rest * (1 - stop.fraction)
-        if stop.which < 0:
+        hit = cast(collider, at, remaining, NO_ENTITY)
+        at, remaining = at + remaining * hit.fraction, remaining * (1 - hit.fraction)
+        if hit.obstacle < 0:
             break
-        upward = dot(stop.normal, up)
-        if stop.footing:
-            rest, landed = over(figure, rest, stop.normal), True
+        upward = dot(hit.normal, up)
+        if hit.walkable:
+            remaining, landed = along_floor(collider, remaining, hit.normal), True
         elif grounded or landed:
-            at, gone = _step_up(figure, at, along(rest, up))
-            if gone == 0:
-                wall = stop
-            rest = along(rest, up) * (1 - gone if gone else 0.0)
-        elif upward < -UPRIGHT:
-            aside = _slip_round(figure, at, rest, stop) if dot(rest, up) > 0 else ZERO
+            at, fraction = _step_up(collider, at, reject_from(remaining, up))
+            if fraction == 0:
+                wall = hit
+            remaining = reject_from(remaining, up) * (1 - fraction if fraction else 0.0)
+        elif upward < -WALL_TILT:
+            rising = dot(remaining, up) > 0
+            aside = _corner_correction(collider, at, remaining, hit) if rising else ZERO
             if aside.x == 0:
-                ceiling, rest = stop, along(rest, stop.normal)
+                ceiling, remaining = hit, reject_from(remaining, hit.normal)
             at += aside
         else:
-            wall, rest = stop, up * dot(rest, up)
-            if dot(rest, stop.normal) < 0:
-                rest = along(rest, stop.normal)
-    return Slide(at, wall, ceiling, landed)
+            wall, remaining = hit, up * dot(remaining, up)
+            if dot(remaining, hit.normal) < 0:
+                remaining = reject_from(remaining, hit.normal)
+    return SlideResult(at, wall, ceiling, landed)
 
 
 @kernel
-def find_ground(figure: CharacterCollider, at: Vec2, depth: float) -> Stop:
-    """What lies within `depth` below. Being wedged against a steep face counts as footing."""
-    stop = cast(figure, at, figure.up * -depth, NOBODY)
-    if stop.which < 0 or stop.footing:
-        return stop
-    downhill = unit(along(-figure.up, stop.normal)) * (FEELER * figure.slack)
-    wedged = cast(figure, at - figure.up * (depth * stop.fraction), downhill, NOBODY).which >= 0
-    return Stop(stop.fraction, stop.which, stop.point, figure.up, wedged)
+def find_ground(collider: CharacterCollider, at: Vec2, depth: float) -> CastHit:
+    """What lies within `depth` below. Being wedged against a steep face counts as walkable."""
+    hit = cast(collider, at, collider.up * -depth, NO_ENTITY)
+    if hit.obstacle < 0 or hit.walkable:
+        return hit
+    downhill = unit(reject_from(-collider.up, hit.normal)) * (PROBE_LENGTH * collider.slack)
+    landing = at - collider.up * (depth * hit.fraction)
+    wedged = cast(collider, landing, downhill, NO_ENTITY).obstacle >= 0
+    return CastHit(hit.fraction, hit.obstacle, hit.point, collider.up, wedged)

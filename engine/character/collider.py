@@ -8,7 +8,9 @@ from ..vector import Vec2
 ROUNDING = 2e-5  # m. The least radius of a corner; a box's own is under half this deep in a slope.
 SLACK = 1e-7  # m. The shape is cast this much smaller, so it fits a gap of just its own size.
 FLUSH = 4  # slacks. Lengths that differ by less count as equal: each cast may stop one short.
-FEELER = 100  # slacks. A cast this long finds what the figure rests against, and nothing else.
+PROBE_LENGTH = (
+    100  # slacks. A cast this long finds what the character rests against, and nothing else.
+)
 
 
 class Obstacle(Record):
@@ -27,11 +29,11 @@ class Obstacle(Record):
     kind: int  # as a body's; tiles are static
     velocity: Vec2
     surface_speed: float
-    shove: Vec2  # the change of velocity that the character would give it, if strong enough
+    push_velocity: Vec2  # the change of velocity that the character would give it, if strong enough
 
 
 class CharacterCollider(Record):
-    """Not state: figures are made afresh each step. The shape is measured from its position.
+    """Not state: made afresh each step. The shape is measured from its position.
 
     Arrays go by address, as passing them to every kernel takes seconds longer to compile.
     """
@@ -44,19 +46,19 @@ class CharacterCollider(Record):
     up: Vec2
     right: Vec2  # the way that it runs
     gravity: float
-    level: float  # the cosine of the steepest slope that it can stand on
+    min_floor_cos: float  # the cosine of the steepest slope that it can stand on
     step_height: float
     slack: float
     dropping: bool
     ground: int  # the entity that it started the step on
     forced: bool  # something is pushing it, so dynamic bodies in the way must yield
-    carry: Vec2  # how far its ground has moved
-    pushed: Vec2  # how far it was moved out of overlaps
-    underfoot: int  # the obstacle that it ends the step on, or -1
+    carry: Vec2  # the platform motion: how far its ground has moved
+    depenetration: Vec2  # how far it was moved out of overlaps
+    ground_obstacle: int  # the obstacle that it ends the step on, or -1
     obstacles_address: int
     obstacle_count: int
     vertices_address: int  # its own, as many again for scratch space, then the obstacles'
-    corners: int  # how many are its own
+    vertex_count: int  # of its own
 
 
 _obstacles_at = array_at(Obstacle)
@@ -64,26 +66,27 @@ _vertices_at = array_at(Vertex)
 
 
 @kernel
-def obstacle_at(figure: CharacterCollider, index: int) -> Obstacle:
-    obstacle: Obstacle = _obstacles_at(figure.obstacles_address, figure.obstacle_count)[index]
+def obstacle_at(collider: CharacterCollider, index: int) -> Obstacle:
+    obstacle: Obstacle = _obstacles_at(collider.obstacles_address, collider.obstacle_count)[index]
     return obstacle
 
 
 @kernel
-def _piece(figure: CharacterCollider, first: int, end: int, radius: float) -> Piece:
-    return Piece(_vertices_at(figure.vertices_address, end)[first:], radius)
+def _piece(collider: CharacterCollider, first: int, end: int, radius: float) -> Piece:
+    return Piece(_vertices_at(collider.vertices_address, end)[first:], radius)
 
 
 @kernel
-def piece_of(figure: CharacterCollider, obstacle: Obstacle) -> Piece:
-    return _piece(figure, obstacle.first, obstacle.end, obstacle.radius)
+def piece_of(collider: CharacterCollider, obstacle: Obstacle) -> Piece:
+    return _piece(collider, obstacle.first, obstacle.end, obstacle.radius)
 
 
 @kernel
-def own_piece(figure: CharacterCollider, growth: float) -> Piece:
-    return Piece(_vertices_at(figure.vertices_address, figure.corners), figure.radius + growth)
+def own_piece(collider: CharacterCollider, growth: float) -> Piece:
+    core = _vertices_at(collider.vertices_address, collider.vertex_count)
+    return Piece(core, collider.radius + growth)
 
 
 @kernel
-def spare_piece(figure: CharacterCollider) -> Piece:
-    return _piece(figure, figure.corners, 2 * figure.corners, figure.radius)
+def scratch_piece(collider: CharacterCollider) -> Piece:
+    return _piece(collider, collider.vertex_count, 2 * collider.vertex_count, collider.radius)

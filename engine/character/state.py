@@ -1,4 +1,4 @@
-"""A character's record, and what the wishes in it do to its velocity.
+"""A character's record, and what the input in it does to its velocity.
 
 Velocities here are in the character's own frame: x to its right, y against gravity.
 """
@@ -37,7 +37,7 @@ class CharacterRow(Record):
     step_height: float
     push_force: float
     mass: float
-    jump_asked: bool  # this and the next two are written by the game
+    jump_asked: bool  # input: this and the next two are written by the game
     jump_released: bool
     drop_asked: bool
     jumped: bool  # in the last step
@@ -46,11 +46,11 @@ class CharacterRow(Record):
     wall: int  # -1, 0 or 1: the side on which it was stopped
     ground: int  # the entity stood on, or 0
     ground_normal: Vec2
-    foothold: Vec2  # where it touched the ground, in the world
+    foothold: Vec2  # the ground contact point, in the world
     anchor: Vec2  # the same point in the ground's frame
-    belt: Vec2  # the velocity of the ground's surface over the ground itself
-    carried: Vec2  # the part of its Velocity that it has from the ground
-    lean: Vec2  # the speed that it has just given to a body, in its own frame
+    belt: Vec2  # the surface velocity of the ground, as of a conveyor belt
+    carried: Vec2  # the platform velocity: the part of its Velocity that is the ground's
+    lean: Vec2  # the push velocity that it has just given to a body, in its own frame
     air_jumps_used: int
     coyote_left: float
     buffer_left: float
@@ -68,61 +68,61 @@ class Setting(NamedTuple):
 
 
 @kernel
-def fill_defaults(walker: CharacterRow, metre: float) -> None:
-    if walker.jump_height == UNSET:
-        walker.jump_height = JUMP_HEIGHT * metre
-    if walker.step_height == UNSET:
-        walker.step_height = STEP_HEIGHT * metre
-    if walker.push_force == UNSET:
-        walker.push_force = PUSH_FORCE * metre
+def fill_defaults(character: CharacterRow, metre: float) -> None:
+    if character.jump_height == UNSET:
+        character.jump_height = JUMP_HEIGHT * metre
+    if character.step_height == UNSET:
+        character.step_height = STEP_HEIGHT * metre
+    if character.push_force == UNSET:
+        character.push_force = PUSH_FORCE * metre
 
 
 @kernel
-def take_off_speed(walker: CharacterRow, gravity: float) -> float:
-    return math.sqrt(2 * gravity * walker.jump_height)
+def jump_speed(character: CharacterRow, gravity: float) -> float:
+    return math.sqrt(2 * gravity * character.jump_height)
 
 
 @kernel
-def steered(walker: CharacterRow, velocity: Vec2, weightless: bool, dt: float) -> Vec2:
+def steered(character: CharacterRow, velocity: Vec2, weightless: bool, dt: float) -> Vec2:
     """`velocity`, brought towards the one that the game asks for.
 
     While it pushes, it goes on from the speed that it gave the body. Going on from what friction
     has left of that, it could never speed up with an acceleration below friction's.
     """
-    if dot(walker.lean, Vec2(walker.run, walker.run_y)) > 0:
-        velocity += walker.lean
-    rate = walker.acceleration if weightless or walker.ground else walker.air_acceleration
-    wanted = Vec2(walker.run, walker.run_y if weightless else velocity.y)
+    if dot(character.lean, Vec2(character.run, character.run_y)) > 0:
+        velocity += character.lean
+    rate = character.acceleration if weightless or character.ground else character.air_acceleration
+    wanted = Vec2(character.run, character.run_y if weightless else velocity.y)
     change = length(wanted - velocity)
     return wanted if change <= rate * dt else velocity + (wanted - velocity) * (rate * dt / change)
 
 
 @kernel
-def after_jumping(walker: CharacterRow, rise: float, gravity: float, dt: float) -> float:
+def after_jumping(character: CharacterRow, rise: float, gravity: float, dt: float) -> float:
     """The upward speed, once the timers have run and any jump has been made or cut short."""
-    if walker.ground:
-        walker.coyote_left, walker.air_jumps_used = walker.coyote_time, 0
-    if walker.jump_asked:
-        walker.buffer_left = walker.jump_buffer
-    wanted = gravity > 0 and (walker.jump_asked or walker.buffer_left > _INSTANT)
-    footed = walker.ground != 0 or walker.coyote_left > _INSTANT
-    walker.jumped = wanted and (footed or walker.air_jumps_used < walker.air_jumps)
-    if not walker.ground:
-        walker.coyote_left = max(walker.coyote_left - dt, 0.0)
-    if not walker.jump_asked:
-        walker.buffer_left = max(walker.buffer_left - dt, 0.0)
-    if walker.jumped:
-        rise = max(rise, take_off_speed(walker, gravity))
-        walker.air_jumps_used += not footed
-        walker.rising, walker.coyote_left, walker.buffer_left = True, 0.0, 0.0
-    if walker.rising and (walker.jump_released or rise <= 0):
-        rise, walker.rising = min(rise, rise * walker.jump_cut), False
-    walker.drop_left = DROP_TIME if walker.drop_asked else max(walker.drop_left - dt, 0.0)
-    walker.jump_asked = walker.drop_asked = False
+    if character.ground:
+        character.coyote_left, character.air_jumps_used = character.coyote_time, 0
+    if character.jump_asked:
+        character.buffer_left = character.jump_buffer
+    wanted = gravity > 0 and (character.jump_asked or character.buffer_left > _INSTANT)
+    grounded = character.ground != 0 or character.coyote_left > _INSTANT
+    character.jumped = wanted and (grounded or character.air_jumps_used < character.air_jumps)
+    if not character.ground:
+        character.coyote_left = max(character.coyote_left - dt, 0.0)
+    if not character.jump_asked:
+        character.buffer_left = max(character.buffer_left - dt, 0.0)
+    if character.jumped:
+        rise = max(rise, jump_speed(character, gravity))
+        character.air_jumps_used += not grounded
+        character.rising, character.coyote_left, character.buffer_left = True, 0.0, 0.0
+    if character.rising and (character.jump_released or rise <= 0):
+        rise, character.rising = min(rise, rise * character.jump_cut), False
+    character.drop_left = DROP_TIME if character.drop_asked else max(character.drop_left - dt, 0.0)
+    character.jump_asked = character.drop_asked = False
     return rise
 
 
 @kernel
-def after_falling(walker: CharacterRow, rise: float, gravity: float, dt: float) -> float:
-    pull = gravity * (walker.fall_scale if rise <= 0 else 1.0)
-    return clamp(rise - pull * dt, -walker.max_fall_speed, math.inf)
+def after_falling(character: CharacterRow, rise: float, gravity: float, dt: float) -> float:
+    pull = gravity * (character.fall_scale if rise <= 0 else 1.0)
+    return clamp(rise - pull * dt, -character.max_fall_speed, math.inf)

@@ -1,99 +1,110 @@
-"""Seats the active contacts in blocks of eight that share no dynamic body.
+"""Colours the contact graph, and packs each colour eight contacts to a vector.
 
-The contact graph is coloured greedily, and each colour fills its own blocks. So the eight lanes
-of a block can be solved at once with the result of solving them in turn.
+Contacts of one colour share no dynamic body. So eight lanes can be solved at once, with the
+result of solving them in turn. The colouring is greedy.
 """
 
 from typing import NamedTuple
 
 from ..jit import Array, Int32, Record, entry, kernel
-from ..jit.simd import lowest_bit
-from .bodies import DYNAMIC, Body
-from .contact_constraints import Block
+from ..jit.language.simd import lowest_bit
+from .common.bodies import DYNAMIC, Body
+from .contact_constraints import ContactConstraint8
 from .contacts import ABSENT, Contacts
 
-COLOURS = 62  # the bits of an integer
-_SUPPORT_COLOURS = 24  # contacts with what cannot give way start here: last solved, best kept
+COLOR_COUNT = 62  # the bits of an integer
+_FIRST_STATIC_COLOR = 24  # contacts with immovable bodies start here: last solved, best kept
 
 
-class Seat(Record):
-    """An active contact on its way into a block."""
+class LaneSlot(Record):
+    """An active contact on its way into a SIMD lane."""
 
     contact: Int32
     row_a: Int32
     row_b: Int32
-    colour: Int32  # -1 until it has one
-    a_gives: bool
+    color: Int32  # -1 until it has one
+    a_is_dynamic: bool
     touching: bool
-    single: bool  # it has one point. Those sit together, so that whole blocks can skip the second
+    one_point: bool  # these are packed together, so that whole vectors can skip the second point
 
 
-class Palette(NamedTuple):
-    seats: Array[Seat]
-    taken: Array[int]  # by row: a bit for each colour that the body has
-    lanes: Array[int]  # by colour and `single`: how many contacts, and then the next free lane
+class GraphColors(NamedTuple):
+    lane_slots: Array[LaneSlot]
+    body_colors: Array[int]  # by row: a bit for each colour that the body's contacts have
+    cursors: Array[int]  # by colour and `one_point`: a count, and then the next free lane
 
 
 @kernel
-def _list_seats(contacts: Contacts, bodies: Array[Body], seats: Array[Seat]) -> Array[Seat]:
+def _list_active(
+    contacts: Contacts, bodies: Array[Body], lane_slots: Array[LaneSlot]
+) -> Array[LaneSlot]:
     count = 0
-    for index in range(contacts.tally[0].asleep_end, contacts.tally[0].end):
-        seats[count].contact = index
+    for index in range(contacts.counts[0].asleep_end, contacts.counts[0].end):
+        lane_slots[count].contact = index
         count += contacts.rows[index].active  # no branch: in a heap it could not be predicted
-    for seat in seats[:count]:
-        contact = contacts.rows[seat.contact]
+    for each in lane_slots[:count]:
+        contact = contacts.rows[each.contact]
         a = bodies[contact.slot_a]
-        seat.row_a, seat.row_b = a.row, bodies[contact.slot_b].row
-        seat.a_gives, seat.touching, seat.colour = a.kind == DYNAMIC, contact.touching, -1
-        seat.single = contact.second_separation == ABSENT
-    return seats[:count]
+        each.row_a, each.row_b = a.row, bodies[contact.slot_b].row
+        each.a_is_dynamic, each.touching, each.color = (a.kind == DYNAMIC, contact.touching, -1)
+        each.one_point = contact.second_separation == ABSENT
+    return lane_slots[:count]
 
 
 @kernel
-def _paint(seats: Array[Seat], taken: Array[int], counts: Array[int]) -> None:
-    """Give each waiting seat the first colour that neither body has, if there is one."""
-    for row in range(len(taken)):
-        taken[row] = 0
+def _assign_colors(
+    lane_slots: Array[LaneSlot], body_colors: Array[int], counts: Array[int]
+) -> None:
+    """Give each uncoloured contact the first colour that neither body has, if there is one."""
+    for row in range(len(body_colors)):
+        body_colors[row] = 0
     for group in range(len(counts)):
         counts[group] = 0
-    for seat in seats:
-        if seat.colour == -1:
-            busy = taken[seat.row_a] if seat.a_gives else (1 << _SUPPORT_COLOURS) - 1
-            shade = lowest_bit(~(busy | taken[seat.row_b]))
-            if shade < COLOURS:
-                taken[seat.row_a] |= 1 << shade
-                taken[seat.row_b] |= 1 << shade
-                counts[2 * shade + seat.single] += 1
-                seat.colour = shade
+    for each in lane_slots:
+        if each.color == -1:
+            used_by_a = (
+                body_colors[each.row_a] if each.a_is_dynamic else (1 << _FIRST_STATIC_COLOR) - 1
+            )
+            color = lowest_bit(~(used_by_a | body_colors[each.row_b]))
+            if color < COLOR_COUNT:
+                body_colors[each.row_a] |= 1 << color
+                body_colors[each.row_b] |= 1 << color
+                counts[2 * color + each.one_point] += 1
+                each.color = color
 
 
 @kernel
-def _fill_lane(blocks: Array[Block], lane: int, contact: int, row_a: int, row_b: int) -> None:
-    if lane >> 3 < len(blocks):
-        block, lane = blocks[lane >> 3], lane & 7
-        block.contacts[lane], block.rows_a[lane], block.rows_b[lane] = contact, row_a, row_b
+def _fill_lane(
+    constraints: Array[ContactConstraint8], lane: int, contact: int, row_a: int, row_b: int
+) -> None:
+    if lane >> 3 < len(constraints):
+        c, lane = constraints[lane >> 3], lane & 7
+        c.contacts[lane], c.rows_a[lane], c.rows_b[lane] = contact, row_a, row_b
 
 
 @entry
-def seat_contacts(
-    contacts: Contacts, bodies: Array[Body], palette: Palette, blocks: Array[Block]
+def color_contacts(
+    contacts: Contacts,
+    bodies: Array[Body],
+    colors: GraphColors,
+    constraints: Array[ContactConstraint8],
 ) -> tuple[int, int]:
-    """Returns the seats and blocks used. If there are too few blocks, call again."""
-    seats, lanes = _list_seats(contacts, bodies, palette.seats), palette.lanes
-    seated = used = 0
-    while seated < len(seats):  # a body with more contacts than there are colours: more rounds
-        _paint(seats, palette.taken, lanes)
-        for shade in range(COLOURS):
-            first, doubles, singles = 8 * used, lanes[2 * shade], lanes[2 * shade + 1]
-            lanes[2 * shade], lanes[2 * shade + 1] = first, first + doubles
-            used += (doubles + singles + 7) >> 3
-            for spare in range(first + doubles + singles, 8 * used):
-                _fill_lane(blocks, spare, 0, 0, 0)
-        for seat in seats:
-            if 0 <= seat.colour < COLOURS:
-                group = 2 * seat.colour + seat.single
-                _fill_lane(blocks, lanes[group], seat.contact, seat.row_a, seat.row_b)
-                lanes[group] += 1
-                seat.colour = COLOURS
-                seated += 1
-    return len(seats), used
+    """Returns the lane slots and constraints used. With too few constraints, grow and repeat."""
+    lane_slots, cursors = _list_active(contacts, bodies, colors.lane_slots), colors.cursors
+    packed = used = 0
+    while packed < len(lane_slots):  # a body with more contacts than there are colours: more rounds
+        _assign_colors(lane_slots, colors.body_colors, cursors)
+        for color in range(COLOR_COUNT):
+            first, two_point, one_point = 8 * used, cursors[2 * color], cursors[2 * color + 1]
+            cursors[2 * color], cursors[2 * color + 1] = first, first + two_point
+            used += (two_point + one_point + 7) >> 3
+            for spare in range(first + two_point + one_point, 8 * used):
+                _fill_lane(constraints, spare, 0, 0, 0)
+        for each in lane_slots:
+            if 0 <= each.color < COLOR_COUNT:
+                group = 2 * each.color + each.one_point
+                _fill_lane(constraints, cursors[group], each.contact, each.row_a, each.row_b)
+                cursors[group] += 1
+                each.color = COLOR_COUNT
+                packed += 1
+    return len(lane_slots), used

@@ -1,16 +1,16 @@
-"""Contacts as the solver holds them: eight to a block, field by field."""
+"""Contact constraints, eight to a record, with each field a SIMD vector."""
 
 from ..jit import Array, Float32, Int32, Record, kernel
-from ..jit.records import Eight, Wide
-from ..jit.simd import bits, gather, scatter, select
+from ..jit.language.records import Eight, Wide
+from ..jit.language.simd import bits, gather, scatter, select
 from ..math.plane import cross, dot
+from .common.integration import BodyVelocity, SolverBodies
+from .common.tuning import CONTACT_DAMPING, Tuning, softness
 from .contacts import ABSENT, Manifold, Point
-from .integration import Awake, Speed
-from .tuning import CONTACT_DAMPING, Tuning, softness
 
 
-class Terms(Record):
-    """What the solver works out for one point."""
+class ConstraintPoint(Record):
+    """The Jacobians and effective masses of one manifold point. A lever is an angular term of J."""
 
     normal_lever_a: Float32
     normal_lever_b: Float32
@@ -18,11 +18,11 @@ class Terms(Record):
     tangent_lever_b: Float32
     normal_mass: Float32
     tangent_mass: Float32
-    approach: Float32  # the closing speed, if that is an impact; else 0
-    opened: Float32  # how far its two sides have parted so far this step
+    approach: Float32  # the closing speed, if that is above the restitution threshold; else 0
+    delta_separation: Float32  # the change in separation so far this step
 
 
-class Block(Record):
+class ContactConstraint8(Record):
     contacts: Eight[Int32]
     rows_a: Eight[Int32]
     rows_b: Eight[Int32]
@@ -34,83 +34,92 @@ class Block(Record):
     mass_scale: Wide[float]
     impulse_scale: Wide[float]
     manifold: Wide[Manifold]
-    first: Wide[Terms]
-    second: Wide[Terms]
+    first: Wide[ConstraintPoint]
+    second: Wide[ConstraintPoint]
 
 
 @kernel
-def normal_speed(block: Block, terms: Terms, a: Speed, b: Speed) -> float:
-    """How fast a point's two sides are parting."""
-    turning = b.angular * terms.normal_lever_b - a.angular * terms.normal_lever_a
-    return dot(b.linear - a.linear, block.manifold.normal) + turning
+def normal_velocity(
+    c: ContactConstraint8, cp: ConstraintPoint, a: BodyVelocity, b: BodyVelocity
+) -> float:
+    """J v along the normal: positive when the two sides are parting."""
+    angular = b.angular * cp.normal_lever_b - a.angular * cp.normal_lever_a
+    return dot(b.linear - a.linear, c.manifold.normal) + angular
 
 
 @kernel
-def _mass_along(block: Block, lever_a: float, lever_b: float) -> float:
-    inverse = block.inverse_mass_a + block.inverse_mass_b
-    inverse += (
-        block.inverse_inertia_a * lever_a * lever_a + block.inverse_inertia_b * lever_b * lever_b
-    )
-    return select(inverse > 0, 1 / inverse, 0.0)
+def _effective_mass(c: ContactConstraint8, lever_a: float, lever_b: float) -> float:
+    """1 / (J M^-1 J^T), for a unit direction."""
+    k = c.inverse_mass_a + c.inverse_mass_b
+    k += c.inverse_inertia_a * lever_a * lever_a + c.inverse_inertia_b * lever_b * lever_b
+    return select(k > 0, 1 / k, 0.0)
 
 
 @kernel
 def _prepare_point(
-    block: Block, point: Point, terms: Terms, a: Speed, b: Speed, slowest: float
+    c: ContactConstraint8,
+    point: Point,
+    cp: ConstraintPoint,
+    a: BodyVelocity,
+    b: BodyVelocity,
+    threshold: float,
 ) -> None:
-    manifold = block.manifold
+    manifold = c.manifold
     normal = manifold.normal
-    terms.normal_lever_a = cross(point.anchor_a, normal)
-    terms.normal_lever_b = cross(point.anchor_b, normal)
+    cp.normal_lever_a = cross(point.anchor_a, normal)
+    cp.normal_lever_b = cross(point.anchor_b, normal)
     # Friction acts at the surface, a radius along the normal from the anchor on the core.
-    terms.tangent_lever_a = dot(point.anchor_a, normal) + manifold.radius_a
-    terms.tangent_lever_b = dot(point.anchor_b, normal) - manifold.radius_b
-    terms.normal_mass = _mass_along(block, terms.normal_lever_a, terms.normal_lever_b)
-    terms.tangent_mass = _mass_along(block, terms.tangent_lever_a, terms.tangent_lever_b)
-    approach = -normal_speed(block, terms, a, b)
+    cp.tangent_lever_a = dot(point.anchor_a, normal) + manifold.radius_a
+    cp.tangent_lever_b = dot(point.anchor_b, normal) - manifold.radius_b
+    cp.normal_mass = _effective_mass(c, cp.normal_lever_a, cp.normal_lever_b)
+    cp.tangent_mass = _effective_mass(c, cp.tangent_lever_a, cp.tangent_lever_b)
+    approach = -normal_velocity(c, cp, a, b)
     manifold.approach = max(manifold.approach, approach)
-    terms.approach = select(approach > slowest, approach, 0.0)
-    point.total_impulse = terms.opened = 0.0
+    cp.approach = select(approach > threshold, approach, 0.0)
+    point.total_impulse = cp.delta_separation = 0.0
 
 
 @kernel
-def has_second(block: Block) -> bool:
+def has_second_point(c: ContactConstraint8) -> bool:
     """Whether any lane has a second point. A lane that is not in use has no mass."""
-    return (
-        bits((block.manifold.second.separation < ABSENT / 2) & (block.second.normal_mass > 0)) != 0
-    )
+    return bits((c.manifold.second.separation < ABSENT / 2) & (c.second.normal_mass > 0)) != 0
 
 
 @kernel
-def is_bouncy(block: Block) -> bool:
-    return bits(max(block.first.approach, block.second.approach) > 0) != 0
+def has_impact(c: ContactConstraint8) -> bool:
+    return bits(max(c.first.approach, c.second.approach) > 0) != 0
 
 
 @kernel
-def pack(blocks: Array[Block], manifolds: Array[Manifold], awake: Awake, tuning: Tuning) -> bool:
-    """Fill the blocks for the contacts seated in them. True if any contact is an impact."""
-    bouncy = False
-    for block in blocks:
-        block.manifold = gather(manifolds, block.contacts)
-        inertia_a = gather(awake.inertias, block.rows_a)
-        inertia_b = gather(awake.inertias, block.rows_b)
-        block.inverse_mass_a, block.inverse_mass_b = inertia_a.inverse_mass, inertia_b.inverse_mass
-        block.inverse_inertia_a = inertia_a.inverse_inertia
-        block.inverse_inertia_b = inertia_b.inverse_inertia
-        manifold = block.manifold
-        block.bias_rate, block.mass_scale, block.impulse_scale = softness(
+def prepare_contacts(
+    constraints: Array[ContactConstraint8],
+    manifolds: Array[Manifold],
+    awake: SolverBodies,
+    tuning: Tuning,
+) -> bool:
+    """Prepare the constraints of the contacts in each lane. True if any is an impact."""
+    any_impact = False
+    for c in constraints:
+        c.manifold = gather(manifolds, c.contacts)
+        mass_a = gather(awake.masses, c.rows_a)
+        mass_b = gather(awake.masses, c.rows_b)
+        c.inverse_mass_a, c.inverse_mass_b = mass_a.inverse_mass, mass_b.inverse_mass
+        c.inverse_inertia_a = mass_a.inverse_inertia
+        c.inverse_inertia_b = mass_b.inverse_inertia
+        manifold = c.manifold
+        c.bias_rate, c.mass_scale, c.impulse_scale = softness(
             manifold.hertz, CONTACT_DAMPING, tuning.h
         )
         manifold.total_friction = manifold.approach = 0.0
-        a, b = gather(awake.speeds, block.rows_a), gather(awake.speeds, block.rows_b)
-        _prepare_point(block, manifold.first, block.first, a, b, tuning.bounce_speed)
-        _prepare_point(block, manifold.second, block.second, a, b, tuning.bounce_speed)
-        bouncy |= is_bouncy(block)
-    return bouncy
+        a, b = gather(awake.velocities, c.rows_a), gather(awake.velocities, c.rows_b)
+        _prepare_point(c, manifold.first, c.first, a, b, tuning.restitution_threshold)
+        _prepare_point(c, manifold.second, c.second, a, b, tuning.restitution_threshold)
+        any_impact |= has_impact(c)
+    return any_impact
 
 
 @kernel
-def unpack(blocks: Array[Block], manifolds: Array[Manifold]) -> None:
+def store_impulses(constraints: Array[ContactConstraint8], manifolds: Array[Manifold]) -> None:
     """Keep the impulses for the next step's warm start."""
-    for block in blocks:
-        scatter(manifolds, block.contacts, block.manifold)
+    for c in constraints:
+        scatter(manifolds, c.contacts, c.manifold)

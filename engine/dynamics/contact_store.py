@@ -7,11 +7,11 @@ import numpy as np
 from ..geometry.overlaps import check_pair_count
 from ..jit import Buffer, Rows, dtype_of
 from ..jit.buffer import raw_bytes
-from .contact_reports import Touch, list_touches
-from .contacts import Contact, Contacts, Key, Manifold, Report, Tally, index_keys
+from .contact_reports import TouchingContact, list_touching
+from .contacts import Contact, ContactCounts, Contacts, Key, Manifold, Report, index_keys
 from .snapshot import shift_parts
 
-KERNELS = (index_keys, shift_parts, list_touches)
+KERNELS = (index_keys, shift_parts, list_touching)
 
 _ASLEEP_END, _END, _REPORTS = range(3)
 
@@ -23,8 +23,8 @@ class ContactStore:
 
     def __init__(self) -> None:
         self._buffers = [Buffer(kind) for kind in (Contact, Manifold, Report)]
-        self._tally = np.array([(1, 1, 0)], dtype_of(Tally))
-        self._counts = self._tally.view(np.int64).data  # the same, quick to read
+        self._count_row = np.array([(1, 1, 0)], dtype_of(ContactCounts))
+        self._counts = self._count_row.view(np.int64).data  # the same, quick to read
         self.room = 0
 
     def reserve(self, more: int = 0) -> Contacts:
@@ -36,7 +36,7 @@ class ContactStore:
             self.room = room = max(needed, self.room * 3 // 2, 64)
             self._keys = np.zeros(1 << (room * 3 // 2).bit_length(), dtype_of(Key))
             arrays = rows.reserve(room), manifolds.reserve(room), self._keys, reports.rows
-            self.contacts = Contacts(*arrays, self._tally)
+            self.contacts = Contacts(*arrays, self._count_row)
             index_keys(self.contacts)
         if (reported := self._counts[_REPORTS] + needed) > len(reports.rows):
             self.contacts = self.contacts._replace(reports=reports.reserve(reported))
@@ -50,9 +50,9 @@ class ContactStore:
         return _copied(self._buffers[2], count)
 
     def touches(self, bodies: Rows, entity: int) -> Rows:
-        """The `Touch` rows of one entity, or with 0 of all."""
-        found = np.empty(self._counts[_END], dtype_of(Touch))
-        return found[: list_touches(self.reserve(), bodies, entity, found)]
+        """The `TouchingContact` rows of one entity, or with 0 of all."""
+        found = np.empty(self._counts[_END], dtype_of(TouchingContact))
+        return found[: list_touching(self.reserve(), bodies, entity, found)]
 
     def capture(self, bodies: Rows) -> dict[str, Any]:
         asleep_end, end, reported = self._counts
@@ -69,11 +69,11 @@ class ContactStore:
     def restore(self, state: dict[str, Any], bodies: Rows) -> None:
         saved = state["contacts"], state["manifolds"], state["reports"]
         end, reported = len(saved[0]), len(saved[2])
-        self._tally[0] = (1, 1, 0)
+        self._count_row[0] = (1, 1, 0)
         self.reserve(end + reported)
         for buffer, rows in zip(self._buffers, saved, strict=True):
             raw_bytes(buffer.rows)[: rows.nbytes] = raw_bytes(rows)
-        self._tally[0] = (state["asleep_end"], end, reported)
+        self._count_row[0] = (state["asleep_end"], end, reported)
         shift_parts(self._buffers[0].rows[1:end], bodies, 1)
         raw_bytes(self._keys)[:] = 0
         index_keys(self.contacts)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..jit import Array, Float32, Int32, Record, Vec32, entry, kernel
 from ..vector import Vec2
-from .bodies import REPLACED, UNCHANGED, Body, wake
+from .common.bodies import REPLACED, UNCHANGED, Body, wake
 
 ABSENT = 1e15  # the separation of a point that is not there: it never pushes
 
@@ -23,7 +23,7 @@ class Point(Record):
 
 
 class Manifold(Record):
-    """The part of a contact that goes into the solver's lanes."""
+    """The contact manifold: the part of a contact that goes into the solver's lanes."""
 
     normal: Vec32  # from a to b
     radius_a: Float32
@@ -46,15 +46,15 @@ class Contact(Record):
     active: bool  # near enough for the solver
     touching: bool  # ContactBegan has been reported
     passing: bool  # on its way through a one-way surface
-    several: bool  # either body has more than one part
-    leeway: float  # how far the bodies may move against each other before it is built again
-    forgiven: float  # overlap that the solver does not see, as it is eased out instead
-    offset: Vec2  # this and the next four: as when it was built
+    several: bool  # compound: either body has more than one part
+    leeway: float  # the recycle distance: the relative motion that its manifold is good for
+    forgiven: float  # ignored overlap: left to position correction, and hidden from the solver
+    offset: Vec2  # this and the next four: as when the manifold was built
     rotation_a: Vec2
     rotation_b: Vec2
     first_separation: float
     second_separation: float
-    time: float  # the fraction of the step for which it was built in advance, or 0
+    time: float  # the time of impact as a fraction of the step, if it is speculative; else 0
     feature: int  # which piece of which cell, if a is a grid; else 0
     part_a: Int32  # of a grid: -2 - its slot
     part_b: Int32
@@ -76,11 +76,11 @@ class Report(Record):
 
 
 class Key(Record):
-    pair: int  # of parts; 0 in a free cell
+    pair: int  # of parts; 0 in an empty bucket
     feature: int
 
 
-class Tally(Record):
+class ContactCounts(Record):
     asleep_end: int
     end: int
     reports: int
@@ -89,9 +89,9 @@ class Tally(Record):
 class Contacts(NamedTuple):
     rows: Array[Contact]
     manifolds: Array[Manifold]
-    keys: Array[Key]  # open addressing, a power of two long
+    keys: Array[Key]  # a hash set with linear probing, a power of two long
     reports: Array[Report]
-    tally: Array[Tally]  # one row
+    counts: Array[ContactCounts]  # one row
 
 
 @kernel
@@ -100,84 +100,85 @@ def key_of(part_a: int, part_b: int) -> int:
 
 
 @kernel
-def _home(keys: Array[Key], pair: int, feature: int) -> int:
+def _hash(keys: Array[Key], pair: int, feature: int) -> int:
     mixed = (pair + feature * 0x9E3779B1) * 0x2545F4914F6CDD1D
     return (mixed ^ mixed >> 32) & (len(keys) - 1)
 
 
 @kernel
-def cell_of(keys: Array[Key], pair: int, feature: int) -> int:
-    """The cell that holds a key, or else the free one where it belongs."""
-    cell = _home(keys, pair, feature)
-    while keys[cell].pair != 0 and (keys[cell].pair != pair or keys[cell].feature != feature):
-        cell = (cell + 1) & (len(keys) - 1)
-    return cell
+def bucket_of(keys: Array[Key], pair: int, feature: int) -> int:
+    """The bucket that holds a key, or else the empty one where it belongs."""
+    bucket = _hash(keys, pair, feature)
+    while keys[bucket].pair != 0 and (keys[bucket].pair != pair or keys[bucket].feature != feature):
+        bucket = (bucket + 1) & (len(keys) - 1)
+    return bucket
 
 
 @kernel
-def remember(keys: Array[Key], pair: int, feature: int) -> bool:
+def add_key(keys: Array[Key], pair: int, feature: int) -> bool:
     """Add a key. False if it was there already."""
-    key = keys[cell_of(keys, pair, feature)]
+    key = keys[bucket_of(keys, pair, feature)]
     new, key.pair, key.feature = key.pair == 0, pair, feature
     return new
 
 
 @kernel
-def _forget(keys: Array[Key], pair: int, feature: int) -> None:
-    """Remove a key, moving later ones back so that no search stops short of them."""
-    wrap = len(keys) - 1
-    hole = cell_of(keys, pair, feature)
-    cell = (hole + 1) & wrap
-    while keys[cell].pair != 0:
-        if (cell - _home(keys, keys[cell].pair, keys[cell].feature)) & wrap >= (cell - hole) & wrap:
-            keys[hole], hole = keys[cell], cell
-        cell = (cell + 1) & wrap
+def _remove_key(keys: Array[Key], pair: int, feature: int) -> None:
+    """Backward-shift deletion: later keys move back, so that no probe stops short of them."""
+    mask = len(keys) - 1
+    hole = bucket_of(keys, pair, feature)
+    bucket = (hole + 1) & mask
+    while keys[bucket].pair != 0:
+        ideal = _hash(keys, keys[bucket].pair, keys[bucket].feature)
+        if (bucket - ideal) & mask >= (bucket - hole) & mask:
+            keys[hole], hole = keys[bucket], bucket
+        bucket = (bucket + 1) & mask
     keys[hole].pair = 0
 
 
 @entry
 def index_keys(contacts: Contacts) -> None:
     """Fill an empty set of keys."""
-    for contact in contacts.rows[1 : contacts.tally[0].end]:
-        remember(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
+    for contact in contacts.rows[1 : contacts.counts[0].end]:
+        add_key(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
 
 
 @kernel
-def report(contacts: Contacts, contact: Contact, began: bool) -> Report:
-    entered = contacts.reports[contacts.tally[0].reports]
-    contacts.tally[0].reports += 1
-    entered.a, entered.b, entered.began = contact.entity_a, contact.entity_b, began
-    entered.feature = contact.feature
-    entered.several, contact.touching = contact.several, began
-    return entered
+def add_report(contacts: Contacts, contact: Contact, began: bool) -> Report:
+    report = contacts.reports[contacts.counts[0].reports]
+    contacts.counts[0].reports += 1
+    report.a, report.b, report.began = contact.entity_a, contact.entity_b, began
+    report.feature = contact.feature
+    report.several, contact.touching = contact.several, began
+    return report
 
 
 @kernel
-def copy(contacts: Contacts, source: int, target: int) -> None:
+def copy_contact(contacts: Contacts, source: int, target: int) -> None:
     contacts.rows[target] = contacts.rows[source]
     contacts.manifolds[target] = contacts.manifolds[source]
 
 
 @kernel
-def drop(contacts: Contacts, index: int) -> None:
+def destroy_contact(contacts: Contacts, index: int) -> None:
     """Remove a contact. Its place is filled from later rows, so loop downwards."""
-    contact, tally = contacts.rows[index], contacts.tally[0]
+    contact, counts = contacts.rows[index], contacts.counts[0]
     if contact.touching:
-        report(contacts, contact, False)
-    _forget(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
-    if index < tally.asleep_end:
-        tally.asleep_end -= 1
-        copy(contacts, tally.asleep_end, index)
-        index = tally.asleep_end
-    tally.end -= 1
-    copy(contacts, tally.end, index)
+        add_report(contacts, contact, False)
+    _remove_key(contacts.keys, key_of(contact.part_a, contact.part_b), contact.feature)
+    if index < counts.asleep_end:
+        counts.asleep_end -= 1
+        copy_contact(contacts, counts.asleep_end, index)
+        index = counts.asleep_end
+    counts.end -= 1
+    copy_contact(contacts, counts.end, index)
 
 
 @entry
-def revise(contacts: Contacts, bodies: Array[Body]) -> bool:
-    """Drop or rebuild the contacts of edited bodies. True if that wakes any body."""
+def invalidate_contacts(contacts: Contacts, bodies: Array[Body]) -> bool:
+    """Destroy the contacts of edited bodies, or mark them to rebuild. True if a body wakes."""
     woke = False
-    for index in range(contacts.tally[0].end - 1, 0, -1):
+    for index in range(contacts.counts[0].end - 1, 0, -1):
         contact = contacts.rows[index]
         edit = max(bodies[contact.slot_a].edit, bodies[contact.slot_b].edit)
         if edit == UNCHANGED:
@@ -185,5 +186,5 @@ def revise(contacts: Contacts, bodies: Array[Body]) -> bool:
         woke |= wake(bodies, contact.slot_a) | wake(bodies, contact.slot_b)
         contact.leeway = -1.0
         if edit == REPLACED:
-            drop(contacts, index)
+            destroy_contact(contacts, index)
     return woke

@@ -1,76 +1,85 @@
-"""The last guard against tunnelling, for motion that the start of the step could not foresee.
+"""Continuous collision detection, for motion that speculative contacts could not foresee.
 
-A body that was struck or spun in mid-step is swept along the way it really went. If that takes it
-deep into something that it must not pass through, it stops there, and keeps its velocity for the
-contact that the next step will find.
+A body that was struck or spun in mid-step is swept along the motion that it really made. If that
+takes it deep into something that it must not tunnel through, it stops at the time of impact, and
+keeps its velocity for the contact that the next step will find.
 """
 
 import math
 
 from ..geometry.bvh import Box, Tree, padded, search
-from ..geometry.clipping import middle_of
-from ..geometry.filters import may_meet
+from ..geometry.clipping import vertex_mean
+from ..geometry.filters import should_collide
 from ..geometry.separation import Core, Vertex
 from ..geometry.shape_cast import Piece
 from ..geometry.store import Shapes
-from ..geometry.time_of_impact import Impact, Path, first_impact, gap_at
-from ..grid.pieces import cells_under, kind_at, load_piece, walls_in
+from ..geometry.time_of_impact import Sweep, TimeOfImpact, separation_at, time_of_impact
+from ..grid.pieces import cells_under, is_inside_border, kind_at, load_piece
 from ..grid.view import Cell, GridView
 from ..jit import Array, entry, kernel
-from ..math.plane import ZERO, dot, length
-from .bodies import DYNAMIC, Body
-from .integration import Progress
-from .manifolds import SCRATCH, joined, path_of
-from .pairs import part_box, spread, swept
-from .tiles import in_the_way
+from ..math.plane import ZERO, dot, l1_norm, length
+from .common.bodies import DYNAMIC, Body
+from .common.integration import StepMotion
+from .manifolds import SCRATCH, is_collision_disabled, sweep_of_body
+from .pairs import part_box, swept_box
+from .tiles import may_block
 
 
 @kernel
 def _deep_impact(
-    wall: Piece, their_path: Path, own: Piece, path: Path, depth: float, scratch: Core
-) -> Impact:
+    wall: Piece, wall_sweep: Sweep, own: Piece, sweep: Sweep, depth: float, scratch: Core
+) -> TimeOfImpact:
     """When a part gets `depth` further into an obstacle, or its middle gets close to it."""
     core, radii = own.core, wall.radius + own.radius
     placed, middle = scratch[1 : len(core) + 1], scratch[:1]
-    swing = abs(path.turn) * path.reach + abs(their_path.turn) * their_path.reach
-    out_of_reach = radii + max(length(path.shift - their_path.shift) + swing - depth / 2, 0.0)
-    start = gap_at(wall.core, their_path, core, path, 0.0, out_of_reach, 0.0, placed).distance
+    angular_bound = abs(sweep.turn) * sweep.reach + abs(wall_sweep.turn) * wall_sweep.reach
+    travel = length(sweep.shift - wall_sweep.shift) + angular_bound
+    out_of_reach = radii + max(travel - depth / 2, 0.0)
+    at_start = separation_at(wall.core, wall_sweep, core, sweep, 0.0, out_of_reach, 0.0, placed)
+    start = at_start.distance
     if start > out_of_reach:
-        return Impact(math.inf, ZERO, ZERO)
+        return TimeOfImpact(math.inf, ZERO, ZERO)
     distance = min(start, radii) - depth
-    impact = first_impact(wall.core, their_path, core, path, distance, depth / 8, placed)
+    impact = time_of_impact(wall.core, wall_sweep, core, sweep, distance, depth / 8, placed)
     if start >= radii:
         return impact
-    middle[0].point = middle_of(core)
-    start = gap_at(wall.core, their_path, middle, path, 0.0, math.inf, 0.0, placed[:1]).distance
+    middle[0].point = vertex_mean(core)
+    at_start = separation_at(wall.core, wall_sweep, middle, sweep, 0.0, math.inf, 0.0, placed[:1])
+    start = at_start.distance
     if start <= wall.radius:
         return impact  # it was put there
     closest = wall.radius + depth / 2
     if start <= closest + depth / 8:  # as close as it may get: it can only slide or leave
         closest = start - depth / 4 if start > wall.radius + depth / 3 else start
-    inner = first_impact(wall.core, their_path, middle, path, closest, depth / 16, placed[:1])
-    if inner.time == 0 and dot(path.shift - their_path.shift, inner.normal) >= 0:
+    inner = time_of_impact(wall.core, wall_sweep, middle, sweep, closest, depth / 16, placed[:1])
+    if inner.time == 0 and dot(sweep.shift - wall_sweep.shift, inner.normal) >= 0:
         return impact
     return inner if inner.time < impact.time else impact
 
 
 @kernel
-def _first_tile(
-    grid: GridView, frame: Path, own: Piece, box: Box, path: Path, depth: float, scratch: Core
+def _first_tile_time(
+    grid: GridView,
+    grid_sweep: Sweep,
+    own: Piece,
+    box: Box,
+    sweep: Sweep,
+    depth: float,
+    scratch: Core,
 ) -> float:
-    time, walled = 1.0, walls_in(grid, path.center)
-    cells = cells_under(grid, swept(box, path.shift, path.turn, path.reach), walled)
+    time, bordered = 1.0, is_inside_border(grid, sweep.center)
+    cells = cells_under(grid, swept_box(box, sweep.shift, sweep.turn, sweep.reach), bordered)
     for x in range(cells.left, cells.right):
         for y in range(cells.bottom, cells.top):
-            kind = kind_at(grid, Cell(x, y), walled)
-            if kind.one_way or not in_the_way(
-                grid, Cell(x, y), walled, padded(box, path.reach), path.shift
+            kind = kind_at(grid, Cell(x, y), bordered)
+            if kind.one_way or not may_block(
+                grid, Cell(x, y), bordered, padded(box, sweep.reach), sweep.shift
             ):
                 continue
             for piece in range(kind.piece_count):
                 count = load_piece(grid, Cell(x, y), kind, piece, scratch[SCRATCH:])
                 wall = Piece(scratch[SCRATCH : SCRATCH + count], 0.0)
-                time = min(time, _deep_impact(wall, frame, own, path, depth, scratch).time)
+                time = min(time, _deep_impact(wall, grid_sweep, own, sweep, depth, scratch).time)
     return time
 
 
@@ -81,61 +90,56 @@ def _blocks(other: Body, body: Body) -> bool:
 
 
 @entry
-def hold_back(
-    progress: Array[Progress],
+def solve_continuous(
+    step_motions: Array[StepMotion],
     bodies: Array[Body],
     shapes: Shapes,
     tree: Tree,
     grids: Array[GridView],
     slots: Array[int],
-    unmeeting: Array[int],
+    no_collide_pairs: Array[int],
     scratch: Array[Vertex],
-    stride: float,
+    max_correction: float,
 ) -> None:
-    """Also eases bodies out of overlaps, by at most `stride`, as that too must not tunnel."""
+    """Also applies position corrections, up to `max_correction`, as those too must not tunnel."""
     for slot in slots:
         body, collider = bodies[slot], shapes.colliders[slot]
-        went, depth = progress[body.row], body.thickness / 2
-        body.eased = spread(body.ease) > 0
-        body.last_ease = body.ease * min(stride / length(body.ease), 1.0) if body.eased else ZERO
-        went.shift += body.last_ease
-        at_risk = body.sunk or spread(went.shift) + abs(went.turn) * body.reach > depth
+        step, depth = step_motions[body.row], body.thickness / 2
+        body.eased = l1_norm(body.ease) > 0
+        body.last_ease = (
+            body.ease * min(max_correction / length(body.ease), 1.0) if body.eased else ZERO
+        )
+        step.shift += body.last_ease
+        at_risk = body.sunk or l1_norm(step.shift) + abs(step.turn) * body.reach > depth
         body.ease, body.sunk = ZERO, False
         if not at_risk or body.kind != DYNAMIC or body.sensor or body.one_way:
             continue
-        path, time, carried = path_of(body, went.shift, went.turn), 1.0, ZERO
+        sweep, time, carried = sweep_of_body(body, step.shift, step.turn), 1.0, ZERO
         for part in shapes.parts[collider.first_part : collider.first_part + collider.part_count]:
-            own, box = (
-                Piece(shapes.local[part.first : part.end], part.radius),
-                part_box(shapes, part, body),
-            )
-            for found in tree.found[: search(tree, swept(box, went.shift, went.turn, body.reach))]:
+            own = Piece(shapes.local[part.first : part.end], part.radius)
+            box = part_box(shapes, part, body)
+            region = swept_box(box, step.shift, step.turn, body.reach)
+            for found in tree.found[: search(tree, region)]:
                 obstacle = shapes.parts[found]
-                other, filtered = bodies[obstacle.slot], shapes.colliders[obstacle.slot]
+                other, other_collider = bodies[obstacle.slot], shapes.colliders[obstacle.slot]
                 if (
                     not _blocks(other, body)
-                    or not may_meet(collider, filtered)
-                    or joined(unmeeting, slot, obstacle.slot)
+                    or not should_collide(collider, other_collider)
+                    or is_collision_disabled(no_collide_pairs, slot, obstacle.slot)
                 ):
                     continue
-                theirs = path_of(other, progress[other.row].shift, progress[other.row].turn)
+                other_step = step_motions[other.row]
+                wall_sweep = sweep_of_body(other, other_step.shift, other_step.turn)
                 wall = Piece(shapes.local[obstacle.first : obstacle.end], obstacle.radius)
-                impact = _deep_impact(wall, theirs, own, path, depth, scratch)
-                push = (
-                    impact.normal
-                    * max(dot(theirs.shift, impact.normal), 0.0)
-                    * (1 - min(impact.time, 1.0))
-                )
-                if (impact.time, push.x, push.y) < (
-                    time,
-                    carried.x,
-                    carried.y,
-                ):  # in any order alike
-                    time, carried = impact.time, push
+                impact = _deep_impact(wall, wall_sweep, own, sweep, depth, scratch)
+                approach = max(dot(wall_sweep.shift, impact.normal), 0.0)
+                carry = impact.normal * approach * (1 - min(impact.time, 1.0))
+                # Ties are broken by value, so that the order of the search does not matter.
+                if (impact.time, carry.x, carry.y) < (time, carried.x, carried.y):
+                    time, carried = impact.time, carry
             for grid in grids:
-                if may_meet(grid, collider):
-                    met = _first_tile(
-                        grid, path_of(bodies[grid.slot], ZERO, 0.0), own, box, path, depth, scratch
-                    )
-                    time, carried = (met, ZERO) if met < time else (time, carried)
-        went.shift, went.turn = went.shift * time + carried, went.turn * time
+                if should_collide(grid, collider):
+                    at_rest = sweep_of_body(bodies[grid.slot], ZERO, 0.0)
+                    tile_time = _first_tile_time(grid, at_rest, own, box, sweep, depth, scratch)
+                    time, carried = (tile_time, ZERO) if tile_time < time else (time, carried)
+        step.shift, step.turn = step.shift * time + carried, step.turn * time

@@ -2,13 +2,13 @@
 
 from ..jit import Array, Int32, Record, entry, kernel
 from ..math.plane import ZERO
-from .bodies import DYNAMIC, UNCHANGED, Body, Columns, wake
-from .contacts import Contacts, copy
-from .tuning import SLEEP_TIME
+from .common.bodies import DYNAMIC, UNCHANGED, Body, Columns, wake
+from .common.tuning import SLEEP_TIME
+from .contacts import Contacts, copy_contact
 
 
 class Link(Record):
-    """Two bodies that a joint holds together."""
+    """An edge of the island graph: two bodies that a joint connects."""
 
     joint: int
     slot_a: Int32  # -1: the fixed world
@@ -17,39 +17,39 @@ class Link(Record):
     unused: Int32  # so that links compare as bytes
 
 
-class Member(Record):
-    """An awake body in the union-find forest, by solver row."""
+class UnionFindNode(Record):
+    """An awake body in the union-find that builds islands, by solver row."""
 
     parent: Int32
-    restless: bool  # on a root: some body of the island is not ready to sleep
+    stays_awake: bool  # on a root: some body of the island is not ready to sleep
 
 
 @kernel
-def _root(forest: Array[Member], row: int) -> int:
-    while forest[row].parent != row:
-        forest[row].parent = forest[forest[row].parent].parent
-        row = forest[row].parent
+def _find(nodes: Array[UnionFindNode], row: int) -> int:
+    while nodes[row].parent != row:
+        nodes[row].parent = nodes[nodes[row].parent].parent
+        row = nodes[row].parent
     return row
 
 
 @kernel
-def _join(forest: Array[Member], a: Body, b: Body) -> None:
+def _union(nodes: Array[UnionFindNode], a: Body, b: Body) -> None:
     if a.row == 0 or b.row == 0:
         return
-    root_a, root_b = _root(forest, int(a.row)), _root(forest, int(b.row))
+    root_a, root_b = _find(nodes, int(a.row)), _find(nodes, int(b.row))
     low, high = min(root_a, root_b), max(root_a, root_b)
-    forest[high].parent = low
-    forest[low].restless |= forest[high].restless
+    nodes[high].parent = low
+    nodes[low].stays_awake |= nodes[high].stays_awake
 
 
 @entry
-def fall_asleep(
+def sleep_islands(
     bodies: Array[Body],
     columns: Columns,
     contacts: Contacts,
     links: Array[Link],
     slots: Array[int],
-    forest: Array[Member],
+    nodes: Array[UnionFindNode],
 ) -> bool:
     """Put to sleep each island whose bodies have all been still. True if there was one.
 
@@ -57,18 +57,18 @@ def fall_asleep(
     """
     for slot in slots:
         body = bodies[slot]
-        forest[body.row].parent, forest[body.row].restless = body.row, body.still_time < SLEEP_TIME
-    for contact in contacts.rows[contacts.tally[0].asleep_end : contacts.tally[0].end]:
+        nodes[body.row].parent, nodes[body.row].stays_awake = body.row, body.still_time < SLEEP_TIME
+    for contact in contacts.rows[contacts.counts[0].asleep_end : contacts.counts[0].end]:
         if contact.active:
-            _join(forest, bodies[contact.slot_a], bodies[contact.slot_b])
+            _union(nodes, bodies[contact.slot_a], bodies[contact.slot_b])
     for link in links:
         if min(link.slot_a, link.slot_b) >= 0:
-            _join(forest, bodies[link.slot_a], bodies[link.slot_b])
+            _union(nodes, bodies[link.slot_a], bodies[link.slot_b])
     slept = False
     for slot in slots:
         body = bodies[slot]
-        root = _root(forest, int(body.row))
-        if not forest[root].restless:
+        root = _find(nodes, int(body.row))
+        if not nodes[root].stays_awake:
             body.awake, body.island, slept = False, slots[root - 1], True
             body.eased, body.last_ease, columns.settings[slot].asleep = False, ZERO, True
             columns.motions[slot].linear, columns.motions[slot].angular = ZERO, 0.0
@@ -76,7 +76,7 @@ def fall_asleep(
 
 
 @entry
-def wake_linked(bodies: Array[Body], links: Array[Link]) -> bool:
+def wake_jointed(bodies: Array[Body], links: Array[Link]) -> bool:
     """Wake what is jointed to a body that was moved or replaced. True if that wakes any."""
     woke = False
     for link in links:
@@ -87,14 +87,14 @@ def wake_linked(bodies: Array[Body], links: Array[Link]) -> bool:
 
 
 @entry
-def regroup(
+def update_awake_set(
     bodies: Array[Body],
     columns: Columns,
     contacts: Contacts,
     members: Array[int],
     awake: Array[int],
 ) -> int:
-    """Wake the islands that were asked to, list the awake bodies, and sort their contacts last."""
+    """Wake the flagged islands, list the awake bodies, and move their contacts to the end."""
     count = 0
     for slot in members:
         body = bodies[slot]
@@ -108,15 +108,15 @@ def regroup(
             body.row, body.travel, body.shift, body.turn = 0, 0.0, ZERO, 0.0
     for slot in members:
         bodies[bodies[slot].island].wakes = False
-    tally = contacts.tally[0]
-    tally.asleep_end = 1
-    for index in range(1, tally.end):
+    counts = contacts.counts[0]
+    counts.asleep_end = 1
+    for index in range(1, counts.end):
         contact = contacts.rows[index]
         if bodies[contact.slot_a].awake or bodies[contact.slot_b].awake:
             continue
-        if index != tally.asleep_end:  # the row past the end is spare
-            copy(contacts, index, tally.end)
-            copy(contacts, tally.asleep_end, index)
-            copy(contacts, tally.end, tally.asleep_end)
-        tally.asleep_end += 1
+        if index != counts.asleep_end:  # the row past the end is spare
+            copy_contact(contacts, index, counts.end)
+            copy_contact(contacts, counts.asleep_end, index)
+            copy_contact(contacts, counts.end, counts.asleep_end)
+        counts.asleep_end += 1
     return count

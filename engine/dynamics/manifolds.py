@@ -1,34 +1,32 @@
 """Builds a contact's manifold from its two shapes.
 
-A pair that would otherwise meet in the middle of the step is swept, and gets the manifold of
-that moment in advance. The solver then stops the body in the right sub-step, and nothing that
+A pair that would meet in the middle of the step gets a speculative contact: the manifold at its
+time of impact, in advance. The solver then stops the body in the right sub-step, and nothing that
 merely passes close by is disturbed.
 """
 
 from typing import NamedTuple
 
-from ..geometry.clipping import Patch, hidden_by_link, patch_of, way_off_link
-from ..geometry.separation import Core, Gap
+from ..geometry.clipping import ClippedPoints, chain_escape_normal, clip_edges, is_chain_ghost
+from ..geometry.separation import Core, CoreSeparation
 from ..geometry.store import Shapes
-from ..geometry.time_of_impact import Path, first_impact, gap_at
-from ..grid.pieces import kind_at, load_piece, walls_in
+from ..geometry.time_of_impact import Sweep, separation_at, time_of_impact
+from ..grid.pieces import is_inside_border, kind_at, load_piece
 from ..grid.view import GridView
 from ..jit import Array, kernel
-from ..math.plane import cross, dot, rotate, rotation_of, unrotate
+from ..math.plane import cross, dot, l1_norm, rotate, rotation_of, unrotate
 from ..vector import Vec2
-from .bodies import DYNAMIC, Body
+from .common.bodies import DYNAMIC, Body
+from .common.tuning import Tuning
 from .contacts import ABSENT, Contact, Manifold, Point
-from .pairs import continuous, spread
-from .tiles import hidden_by_tiles, place_of, way_off_tile
-from .tuning import Tuning
+from .pairs import needs_ccd
+from .tiles import is_tile_ghost, place_of, tile_escape_normal
 
 ONE_WAY_SLOPE = 0.5  # cos 60 degrees: a one-way body's steeper sides stop nothing
-
-
 SCRATCH = 1024  # vertices for one part: a stretched round one has more than it was given
 
 
-class Side(NamedTuple):
+class PartA(NamedTuple):
     """The first of a contact's two parts, which may be a link of a chain or a piece of a tile."""
 
     vertices: Core  # the core's, then for a link its neighbours
@@ -36,11 +34,11 @@ class Side(NamedTuple):
     radius: float
     linked: bool
     grids: Array[GridView]  # the tile's grid, or none
-    walled: bool
+    bordered: bool
     one_way: bool
 
 
-class Frame(NamedTuple):
+class AnchorFrame(NamedTuple):
     """How to get from a's frame to anchors, at one moment."""
 
     rotation: Vec2
@@ -49,134 +47,139 @@ class Frame(NamedTuple):
 
 
 @kernel
-def path_of(body: Body, shift: Vec2, turn: float) -> Path:
-    return Path(body.center, shift, body.angle, body.rotation, turn, body.local_center, body.reach)
+def sweep_of_body(body: Body, shift: Vec2, turn: float) -> Sweep:
+    return Sweep(body.center, shift, body.angle, body.rotation, turn, body.local_center, body.reach)
 
 
 @kernel
-def joined(unmeeting: Array[int], slot_a: int, slot_b: int) -> bool:
-    """Whether a joint keeps two bodies from colliding. `unmeeting` holds sorted pairs of slots."""
+def is_collision_disabled(no_collide_pairs: Array[int], slot_a: int, slot_b: int) -> bool:
+    """Whether a joint keeps two bodies from colliding: a binary search of the pairs of slots."""
     key = min(slot_a, slot_b) << 32 | max(slot_a, slot_b)
-    low, high = 0, len(unmeeting)
+    low, high = 0, len(no_collide_pairs)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if unmeeting[middle] < key else (low, middle)
-    return low < len(unmeeting) and unmeeting[low] == key
+        low, high = (middle + 1, high) if no_collide_pairs[middle] < key else (low, middle)
+    return low < len(no_collide_pairs) and no_collide_pairs[low] == key
 
 
 @kernel
-def stops(body: Body, outward: Vec2) -> bool:
+def is_solid_side(body: Body, outward: Vec2) -> bool:
     """Whether the side of `body` that faces `outward` is solid."""
     return not body.one_way or unrotate(body.rotation, outward).y > ONE_WAY_SLOPE
 
 
 @kernel
-def _set_point(point: Point, on_a: Vec2, on_b: Vec2, frame: Frame) -> None:
+def _set_point(point: Point, on_a: Vec2, on_b: Vec2, frame: AnchorFrame) -> None:
     point.anchor_a = rotate(frame.rotation, on_a - frame.center_a)
     point.anchor_b = rotate(frame.rotation, on_b - frame.center_b)
     point.normal_impulse = point.tangent_impulse = 0.0
 
 
 @kernel
-def _set_points(manifold: Manifold, patch: Patch, frame: Frame, warm: bool) -> None:
-    """Replace the points. If `warm`, each old one hands its impulses to the nearest new one."""
+def _set_points(manifold: Manifold, points: ClippedPoints, frame: AnchorFrame, warm: bool) -> None:
+    """Replace the points. If `warm`, each old one's impulses warm start the nearest new one."""
     first, second = manifold.first, manifold.second
     old = (
         (first.anchor_b, first.normal_impulse, first.tangent_impulse),
         (second.anchor_b, second.normal_impulse, second.tangent_impulse),
     )
-    _set_point(first, patch.first_a, patch.first_b, frame)
-    _set_point(second, patch.second_a, patch.second_b, frame)
+    _set_point(first, points.first_a, points.first_b, frame)
+    _set_point(second, points.second_a, points.second_b, frame)
     if not warm:
         manifold.rolling_impulse = 0.0
         return
     for anchor, normal_impulse, tangent_impulse in old:
-        heir = (
-            first if spread(first.anchor_b - anchor) <= spread(second.anchor_b - anchor) else second
-        )
-        heir.normal_impulse += normal_impulse
-        heir.tangent_impulse += tangent_impulse
+        to_first, to_second = l1_norm(first.anchor_b - anchor), l1_norm(second.anchor_b - anchor)
+        nearest = first if to_first <= to_second else second
+        nearest.normal_impulse += normal_impulse
+        nearest.tangent_impulse += tangent_impulse
 
 
 @kernel
-def _set_surface(manifold: Manifold, a: Body, b: Body, tuning: Tuning) -> None:
+def _mix_materials(manifold: Manifold, a: Body, b: Body, tuning: Tuning) -> None:
     manifold.friction = a.grip * b.grip
     manifold.restitution = max(a.restitution, b.restitution)
     manifold.surface_speed = a.surface_speed + b.surface_speed
-    roller = min(a.extent, b.extent) if a.kind == DYNAMIC else b.extent
-    manifold.rolling_resistance = max(a.rolling_resistance, b.rolling_resistance) * roller
+    rolling_radius = min(a.extent, b.extent) if a.kind == DYNAMIC else b.extent
+    manifold.rolling_resistance = max(a.rolling_resistance, b.rolling_resistance) * rolling_radius
     manifold.hertz = tuning.contact_hertz * (1 if a.kind == DYNAMIC else 2)
 
 
 @kernel
-def _closing(point: Point, normal: Vec2, a: Body, b: Body) -> float:
+def _closing_distance(point: Point, normal: Vec2, a: Body, b: Body) -> float:
     """How far a point's two sides are expected to come together over the step."""
-    turning = a.turn * cross(point.anchor_a, normal) - b.turn * cross(point.anchor_b, normal)
-    return dot(a.shift - b.shift, normal) + turning
+    angular = a.turn * cross(point.anchor_a, normal) - b.turn * cross(point.anchor_b, normal)
+    return dot(a.shift - b.shift, normal) + angular
 
 
 @kernel
-def _hidden(side: Side, placed: Core, gap: Gap) -> bool:
-    """Whether the gap is to a seam, which the chain or the tiles as a whole do not have."""
-    if len(side.grids):
-        piece = side.vertices[: side.count]
-        return hidden_by_tiles(side.grids[0], side.walled, side.one_way, piece, placed, gap)
-    return side.linked and hidden_by_link(side.vertices, gap.normal)
+def _is_ghost_edge(part_a: PartA, placed: Core, separation: CoreSeparation) -> bool:
+    """Whether the normal is off an inner edge, which the chain or the tiles as a whole lack."""
+    if len(part_a.grids):
+        piece = part_a.vertices[: part_a.count]
+        return is_tile_ghost(
+            part_a.grids[0], part_a.bordered, part_a.one_way, piece, placed, separation
+        )
+    return part_a.linked and is_chain_ghost(part_a.vertices, separation.normal)
 
 
 @kernel
-def _way_out(side: Side, placed: Core, gap: Gap) -> Gap:
-    if len(side.grids) and _hidden(side, placed, gap):
-        piece = side.vertices[: side.count]
-        return way_off_tile(side.grids[0], side.walled, side.one_way, piece, placed, gap)
-    return way_off_link(side.vertices, placed, gap) if side.linked else gap
+def _escape_normal(part_a: PartA, placed: Core, separation: CoreSeparation) -> CoreSeparation:
+    """For parts that overlap: out by a real face, if the shortest way is by a ghost edge."""
+    if len(part_a.grids) and _is_ghost_edge(part_a, placed, separation):
+        piece = part_a.vertices[: part_a.count]
+        return tile_escape_normal(
+            part_a.grids[0], part_a.bordered, part_a.one_way, piece, placed, separation
+        )
+    return chain_escape_normal(part_a.vertices, placed, separation) if part_a.linked else separation
 
 
 @kernel
-def _side_of(
+def _part_a_of(
     contact: Contact, a: Body, b: Body, shapes: Shapes, grids: Array[GridView], scratch: Core
-) -> Side:
-    """A tile that has gone has no vertices. A grid's body takes on the surface of the tile."""
+) -> PartA:
+    """A tile that has gone has no vertices. A grid's body takes on the material of the tile."""
     if not contact.feature:
         part = shapes.parts[contact.part_a]
         count = int(part.end - part.first)
-        return Side(
+        return PartA(
             shapes.local[part.first :], count, part.radius, part.linked, grids[:0], False, False
         )
     grid, (cell, piece) = grids[a.grid], place_of(contact.feature)
-    walled = walls_in(grid, b.center)
-    kind, count = kind_at(grid, cell, walled), 0
+    bordered = is_inside_border(grid, b.center)
+    kind, count = kind_at(grid, cell, bordered), 0
     if piece < kind.piece_count and not kind.sensor:
         count = load_piece(grid, cell, kind, piece, scratch)
-        a.grip, a.restitution, a.one_way = kind.grip, kind.restitution, kind.one_way
-    return Side(scratch, count, 0.0, False, grids[a.grid : a.grid + 1], walled, kind.one_way)
+        a.grip, a.restitution, a.one_way = kind.sqrt_friction, kind.restitution, kind.one_way
+    return PartA(scratch, count, 0.0, False, grids[a.grid : a.grid + 1], bordered, kind.one_way)
 
 
 @kernel
-def _meeting(
-    side: Side, a: Body, core: Core, radius: float, b: Body, placed: Core, tuning: Tuning
-) -> tuple[float, float, Gap]:
-    """The clearance now, the time at which they meet (over 1: they do not), and the gap then."""
-    own, radii = side.vertices[: side.count], side.radius + radius
-    path_a, path_b = path_of(a, a.shift, a.turn), path_of(b, b.shift, b.turn)
-    limit, bias = radii + tuning.near, tuning.slop / 10
-    gap = gap_at(own, path_a, core, path_b, 0.0, limit, bias, placed)
-    clearance = gap.distance - radii
+def _speculative_contact(
+    part_a: PartA, a: Body, core: Core, radius: float, b: Body, placed: Core, tuning: Tuning
+) -> tuple[float, float, CoreSeparation]:
+    """The clearance now, the time of impact (over 1: there is none), and the separation then."""
+    own, radii = part_a.vertices[: part_a.count], part_a.radius + radius
+    sweep_a, sweep_b = sweep_of_body(a, a.shift, a.turn), sweep_of_body(b, b.shift, b.turn)
+    limit, bias = radii + tuning.speculative_distance, tuning.slop / 10
+    separation = separation_at(own, sweep_a, core, sweep_b, 0.0, limit, bias, placed)
+    clearance = separation.distance - radii
     if clearance < 0:
-        gap = _way_out(side, placed, gap)
-    if clearance <= tuning.near and not _hidden(side, placed, gap):
-        return gap.distance - radii, 0.0, gap
-    if not continuous(a, b) or a.travel + b.travel < max(clearance, 0.0) + tuning.slop:
-        return clearance, 2.0, gap
-    time = first_impact(own, path_a, core, path_b, radii - tuning.slop, bias, placed).time
+        separation = _escape_normal(part_a, placed, separation)
+    if clearance <= tuning.speculative_distance and not _is_ghost_edge(part_a, placed, separation):
+        return separation.distance - radii, 0.0, separation
+    if not needs_ccd(a, b) or a.travel + b.travel < max(clearance, 0.0) + tuning.slop:
+        return clearance, 2.0, separation
+    time = time_of_impact(own, sweep_a, core, sweep_b, radii - tuning.slop, bias, placed).time
     if time > 1:
-        return clearance, 2.0, gap
-    gap = gap_at(own, path_a, core, path_b, time, limit, bias, placed)
-    return clearance, 2.0 if gap.distance > limit or _hidden(side, placed, gap) else time, gap
+        return clearance, 2.0, separation
+    separation = separation_at(own, sweep_a, core, sweep_b, time, limit, bias, placed)
+    misses = separation.distance > limit or _is_ghost_edge(part_a, placed, separation)
+    return clearance, 2.0 if misses else time, separation
 
 
 @kernel
-def build(
+def build_manifold(
     contact: Contact,
     manifold: Manifold,
     a: Body,
@@ -187,45 +190,46 @@ def build(
     tuning: Tuning,
 ) -> None:
     """Decide whether the contact is active, and if so fill in its manifold."""
-    side, part = (
-        _side_of(contact, a, b, shapes, grids, scratch[SCRATCH:]),
-        shapes.parts[contact.part_b],
-    )
-    was_active, arriving = contact.active, not contact.active or contact.leeway < 0
-    contact.active, contact.leeway = False, tuning.margin
-    if side.count == 0:
+    part_a = _part_a_of(contact, a, b, shapes, grids, scratch[SCRATCH:])
+    part_b = shapes.parts[contact.part_b]
+    was_active, is_new = contact.active, not contact.active or contact.leeway < 0
+    contact.active, contact.leeway = False, tuning.box_margin
+    if part_a.count == 0:
         return
-    core, radii = shapes.local[part.first : part.end], side.radius + part.radius
+    core, radii = shapes.local[part_b.first : part_b.end], part_a.radius + part_b.radius
     placed = scratch[: len(core)]
-    clearance, time, gap = _meeting(side, a, core, part.radius, b, placed, tuning)
-    contact.leeway = clearance - tuning.near if time > 1 else -1.0
+    clearance, time, separation = _speculative_contact(
+        part_a, a, core, part_b.radius, b, placed, tuning
+    )
+    contact.leeway = clearance - tuning.speculative_distance if time > 1 else -1.0
     contact.passing &= clearance < 0
     if time > 1:
         return
     rotation = a.rotation if a.turn * time == 0 else rotation_of(a.angle + a.turn * time)
-    normal = rotate(rotation, gap.normal)
+    normal = rotate(rotation, separation.normal)
     if a.one_way or b.one_way:
-        from_above = was_active or clearance > -tuning.near
-        landing = from_above and stops(a, normal) and stops(b, -normal)
+        from_above = was_active or clearance > -tuning.speculative_distance
+        landing = from_above and is_solid_side(a, normal) and is_solid_side(b, -normal)
         contact.passing |= not landing and clearance < 0
         if contact.passing or not landing:
             return
     offset = b.center - a.center + (b.shift - a.shift) * time
-    frame = Frame(rotation, a.local_center, a.local_center + unrotate(rotation, offset))
-    patch = patch_of(side.vertices[: side.count], placed, gap)
-    _set_points(manifold, patch, frame, was_active and dot(normal, manifold.normal) > 0.9)
-    _set_surface(manifold, a, b, tuning)
-    manifold.normal, manifold.radius_a, manifold.radius_b = normal, side.radius, part.radius
-    first = dot(patch.first_b - patch.first_a, gap.normal) - radii
-    second = dot(patch.second_b - patch.second_a, gap.normal) - radii
-    if time > 0:  # back from the moment of impact to now
-        first = max(first + time * _closing(manifold.first, normal, a, b), 0.0)
-        second = max(second + time * _closing(manifold.second, normal, a, b), 0.0)
+    frame = AnchorFrame(rotation, a.local_center, a.local_center + unrotate(rotation, offset))
+    points = clip_edges(part_a.vertices[: part_a.count], placed, separation)
+    _set_points(manifold, points, frame, was_active and dot(normal, manifold.normal) > 0.9)
+    _mix_materials(manifold, a, b, tuning)
+    manifold.normal, manifold.radius_a, manifold.radius_b = normal, part_a.radius, part_b.radius
+    first = dot(points.first_b - points.first_a, separation.normal) - radii
+    second = dot(points.second_b - points.second_a, separation.normal) - radii
+    if time > 0:  # back from the time of impact to now
+        first = max(first + time * _closing_distance(manifold.first, normal, a, b), 0.0)
+        second = max(second + time * _closing_distance(manifold.second, normal, a, b), 0.0)
     else:
         thinnest = min(a.thickness, b.thickness) if a.kind == DYNAMIC else b.thickness
-        contact.leeway = min(tuning.recycle, thinnest / 5)
-    if arriving:
-        contact.forgiven = -clearance if time == 0 and clearance < -tuning.near else 0.0
+        contact.leeway = min(tuning.recycle_distance, thinnest / 5)
+    if is_new:
+        starts_deep = time == 0 and clearance < -tuning.speculative_distance
+        contact.forgiven = -clearance if starts_deep else 0.0
     contact.first_separation = first
-    contact.second_separation = second if patch.count == 2 else ABSENT
+    contact.second_separation = second if points.count == 2 else ABSENT
     contact.active, contact.time = True, time

@@ -15,13 +15,10 @@ from ..grid.view import GridView
 from ..jit import Buffer, Rows, dtype_of
 from ..jit.buffer import byte_rows
 from . import (
-    bodies,
     contact_store,
     contacts,
     continuous,
-    integration,
     islands,
-    joint_solver,
     manifolds,
     narrow_phase,
     pairs,
@@ -29,27 +26,29 @@ from . import (
     solver,
     tiles,
 )
-from .bodies import Columns
-from .tuning import Tuning
+from .common import bodies, integration
+from .common.bodies import Columns
+from .common.tuning import Tuning
+from .joints import solver as joint_solver
 
 KERNELS = (
     *broad_phase.KERNELS,
-    bodies.adopt,
+    bodies.apply_edits,
     *contact_store.KERNELS,
-    contacts.revise,
-    islands.regroup,
-    islands.fall_asleep,
-    pairs.fit,
+    contacts.invalidate_contacts,
+    islands.update_awake_set,
+    islands.sleep_islands,
+    pairs.update_boxes,
     pairs.find_candidates,
     pairs.add_contacts,
     narrow_phase.collide,
-    integration.begin,
-    integration.finish,
+    integration.prepare_bodies,
+    integration.finalize_bodies,
     *solver.KERNELS,
-    continuous.hold_back,
+    continuous.solve_continuous,
 )
 
-JOINT_KERNELS = (*joint_solver.KERNELS, islands.wake_linked)
+JOINT_KERNELS = (*joint_solver.KERNELS, islands.wake_jointed)
 
 _NONE: Rows = np.zeros(0, np.int64)
 
@@ -64,31 +63,33 @@ class Simulation:
         self.broad = BroadPhase()
         self.members = _NONE  # the slots with a body, in id order
         self.awake_slots = _NONE
-        self.unmeeting = _NONE
+        self.no_collide_pairs = _NONE
         self.grids = np.zeros(0, dtype_of(GridView))
         self.links = np.zeros(0, dtype_of(islands.Link))
         self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
         self.overloaded = False  # some joint is past its break force
         self.contacts = contact_store.ContactStore()
         self._slot_lists = [Buffer(int), Buffer(int)]
-        self._candidates = Buffer(pairs.Candidate, 256)
-        self._forest = Buffer(islands.Member)
+        self._candidates = Buffer(pairs.CandidatePair, 256)
+        self._union_find = Buffer(islands.UnionFindNode)
         self._scratch = np.zeros(2 * manifolds.SCRATCH, dtype_of(Vertex))
-        self._unfitted = _NONE
-        self._regroup_due = True
+        self._edited = _NONE  # slots whose boxes must be updated, even if they sleep
+        self._awake_set_stale = True
 
     def apply_edits(self, columns: Columns, shapes: Shapes, slots: Rows, exists: Rows) -> None:
         """Take in the edits to `slots`."""
         rows = self.bodies.rows
-        regroup, revise = bodies.adopt(rows, columns, shapes, slots, exists, self.tuning)
-        woke = revise and contacts.revise(self.contacts.reserve(), rows)
+        awake_set_stale, contacts_stale = bodies.apply_edits(
+            rows, columns, shapes, slots, exists, self.tuning
+        )
+        woke = contacts_stale and contacts.invalidate_contacts(self.contacts.reserve(), rows)
         if self.joints:
-            woke |= islands.wake_linked(rows, self.links)
-        self._regroup_due |= regroup or woke
-        self._unfitted = np.union1d(self._unfitted, slots) if len(self._unfitted) else slots
+            woke |= islands.wake_jointed(rows, self.links)
+        self._awake_set_stale |= awake_set_stale or woke
+        self._edited = np.union1d(self._edited, slots) if len(self._edited) else slots
 
     def link(self, groups: list[tuple[Rows, Rows]], links: Rows) -> Rows:
-        """Set the joints. Returns the slots of the bodies that gained or lost one: adopt those."""
+        """Set the joints. Returns the slots of the bodies that gained or lost one: mark those."""
         before, self.joints = self.links, groups
         if before.tobytes() == links.tobytes():
             return _NONE
@@ -113,30 +114,32 @@ class Simulation:
 
     def remove_grid(self, slot: int) -> None:
         self.bodies.rows["edit"][slot] = bodies.REPLACED
-        self._regroup_due |= contacts.revise(self.contacts.reserve(), self.bodies.rows)
+        self._awake_set_stale |= contacts.invalidate_contacts(
+            self.contacts.reserve(), self.bodies.rows
+        )
         self.bodies.rows[slot] = 0
 
     def wake_in_boxes(self, shapes: Shapes, boxes: list[Box]) -> None:
         """Have the bodies in `boxes` look at the tiles afresh."""
         rows = self.bodies.rows
-        if sum(tiles.disturb(rows, shapes, self.broad.tree, box) for box in boxes):
-            contacts.revise(self.contacts.reserve(), rows)
-            self._regroup_due = True
+        if sum(tiles.wake_in_box(rows, shapes, self.broad.tree, box) for box in boxes):
+            contacts.invalidate_contacts(self.contacts.reserve(), rows)
+            self._awake_set_stale = True
 
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
-        held = self.bodies.rows.take(slots)
-        boxes = self.broad.boxes(snapshot.leaf_items(held["first_leaf"], held["leaf_count"]))
-        held["first_leaf"] = 0
+        saved = self.bodies.rows.take(slots)
+        boxes = self.broad.boxes(snapshot.leaf_items(saved["first_leaf"], saved["leaf_count"]))
+        saved["first_leaf"] = 0
         return {
             "slots": slots,
-            "bodies": held,
+            "bodies": saved,
             "boxes": boxes,
             "members": self.members,
             **self.contacts.capture(self.bodies.rows),
             "links": self.links,
-            "unfitted": self._unfitted,
-            "regroup_due": bool(self._regroup_due),
+            "unfitted": self._edited,
+            "regroup_due": bool(self._awake_set_stale),
         }
 
     def restore(self, state: dict[str, Any], first_parts: Rows, capacity: int) -> None:
@@ -149,60 +152,58 @@ class Simulation:
             snapshot.leaf_items(first_parts, state["bodies"]["leaf_count"]), state["boxes"]
         )
         self.contacts.restore(state, rows)
-        self.members, self._unfitted = state["members"], state["unfitted"]
-        self._regroup_due = state["regroup_due"]
+        self.members, self._edited = state["members"], state["unfitted"]
+        self._awake_set_stale = state["regroup_due"]
         if len(self.links) or len(state["links"]):
             self._set_links(state["links"])
-        self._seat_bodies(self.members[rows["row"][self.members] > 0])
+        self._set_awake_slots(self.members[rows["row"][self.members] > 0])
 
     def wake_all(self) -> None:
         self.bodies.rows["wakes"][self.bodies.rows["island"][self.members]] = True
-        self._regroup_due = True
+        self._awake_set_stale = True
 
     def step(self, columns: Columns, shapes: Shapes) -> tuple[Rows, int]:
         """Returns the slots that moved, and the slot of a body that ran away, or -1."""
-        if self._regroup_due:
-            self._regroup(columns)
-        if not len(self.awake_slots) and not len(self._unfitted):
+        if self._awake_set_stale:
+            self._update_awake_set(columns)
+        if not len(self.awake_slots) and not len(self._edited):
             return _NONE, -1
         self._find_contacts(columns, shapes)
-        rows, tuning, slots, awake = (
-            self.bodies.rows,
-            self.tuning,
-            self.awake_slots,
-            self._solver.awake,
-        )
-        integration.begin(awake, rows, columns, slots, tuning)
+        rows, tuning = self.bodies.rows, self.tuning
+        slots, awake = self.awake_slots, self._solver.awake
+        integration.prepare_bodies(awake, rows, columns, slots, tuning)
         self.overloaded |= self._solver.solve(self.contacts.reserve(), rows, self.joints, tuning)
-        continuous.hold_back(
-            awake.progress,
+        continuous.solve_continuous(
+            awake.step_motions,
             rows,
             shapes,
             self.broad.tree,
             self.grids,
             slots,
-            self.unmeeting,
+            self.no_collide_pairs,
             self._scratch,
-            tuning.push_speed * tuning.dt,
+            tuning.max_bias_speed * tuning.dt,
         )
-        sleepy, runaway = integration.finish(awake, rows, columns, slots, tuning)
+        sleepy, runaway = integration.finalize_bodies(awake, rows, columns, slots, tuning)
         if sleepy and self.sleep:
-            forest = self._forest.rows
-            self._regroup_due = islands.fall_asleep(
-                rows, columns, self.contacts.contacts, self.links, slots, forest
+            nodes = self._union_find.rows
+            self._awake_set_stale = islands.sleep_islands(
+                rows, columns, self.contacts.contacts, self.links, slots, nodes
             )
         return slots, runaway
 
     def _set_links(self, links: Rows) -> None:
-        apart = links[links["collide"] == 0]
-        ends = np.sort(np.column_stack((apart["slot_a"], apart["slot_b"])).astype(np.int64))
-        self.links, self.unmeeting = links, np.sort(ends[:, 0] << 32 | ends[:, 1])
+        no_collide = links[links["collide"] == 0]
+        ends = np.sort(
+            np.column_stack((no_collide["slot_a"], no_collide["slot_b"])).astype(np.int64)
+        )
+        self.links, self.no_collide_pairs = links, np.sort(ends[:, 0] << 32 | ends[:, 1])
 
     def _find_contacts(self, columns: Columns, shapes: Shapes) -> None:
         rows, tuning = self.bodies.rows, self.tuning
-        if len(self._unfitted):
-            self._find_pairs(columns, shapes, self._unfitted[rows["row"][self._unfitted] == 0])
-            self._unfitted = _NONE
+        if len(self._edited):
+            self._find_pairs(columns, shapes, self._edited[rows["row"][self._edited] == 0])
+            self._edited = _NONE
         self._find_pairs(columns, shapes, self.awake_slots)
         while narrow_phase.collide(
             self.contacts.reserve(),
@@ -210,50 +211,50 @@ class Simulation:
             shapes,
             self.broad.tree,
             self.grids,
-            self.unmeeting,
+            self.no_collide_pairs,
             self._scratch,
             tuning,
         ):
-            self._regroup(columns)
+            self._update_awake_set(columns)
 
     def _find_pairs(self, columns: Columns, shapes: Shapes, slots: Rows) -> None:
-        rows, fitted = self.bodies.rows, self._slot_lists[1].reserve(len(slots))
-        count = pairs.fit(
-            rows, columns.motions, shapes, self.broad.tree, slots, self.tuning, fitted
+        rows, moved = self.bodies.rows, self._slot_lists[1].reserve(len(slots))
+        count = pairs.update_boxes(
+            rows, columns.motions, shapes, self.broad.tree, slots, self.tuning, moved
         )
         if not count:
             return
-        self.broad.tidy(count)
-        fitted, candidates = fitted[:count], self._candidates
+        self.broad.rebalance(count)
+        moved, candidates = moved[:count], self._candidates
         try:
-            while (count := self._list_candidates(shapes, fitted)) < 0:
+            while (count := self._list_candidates(shapes, moved)) < 0:
                 make_room(candidates)
             self.contacts.reserve(count)
         except LimitError:
-            rows["leeway"][fitted] = -1  # so that the next step looks again
+            rows["leeway"][moved] = -1  # so that the next step looks again
             raise
         if count:
             found = candidates.rows[:count]
             order = np.lexsort((found["feature"], found["order_b"], found["order_a"]))
             pairs.add_contacts(self.contacts.contacts, rows, shapes.parts, found, order)
 
-    def _list_candidates(self, shapes: Shapes, fitted: Rows) -> int:
+    def _list_candidates(self, shapes: Shapes, moved: Rows) -> int:
         rows, broad, keys = self.bodies.rows, self.broad.tree, self.contacts.contacts.keys
         searched, room = np.zeros(len(broad.leaves), bool), self._candidates.rows
-        count = pairs.find_candidates(rows, shapes, broad, keys, fitted, searched, room)
+        count = pairs.find_candidates(rows, shapes, broad, keys, moved, searched, room)
         if count >= 0 and len(self.grids):
-            count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, fitted, room, count)
+            count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, moved, room, count)
         return count
 
-    def _regroup(self, columns: Columns) -> None:
+    def _update_awake_set(self, columns: Columns) -> None:
         listed = self._slot_lists[0].reserve(len(self.members))
-        count = islands.regroup(
+        count = islands.update_awake_set(
             self.bodies.rows, columns, self.contacts.reserve(), self.members, listed
         )
-        self._regroup_due = False
-        self._seat_bodies(listed[:count])
+        self._awake_set_stale = False
+        self._set_awake_slots(listed[:count])
 
-    def _seat_bodies(self, slots: Rows) -> None:
+    def _set_awake_slots(self, slots: Rows) -> None:
         self.awake_slots = slots
         self._solver.reserve_bodies(len(slots))
-        self._forest.reserve(len(slots) + 1)
+        self._union_find.reserve(len(slots) + 1)

@@ -7,7 +7,7 @@ depends on when the store was asked things, and differs between two runs of one 
 import numpy as np
 
 from ..jit import Array, Rows, entry
-from .bodies import Body
+from .common.bodies import Body
 from .contacts import Contact
 
 

@@ -1,37 +1,37 @@
 """The solver's stages in order. One call runs them all, unless joints must take turns between."""
 
 from ..jit import Array, entry
-from .contact_constraints import Block, pack, unpack
-from .contact_solver import bounce, push_out, relax, warm_start
+from .common.integration import SolverBodies, integrate_positions, integrate_velocities
+from .common.stages import PREPARE, RELAX, SOLVE, WARM_START
+from .common.tuning import Tuning
+from .contact_constraints import ContactConstraint8, prepare_contacts, store_impulses
+from .contact_solver import apply_restitution, relax, solve_with_bias, warm_start
 from .contacts import Manifold
-from .integration import Awake, accelerate, advance
-from .stages import PACK, PUSH, RELAX, WARM_START
-from .tuning import Tuning
 
 
 @entry
 def run_stages(
     stages: Array[int],
-    blocks: Array[Block],
+    constraints: Array[ContactConstraint8],
     manifolds: Array[Manifold],
-    awake: Awake,
+    awake: SolverBodies,
     impacts: bool,
     tuning: Tuning,
 ) -> bool:
     """Returns the next call's `impacts`: whether any contact is an impact."""
     for stage in stages:
-        if stage == PACK:
-            impacts = pack(blocks, manifolds, awake, tuning)
+        if stage == PREPARE:
+            impacts = prepare_contacts(constraints, manifolds, awake, tuning)
         elif stage == WARM_START:
-            accelerate(awake)
-            warm_start(blocks, awake.speeds)
-        elif stage == PUSH:
-            push_out(blocks, awake.speeds, tuning)
-            advance(awake, tuning.h)
+            integrate_velocities(awake)
+            warm_start(constraints, awake.velocities)
+        elif stage == SOLVE:
+            solve_with_bias(constraints, awake.velocities, tuning)
+            integrate_positions(awake, tuning.h)
         elif stage == RELAX:
-            relax(blocks, awake.speeds, awake.drifts, tuning)
+            relax(constraints, awake.velocities, awake.deltas, tuning)
             if impacts:
-                bounce(blocks, awake, tuning)
+                apply_restitution(constraints, awake, tuning)
         else:
-            unpack(blocks, manifolds)
+            store_impulses(constraints, manifolds)
     return impacts

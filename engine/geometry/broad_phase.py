@@ -1,7 +1,7 @@
-"""Keeps a Tree fit to search as items come, move and go.
+"""Keeps a bounding volume hierarchy quick to search as items come, move and go.
 
-A moved leaf only widens its ancestors and a new one goes on the end; once that has worn the tree
-out, it is sorted again by median splits.
+A moved leaf only enlarges its ancestors and a new one goes on the end. After enough edits the tree
+is refitted, and if its cost has then grown too much, rebuilt by median splits.
 """
 
 from typing import cast
@@ -12,11 +12,11 @@ from ..jit import Array, Buffer, Float32, Int32, Record, Rows, dtype_of, entry, 
 from ..vector import Vec2
 from .bvh import EMPTY, Box, Node, Tree, around, box_of, set_box, union
 
-_WORN_OUT = 1.25  # how much the nodes' perimeters may grow before sorting again pays
+_REBUILD_RATIO = 1.25  # how much the nodes' perimeters may grow before a rebuild pays
 
 
 class Leaf(Record):
-    """A leaf while the tree is being sorted."""
+    """A leaf while the tree is being rebuilt."""
 
     left: Float32
     bottom: Float32
@@ -42,7 +42,7 @@ def _assign(tree: Tree, first_item: int, count: int, first_place: int) -> None:
 
 @entry
 def _refit(nodes: Array[Node], used: int) -> float:
-    """Shrink every node around its children. Returns their summed half perimeters."""
+    """Shrink every node around its children. Returns the cost: their summed half perimeters."""
     cost = 0.0
     first, last = len(nodes), len(nodes) + used - 1
     while first > 1:
@@ -66,16 +66,16 @@ def _box_in(leaf: Leaf) -> Box:
 @kernel
 def _choose_axis(leaves: Array[Leaf]) -> None:
     """Set each leaf's key to its centre along the axis where the centres spread furthest."""
-    spread = EMPTY
+    centers = EMPTY
     for leaf in leaves:
-        spread = union(spread, around(Vec2(leaf.left + leaf.right, leaf.bottom + leaf.top), 0.0))
-    wide = spread.right - spread.left > spread.top - spread.bottom
+        centers = union(centers, around(Vec2(leaf.left + leaf.right, leaf.bottom + leaf.top), 0.0))
+    wide = centers.right - centers.left > centers.top - centers.bottom
     for leaf in leaves:
         leaf.key = leaf.left + leaf.right if wide else leaf.bottom + leaf.top
 
 
 @kernel
-def _split(leaves: Array[Leaf], count: int, spare: Array[Leaf]) -> None:
+def _partition(leaves: Array[Leaf], count: int, spare: Array[Leaf]) -> None:
     """Bring the `count` leaves with the lowest keys to the front (Hoare's quickselect)."""
     low, high = 0, len(leaves) - 1
     while low < high:
@@ -98,7 +98,7 @@ def _split(leaves: Array[Leaf], count: int, spare: Array[Leaf]) -> None:
 
 
 @entry
-def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
+def _build(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
     """Fill the leaves of the empty tree `new` from `old`, neighbours side by side."""
     count = 0
     for place in range(used):
@@ -112,7 +112,7 @@ def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
         for start in range(0, count - span // 2, span):
             group = leaves[start : min(start + span, count)]
             _choose_axis(group)
-            _split(group, span // 2, leaves[count:])
+            _partition(group, span // 2, leaves[count:])
         span //= 2
     for place in range(count):
         leaf, child = leaves[place], len(new.nodes) + place
@@ -121,7 +121,7 @@ def _sort(old: Tree, used: int, new: Tree, leaves: Array[Leaf]) -> None:
 
 
 @entry
-def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], write: bool) -> None:
+def _copy_boxes(tree: Tree, items: Array[int], boxes: Array[Leaf], write: bool) -> None:
     """Read or write the boxes of `items`."""
     for place in range(len(items)):
         child, leaf = int(tree.leaves[items[place]]), boxes[place]
@@ -131,11 +131,11 @@ def _exchange(tree: Tree, items: Array[int], boxes: Array[Leaf], write: bool) ->
             leaf.left, leaf.bottom, leaf.right, leaf.top = box_of(tree.nodes, child)
 
 
-KERNELS = (_assign, _refit, _sort, _exchange)
+KERNELS = (_assign, _refit, _build, _copy_boxes)
 
 
 class BroadPhase:
-    """Owns a Tree. Add items, `move` their leaves in a kernel, call `tidy`, then `search`.
+    """Owns a Tree. Add items, `move` their leaves in a kernel, call `rebalance`, then `search`.
 
     The order of what a search finds depends on the tree's history. Sort it before it matters.
     """
@@ -144,7 +144,7 @@ class BroadPhase:
         self._leaves = Buffer(Int32)
         self.tree = _empty_tree(0, self._leaves.rows)
         self.used = self._count = 0
-        self._wear = 0
+        self._edits = 0
         self._cost = 0.0
 
     def add(self, first_item: int, count: int) -> None:
@@ -155,50 +155,50 @@ class BroadPhase:
         _assign(self.tree, first_item, count, self.used)
         self.used += count
         self._count += count
-        self._wear += 8 * count  # an unsorted leaf does far more harm than a moved one
+        self._edits += 8 * count  # an unsorted leaf does far more harm than a moved one
 
     def remove(self, first_item: int, count: int) -> None:
         _assign(self.tree, first_item, count, -1)
         self._count -= count
-        self._wear += count
+        self._edits += count
 
-    def tidy(self, moved: int) -> None:
-        """Call after moving leaves: refits or sorts the tree if it is due."""
-        if self.is_worn_by(moved):
-            self._refit_or_sort()
+    def rebalance(self, moved: int) -> None:
+        """Call after moving leaves: refits or rebuilds the tree if that is due."""
+        if self.is_refit_due(moved):
+            self._refit_or_rebuild()
         else:
-            self._wear += moved
+            self._edits += moved
 
-    def is_worn_by(self, moved: int) -> bool:
-        """Whether `tidy` would refit the tree."""
-        return self._wear + moved > self._count // 2 + 64
+    def is_refit_due(self, moved: int) -> bool:
+        """Whether `rebalance` would refit the tree."""
+        return self._edits + moved > self._count // 2 + 64
 
     def boxes(self, items: Rows) -> Rows:
         boxes = np.zeros(len(items), dtype_of(Leaf))
-        _exchange(self.tree, items, boxes, False)
+        _copy_boxes(self.tree, items, boxes, False)
         return boxes
 
     def fill(self, items: Rows, boxes: Rows) -> None:
         """Hold exactly these items."""
         leaves, count = self._leaves.reserve(items.max(initial=0) + 1), len(items)
-        # In a rewind they are mostly the same items, and the tree needs no sorting.
+        # In a rewind they are mostly the same items, and the tree needs no rebuild.
         if leaves is not self.tree.leaves or count != self._count or not leaves[items].all():
             self.tree, self._cost = _empty_tree(count, leaves), -1.0
             leaves[:] = 0
             leaves[items] = len(self.tree.nodes) + np.arange(count)
             cast(Rows, self.tree.items)[:count] = items
             self.used = self._count = count
-        _exchange(self.tree, items, boxes, True)
-        self._refit_or_sort()
+        _copy_boxes(self.tree, items, boxes, True)
+        self._refit_or_rebuild()
 
-    def _refit_or_sort(self) -> None:
-        self._wear = 0
-        if _refit(self.tree.nodes, self.used) > _WORN_OUT * self._cost:
+    def _refit_or_rebuild(self) -> None:
+        self._edits = 0
+        if _refit(self.tree.nodes, self.used) > _REBUILD_RATIO * self._cost:
             self._rebuild(self._count)
 
     def _rebuild(self, room: int) -> None:
         old, self.tree = self.tree, _empty_tree(room + room // 4, self._leaves.rows)
-        _sort(old, self.used, self.tree, np.empty(self._count + 1, dtype_of(Leaf)))
+        _build(old, self.used, self.tree, np.empty(self._count + 1, dtype_of(Leaf)))
         self.used = self._count
         self._cost = _refit(self.tree.nodes, self.used)
 

@@ -1,4 +1,4 @@
-"""A bounding-box tree with eight children a node, all tested at once.
+"""A bounding volume hierarchy (BVH) of axis-aligned boxes: eight children a node, tested at once.
 
 The tree is complete, so it needs no pointers: lane `k` of node `n` bounds child `8n + k + 1`,
 and the children past the last node are the leaves.
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Array, Float32, Int32, Record, inlined_kernel, kernel
-from ..jit.records import Eight
-from ..jit.simd import bits, load, lowest_bit
+from ..jit.language.records import Eight
+from ..jit.language.simd import bits, load, lowest_bit
 from ..vector import Vec2
 
 _ROUNDING = 2.4e-7  # two float32 steps, as a fraction: boxes are rounded outwards by this
@@ -59,7 +59,7 @@ def padded(box: Box, margin: float) -> Box:
 
 
 @kernel
-def meet(a: Box, b: Box) -> bool:
+def boxes_overlap(a: Box, b: Box) -> bool:
     return (a.left <= b.right) & (b.left <= a.right) & (a.bottom <= b.top) & (b.bottom <= a.top)
 
 
@@ -88,42 +88,42 @@ def rounded_out(box: Box) -> Box:
 
 @kernel
 def move(nodes: Array[Node], leaf: int, box: Box) -> None:
-    """Give a leaf a new box, and widen its ancestors to hold it."""
+    """Give a leaf a new box, and enlarge its ancestors to hold it."""
     box = rounded_out(box)
     set_box(nodes, leaf, box)
     parent = (leaf - 1) >> 3
     while parent > 0:
-        held = box_of(nodes, parent)
-        box = union(box, held)
-        if box == held:
+        old = box_of(nodes, parent)
+        box = union(box, old)
+        if box == old:
             break
         set_box(nodes, parent, box)
         parent = (parent - 1) >> 3
 
 
 @inlined_kernel
-def lanes_meeting(node: Node, box: Box) -> int:
-    """A bit for each child of `node` that `box` meets."""
-    beside = (load(node.left) <= box.right) & (load(node.right) >= box.left)
-    level = (load(node.bottom) <= box.top) & (load(node.top) >= box.bottom)
-    return bits(beside & level)
+def overlap_mask(node: Node, box: Box) -> int:
+    """A bit for each child of `node` that `box` overlaps."""
+    in_x = (load(node.left) <= box.right) & (load(node.right) >= box.left)
+    in_y = (load(node.bottom) <= box.top) & (load(node.top) >= box.bottom)
+    return bits(in_x & in_y)
 
 
 @kernel
-def first_twig(tree: Tree) -> int:
-    """Twigs are the nodes whose children are leaves. They come last."""
+def first_leaf_parent(tree: Tree) -> int:
+    """The first of the nodes whose children are leaves. They come last."""
     return (len(tree.nodes) - 1) >> 3
 
 
 @kernel
-def find_twigs(tree: Tree, box: Box) -> Array[Int32]:
-    """The twigs that meet `box`. They are kept past the items in `tree.found`."""
-    nodes, queue, end = tree.nodes, tree.found[len(tree.items) :], first_twig(tree)
+def find_leaf_parents(tree: Tree, box: Box) -> Array[Int32]:
+    """The leaf parents that overlap `box`. They are kept past the items in `tree.found`."""
+    nodes, queue, end = tree.nodes, tree.found[len(tree.items) :], first_leaf_parent(tree)
     queue[0] = 0
     head, tail = 0, 1
-    while head < tail and queue[head] < end:  # breadth first, so the twigs come last
+    while head < tail and queue[head] < end:  # breadth first, so leaf parents come last
         node = queue[head]
-        lanes = lanes_meeting(nodes[node], box)
+        lanes = overlap_mask(nodes[node], box)
         while lanes:
             queue[tail] = 8 * node + 1 + lowest_bit(lanes)
             tail += 1
@@ -134,10 +134,10 @@ def find_twigs(tree: Tree, box: Box) -> Array[Int32]:
 
 @kernel
 def search(tree: Tree, box: Box) -> int:
-    """Put the items whose boxes meet `box` in `tree.found`, and say how many there are."""
+    """Put the items whose boxes overlap `box` in `tree.found`, and say how many there are."""
     count = 0
-    for twig in find_twigs(tree, box):
-        lanes, items = lanes_meeting(tree.nodes[twig], box), 8 * twig + 1 - len(tree.nodes)
+    for parent in find_leaf_parents(tree, box):
+        lanes, items = overlap_mask(tree.nodes[parent], box), 8 * parent + 1 - len(tree.nodes)
         while lanes:
             tree.found[count] = tree.items[items + lowest_bit(lanes)]
             count += 1

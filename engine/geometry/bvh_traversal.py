@@ -1,24 +1,24 @@
-"""Through the tree nearest branch first, so that an early find rules the far branches out.
+"""Traverses the BVH nearest child first, so that an early hit prunes the far branches.
 
-A box's rank is when a moving box first meets it, or how far it is from a still one. Nothing
-inside a box can rank lower than the box does.
+A box's cost is the fraction of its shift at which a moving box first meets it, or its distance from
+a still one. Nothing inside a box costs less than the box does.
 """
 
 import math
 from typing import NamedTuple
 
 from ..jit import Array, Record, kernel
-from ..jit.simd import lowest_bit
+from ..jit.language.simd import lowest_bit
 from ..math.plane import length
 from ..vector import Vec2
-from .bvh import Box, Tree, box_of, lanes_meeting, padded, union
+from .bvh import Box, Tree, box_of, overlap_mask, padded, union
 
 STACK_SIZE = 8 * 11  # eight children a level; an Int32 cannot number the leaves of a deeper tree
 
 
 class Branch(Record):
     child: int
-    rank: float
+    cost: float
 
 
 class Traversal(NamedTuple):
@@ -28,7 +28,7 @@ class Traversal(NamedTuple):
 
 
 @kernel
-def _overlap_times(low: float, high: float, speed: float) -> tuple[float, float]:
+def _slab_times(low: float, high: float, speed: float) -> tuple[float, float]:
     """When a point that leaves 0 at `speed` enters and leaves a range."""
     if speed == 0:
         return (0.0, 1.0) if low <= 0 <= high else (math.inf, 0.0)
@@ -36,24 +36,24 @@ def _overlap_times(low: float, high: float, speed: float) -> tuple[float, float]
 
 
 @kernel
-def rank_of(course: Traversal, box: Box) -> float:
-    own = course.box
+def cost_of(traversal: Traversal, box: Box) -> float:
+    own = traversal.box
     left, right = box.left - own.right, box.right - own.left
     bottom, top = box.bottom - own.top, box.top - own.bottom
-    if not course.moving:
+    if not traversal.moving:
         return length(Vec2(max(max(left, -right), 0.0), max(max(bottom, -top), 0.0)))
-    enter_x, leave_x = _overlap_times(left, right, course.shift.x)
-    enter_y, leave_y = _overlap_times(bottom, top, course.shift.y)
+    enter_x, leave_x = _slab_times(left, right, traversal.shift.x)
+    enter_y, leave_y = _slab_times(bottom, top, traversal.shift.y)
     enter = max(max(enter_x, enter_y), 0.0)
     return enter if enter <= min(leave_x, leave_y) else math.inf
 
 
 @kernel
-def _region(course: Traversal, limit: float) -> Box:
-    """Around everything that ranks no higher than `limit`."""
-    box = course.box
-    if course.moving:
-        x, y = course.shift.x * limit, course.shift.y * limit
+def _region(traversal: Traversal, limit: float) -> Box:
+    """Around everything that costs no more than `limit`."""
+    box = traversal.box
+    if traversal.moving:
+        x, y = traversal.shift.x * limit, traversal.shift.y * limit
         return union(box, Box(box.left + x, box.bottom + y, box.right + x, box.top + y))
     return padded(box, limit)
 
@@ -61,31 +61,31 @@ def _region(course: Traversal, limit: float) -> Box:
 @kernel
 def begin(stack: Array[Branch]) -> int:
     """Start at the root. Returns the height of the stack."""
-    stack[0].child, stack[0].rank = 0, 0.0
+    stack[0].child, stack[0].cost = 0, 0.0
     return 1
 
 
 @kernel
 def next_item(
-    tree: Tree, course: Traversal, limit: float, stack: Array[Branch], height: int
+    tree: Tree, traversal: Traversal, limit: float, stack: Array[Branch], height: int
 ) -> tuple[int, int]:
-    """Another item whose box ranks within the finite `limit`, or -1; and the stack's new height."""
+    """Another item whose box costs at most the finite `limit`, or -1; and the stack's height."""
     while height > 0:
         height -= 1
-        parent, floor = stack[height].child, height
-        if stack[height].rank > limit:
+        parent, base = stack[height].child, height
+        if stack[height].cost > limit:
             continue
         if parent >= len(tree.nodes):
             return int(tree.items[parent - len(tree.nodes)]), height
-        lanes = lanes_meeting(tree.nodes[parent], _region(course, limit))
+        lanes = overlap_mask(tree.nodes[parent], _region(traversal, limit))
         while lanes:
             child = 8 * parent + 1 + lowest_bit(lanes)
             lanes &= lanes - 1
-            rank, at = rank_of(course, box_of(tree.nodes, child)), height
-            if rank <= limit:
-                while at > floor and stack[at - 1].rank < rank:  # the lowest rank goes on top
+            cost, at = cost_of(traversal, box_of(tree.nodes, child)), height
+            if cost <= limit:
+                while at > base and stack[at - 1].cost < cost:  # the lowest cost goes on top
                     stack[at] = stack[at - 1]
                     at -= 1
-                stack[at].child, stack[at].rank = child, rank
+                stack[at].child, stack[at].cost = child, cost
                 height += 1
     return -1, 0

@@ -76,15 +76,15 @@ def _merged(triangles: list[list[Vec2]], tolerance: float) -> list[list[Vec2]]:
 
     diagonals = [(a, b) for a, b in owners if a < b and (b, a) in owners]
     for a, b in sorted(diagonals, key=lambda ends: (-length(ends[1] - ends[0]), ends)):
-        keeper, joiner = sorted((owners[a, b], owners[b, a]), key=lambda at: -len(parts[at]))
+        larger, smaller = sorted((owners[a, b], owners[b, a]), key=lambda at: -len(parts[at]))
         left, right = _starting_at(parts[owners[a, b]], b), _starting_at(parts[owners[b, a]], a)
         if (
             len(left) + len(right) - 2 <= MAX_POINTS
             and turns_left(left[-2], a, right[1])
             and turns_left(right[-2], b, left[1])
         ):
-            parts[keeper] = left[:-1] + right[:-1]
-            owners.update(dict.fromkeys(edges(parts.pop(joiner)), keeper))
+            parts[larger] = left[:-1] + right[:-1]
+            owners.update(dict.fromkeys(edges(parts.pop(smaller)), larger))
     # In an order of our own, so that results do not depend on the order of shapely's triangles.
     return sorted(_starting_at(part, min(part)) for part in parts.values())
 

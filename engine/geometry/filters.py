@@ -1,4 +1,4 @@
-"""Who may meet whom: shapes, tile grids and projectiles all follow this one rule."""
+"""Collision filtering: shapes, tile grids and projectiles all follow this one rule."""
 
 from typing import NamedTuple, Protocol
 
@@ -25,7 +25,7 @@ class Filtered(Protocol):
 
 
 @kernel
-def may_meet(a: Filtered, b: Filtered) -> bool:
+def should_collide(a: Filtered, b: Filtered) -> bool:
     if a.group != 0 and a.group == b.group:
         return False
     return (a.layer & b.mask) != 0 and (b.layer & a.mask) != 0

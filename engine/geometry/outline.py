@@ -22,7 +22,7 @@ class Moments(NamedTuple):
 
     area: float
     centroid: Vec2
-    spread: Vec2  # the integrals of x^2 and of y^2 over the area, about the centroid
+    second_moments: Vec2  # the integrals of x^2 and of y^2 over the area, about the centroid
 
 
 def size_of(points: list[Vec2]) -> float:
@@ -79,7 +79,7 @@ def convex_core(points: list[Vec2]) -> list[Vec2]:
     if twice_area(points) < 0:
         indices.reverse()
     core = [points[index] for index in indices]
-    rounds = 0
+    windings = 0
     for at, (here, after) in enumerate(edges(core)):
         into, out = here - core[at - 1], after - here
         if cross(into, out) <= 0:
@@ -87,11 +87,11 @@ def convex_core(points: list[Vec2]) -> list[Vec2]:
                 f"The outline turns inward at point {indices[at]}, ({here.x:g}, {here.y:g}). Use "
                 "CompoundShape.from_outline for a concave shape, or ConvexShape.hull to wrap it."
             )
-        rounds += into.y < 0 <= out.y
-    if rounds != 1:
+        windings += into.y < 0 <= out.y
+    if windings != 1:
         raise ShapeError(
-            f"The outline crosses itself: it goes round {rounds} times. List the corners in order "
-            "around the shape, or use ConvexShape.hull to wrap them."
+            f"The outline crosses itself: it goes round {windings} times. List the corners in "
+            "order around the shape, or use ConvexShape.hull to wrap them."
         )
     return core
 
@@ -145,12 +145,14 @@ def moments(core: list[Vec2], radius: float) -> Moments:
             # The outline visits the arc's centre, which leaves out exactly the sector added here.
             outline += [point + start * radius, point, point + end * radius]
             sector = angle * radius * radius / 2
-            lean = Vec2(end.y - start.y, start.x - end.x) * (radius * radius * radius / 3)
+            sector_first = Vec2(end.y - start.y, start.x - end.x) * (radius * radius * radius / 3)
             skew = end.x * end.y - start.x * start.y
-            own = Vec2(angle + skew, angle - skew) * (radius * radius * radius * radius / 8)
+            sector_second = Vec2(angle + skew, angle - skew) * (
+                radius * radius * radius * radius / 8
+            )
             area += sector
-            first += point * sector + lean
-            second += own + stretch(point, point * sector + lean * 2)
+            first += point * sector + sector_first
+            second += sector_second + stretch(point, point * sector + sector_first * 2)
     for a, b in edges(outline):
         twice = cross(a, b)
         area += twice / 2
@@ -173,10 +175,10 @@ def combined(parts: list[Moments]) -> Moments:
     if len(parts) == 1:
         return parts[0]
     area = math.fsum(part.area for part in parts)
-    centroid, spread = Vec2(), Vec2()
+    centroid, second_moments = Vec2(), Vec2()
     for part in parts:
         centroid += part.centroid * (part.area / area)
     for part in parts:
         offset = part.centroid - centroid
-        spread += part.spread + stretch(offset, offset) * part.area
-    return Moments(area, centroid, spread)
+        second_moments += part.second_moments + stretch(offset, offset) * part.area
+    return Moments(area, centroid, second_moments)

@@ -4,13 +4,23 @@ import numpy as np
 
 from ..errors import LimitError
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel, prefetch
-from ..jit.simd import lowest_bit
+from ..jit.language.simd import lowest_bit
 from ..limits import MAX_PAIRS
-from ..math.radix_sort import DIGITS, Ranked, in_order
+from ..math.radix_sort import DIGITS, SortEntry, radix_sort
 from ..vector import Vec2
-from .bvh import EMPTY, Node, Tree, box_in, find_twigs, first_twig, lanes_meeting, padded, union
-from .filters import may_meet
-from .separation import TOUCHING, gap_between
+from .bvh import (
+    EMPTY,
+    Node,
+    Tree,
+    box_in,
+    find_leaf_parents,
+    first_leaf_parent,
+    overlap_mask,
+    padded,
+    union,
+)
+from .filters import should_collide
+from .separation import TOUCHING, separation_of
 from .store import Part, Shapes, ShapeStore
 
 
@@ -28,15 +38,15 @@ class Pair(Record):
     sensed: Int32  # the tile there, if that is a sensor
 
 
-class Neighbours(Record):
-    """Two parts whose boxes meet."""
+class PartPair(Record):
+    """Two parts whose boxes overlap."""
 
     a: Int32
     b: Int32
 
 
-_QUEUE = 192  # neighbours: few enough for their vertices to stay in the cache until tested
-_EVERY_LEAF = 0x0101010101010101  # times one twig's lanes: those for every leaf of the other
+_QUEUE = 192  # pairs: few enough for their vertices to stay in the cache until tested
+_EVERY_LEAF = 0x0101010101010101  # times one leaf parent's lanes: those for every leaf of the other
 _NOT_AFTER = sum(((2 << lane) - 1) << 8 * lane for lane in range(8)) - (1 << 64)  # j <= i
 
 NO_PAIRS: Rows = np.zeros(0, dtype_of(Pair))
@@ -47,19 +57,19 @@ def _overlap(shapes: Shapes, a: Part, b: Part, pair: Pair) -> bool:
     """Whether two parts intersect. If so, `pair` says how."""
     radii = a.radius + b.radius
     core_a, core_b = shapes.placed[a.first : a.end], shapes.placed[b.first : b.end]
-    gap = gap_between(core_a, core_b, radii + TOUCHING, 0.0)
+    separation = separation_of(core_a, core_b, radii + TOUCHING, 0.0)
     pair.slot_a, pair.slot_b = a.slot, b.slot
     pair.a, pair.b = shapes.colliders[a.slot].entity, shapes.colliders[b.slot].entity
     pair.key, pair.grid, pair.sensed = pair.a << 32 | pair.b, 0, 0
-    pair.depth, pair.normal = max(radii - gap.distance, 0.0), gap.normal
-    return gap.distance <= radii + TOUCHING
+    pair.depth, pair.normal = max(radii - separation.distance, 0.0), separation.normal
+    return separation.distance <= radii + TOUCHING
 
 
 @kernel
-def _sift(shapes: Shapes, queue: Array[Neighbours]) -> Array[Neighbours]:
-    """Keep those that may meet, the lower id first, and start to fetch their vertices.
+def _filter(shapes: Shapes, queue: Array[PartPair]) -> Array[PartPair]:
+    """Keep those that pass the collision filter, the lower id first, and prefetch their vertices.
 
-    Neighbours lie far apart in memory. With no branch to mispredict, the CPU awaits many at once.
+    They lie far apart in memory. With no branch to mispredict, the CPU awaits many at once.
     """
     count = 0
     for each in queue:
@@ -70,14 +80,14 @@ def _sift(shapes: Shapes, queue: Array[Neighbours]) -> Array[Neighbours]:
             prefetch(shapes.placed, min(b.first + vertex, b.end - 1))
         swap = (each.b - each.a) * (of_b.entity < of_a.entity)
         queue[count].a, queue[count].b = each.a + swap, each.b - swap
-        count += (a.slot != b.slot) & may_meet(of_a, of_b)
+        count += (a.slot != b.slot) & should_collide(of_a, of_b)
     return queue[:count]
 
 
 @kernel
-def _test(shapes: Shapes, queue: Array[Neighbours], pairs: Array[Pair], count: int) -> int:
+def _test_pairs(shapes: Shapes, queue: Array[PartPair], pairs: Array[Pair], count: int) -> int:
     """Add those that intersect to the `count` pairs so far. -1: no more room."""
-    for each in _sift(shapes, queue):
+    for each in _filter(shapes, queue):
         if count == len(pairs):
             return -1
         count += _overlap(shapes, shapes.parts[each.a], shapes.parts[each.b], pairs[count])
@@ -85,77 +95,76 @@ def _test(shapes: Shapes, queue: Array[Neighbours], pairs: Array[Pair], count: i
 
 
 @kernel
-def _mark_leaves(shapes: Shapes, broad: Tree, asking: Array[bool], asked: Array[int]) -> None:
-    """By twig, a bit for each leaf of a slot that is asking."""
-    for twig in range(len(asked)):
+def _mark_leaves(shapes: Shapes, broad: Tree, dirty: Array[bool], dirty_lanes: Array[int]) -> None:
+    """By leaf parent, a bit for each leaf of a dirty slot."""
+    for parent in range(len(dirty_lanes)):
         lanes = 0
         for lane in range(8):
-            item = broad.items[8 * twig + lane]
-            lanes |= (item >= 0 and asking[shapes.parts[item].slot]) << lane
-        asked[twig] = lanes
+            item = broad.items[8 * parent + lane]
+            lanes |= (item >= 0 and dirty[shapes.parts[item].slot]) << lane
+        dirty_lanes[parent] = lanes
 
 
 @kernel
-def _meetings(own: Node, other: Node) -> int:
-    """Bit `8 * i + j`: whether leaf `i` of one twig meets leaf `j` of another."""
-    meetings = 0
+def _overlap_bits(own: Node, other: Node) -> int:
+    """Bit `8 * i + j`: whether leaf `i` of one leaf parent overlaps leaf `j` of another."""
+    overlaps = 0
     for lane in range(8):
-        meetings |= lanes_meeting(other, padded(box_in(own, lane), TOUCHING)) << 8 * lane
-    return meetings
+        overlaps |= overlap_mask(other, padded(box_in(own, lane), TOUCHING)) << 8 * lane
+    return overlaps
 
 
 @kernel
-def _wanted(own: int, other: int, asked: Array[int]) -> int:
-    """Which of two twigs' `_meetings` are this side's to test. If both ask, the earlier does."""
-    askers = 0
+def _owned_bits(own: int, other: int, dirty_lanes: Array[int]) -> int:
+    """Which `_overlap_bits` are this side's to test. Of two dirty leaves, the earlier tests."""
+    own_bits = 0
     for lane in range(8):
-        askers |= (asked[own] >> lane & 1) * 0xFF << 8 * lane
+        own_bits |= (dirty_lanes[own] >> lane & 1) * 0xFF << 8 * lane
     earlier = -1 if other < own else _NOT_AFTER if other == own else 0
-    return askers & ~(asked[other] * _EVERY_LEAF & earlier)
+    return own_bits & ~(dirty_lanes[other] * _EVERY_LEAF & earlier)
 
 
 @entry
 def find_pairs(
     shapes: Shapes,
     broad: Tree,
-    asking: Array[bool],
-    asked: Array[int],
-    queue: Array[Neighbours],
+    dirty: Array[bool],
+    dirty_lanes: Array[int],
+    queue: Array[PartPair],
     known: Array[Pair],
     pairs: Array[Pair],
 ) -> int:
-    """List `known`, with the pairs of the slots that `asking` marks found afresh. -1: no more room.
+    """List `known`, with the pairs of the `dirty` slots found afresh. -1: no more room.
 
-    `asked` has a row for each twig in use. A twig's leaves lie together, and share one descent.
+    `dirty_lanes` has a row for each leaf parent in use, whose leaves share one traversal.
     """
-    count = waiting = 0
+    count = queued = 0
     for pair in known:
         pairs[count] = pair
-        count += not (asking[pair.slot_a] | asking[pair.slot_b])
-    _mark_leaves(shapes, broad, asking, asked)
-    first = first_twig(broad)
-    for own in range(len(asked)):
-        if not asked[own]:
+        count += not (dirty[pair.slot_a] | dirty[pair.slot_b])
+    _mark_leaves(shapes, broad, dirty, dirty_lanes)
+    first = first_leaf_parent(broad)
+    for own in range(len(dirty_lanes)):
+        if not dirty_lanes[own]:
             continue
-        twig, whole = broad.nodes[first + own], EMPTY
+        parent, parent_box = broad.nodes[first + own], EMPTY
         for lane in range(8):
-            whole = union(whole, box_in(twig, lane))
-        for node in find_twigs(broad, padded(whole, TOUCHING)):
+            parent_box = union(parent_box, box_in(parent, lane))
+        for node in find_leaf_parents(broad, padded(parent_box, TOUCHING)):
             other = node - first
-            meetings = _meetings(twig, broad.nodes[node]) & _wanted(own, other, asked)
-            while meetings:
-                bit, each = lowest_bit(meetings), queue[waiting]
-                each.a, each.b = (
-                    broad.items[8 * own + (bit >> 3)],
-                    broad.items[8 * other + (bit & 7)],
-                )
-                waiting += 1
-                meetings &= meetings - 1
-            if waiting + 64 > len(queue):
-                count, waiting = _test(shapes, queue[:waiting], pairs, count), 0
+            overlaps = _overlap_bits(parent, broad.nodes[node])
+            overlaps &= _owned_bits(own, other, dirty_lanes)
+            while overlaps:
+                bit, each = lowest_bit(overlaps), queue[queued]
+                each.a = broad.items[8 * own + (bit >> 3)]
+                each.b = broad.items[8 * other + (bit & 7)]
+                queued += 1
+                overlaps &= overlaps - 1
+            if queued + 64 > len(queue):
+                count, queued = _test_pairs(shapes, queue[:queued], pairs, count), 0
                 if count < 0:
                     return -1
-    return _test(shapes, queue[:waiting], pairs, count)
+    return _test_pairs(shapes, queue[:queued], pairs, count)
 
 
 @kernel
@@ -165,13 +174,13 @@ def _precedence(pair: Pair) -> tuple[float, float, float]:
 
 @entry
 def sort_pairs(
-    found: Array[Pair], ranked: Array[Ranked], starts: Array[int], pairs: Array[Pair]
+    found: Array[Pair], entries: Array[SortEntry], starts: Array[int], pairs: Array[Pair]
 ) -> int:
-    """Copy `found` in id order, one row a pair of entities: its deepest parts speak for it."""
+    """Copy `found` in id order, one row a pair of entities: that of its deepest parts."""
     for row in range(len(found)):
-        ranked[row].key, ranked[row].row = found[row].key, row
+        entries[row].key, entries[row].row = found[row].key, row
     count = 0
-    for each in in_order(ranked[: len(found)], ranked[len(found) :], starts):
+    for each in radix_sort(entries[: len(found)], entries[len(found) :], starts):
         if count == 0 or each.key != pairs[count - 1].key:
             pairs[count] = found[each.row]
             count += 1
@@ -185,17 +194,15 @@ KERNELS = (find_pairs, sort_pairs)
 
 def updated_pairs(store: ShapeStore, known: Rows, slots: Rows, scratch: Buffer) -> Rows:
     """`known` with every pair that involves `slots` found afresh: in id order, one row a pair."""
-    asking = np.zeros(len(store.colliders), bool)
-    asking[slots] = True
-    asked, queue = (
-        np.empty((store.broad.used + 7) // 8, int),
-        np.empty(_QUEUE, dtype_of(Neighbours)),
-    )
-    arguments = store.shapes, store.broad.tree, asking, asked, queue, known
+    dirty = np.zeros(len(store.colliders), bool)
+    dirty[slots] = True
+    dirty_lanes = np.empty((store.broad.used + 7) // 8, int)
+    queue = np.empty(_QUEUE, dtype_of(PartPair))
+    arguments = store.shapes, store.broad.tree, dirty, dirty_lanes, queue, known
     while (count := find_pairs(*arguments, scratch.reserve(len(known)))) < 0:
         make_room(scratch)
-    ranked, pairs = np.empty(2 * count, dtype_of(Ranked)), np.empty(count, dtype_of(Pair))
-    return pairs[: sort_pairs(scratch.rows[:count], ranked, np.empty(DIGITS, int), pairs)]
+    entries, pairs = np.empty(2 * count, dtype_of(SortEntry)), np.empty(count, dtype_of(Pair))
+    return pairs[: sort_pairs(scratch.rows[:count], entries, np.empty(DIGITS, int), pairs)]
 
 
 def make_room(pairs: Buffer) -> None:

@@ -1,4 +1,4 @@
-"""Shapes that belong to no entity, for one-off questions."""
+"""Shapes that belong to no entity, for queries."""
 
 import math
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Array, dtype_of, entry
-from ..math.plane import UNTURNED, ZERO, rotation_of
+from ..math.plane import NO_ROTATION, ZERO, rotation_of
 from ..vector import Vec2
 from .outline import Moments
-from .separation import Vertex, gap_between, place
+from .separation import Vertex, place, separation_of
 from .store import Part, Template, make_template, scale_part
 
 
@@ -21,7 +21,7 @@ class QueryShape(NamedTuple):
 
 
 @entry
-def _place_loose(
+def _place_query_shape(
     shape: QueryShape, points: Array[Vec2], position: Vec2, angle: float, scale: Vec2
 ) -> None:
     for part in shape.parts:
@@ -31,7 +31,7 @@ def _place_loose(
 
 def make_query_shape(template: Template, position: Vec2, angle: float, scale: Vec2) -> QueryShape:
     shape = QueryShape(np.array(template.parts), np.zeros(len(template.points), dtype_of(Vertex)))
-    _place_loose(shape, template.points, position, angle, scale)
+    _place_query_shape(shape, template.points, position, angle, scale)
     return shape
 
 
@@ -46,19 +46,17 @@ def box(a: Vec2, b: Vec2) -> QueryShape:
 @entry
 def least_separation(a: QueryShape, b: QueryShape) -> tuple[float, Vec2, Vec2]:
     """The distance of the nearest (or deepest) two parts, the normal, and the point on `a`."""
-    least, normal, point = math.inf, UNTURNED, UNTURNED
+    least, normal, point = math.inf, NO_ROTATION, NO_ROTATION
     for part_a in a.parts:
         for part_b in b.parts:
             radii = part_a.radius + part_b.radius
-            core_a, core_b = (
-                a.placed[part_a.first : part_a.end],
-                b.placed[part_b.first : part_b.end],
-            )
-            gap = gap_between(core_a, core_b, least + radii, 0.0)
-            if gap.distance < least + radii:
-                least, normal = gap.distance - radii, gap.normal
-                point = gap.point + normal * part_a.radius
+            core_a = a.placed[part_a.first : part_a.end]
+            core_b = b.placed[part_b.first : part_b.end]
+            separation = separation_of(core_a, core_b, least + radii, 0.0)
+            if separation.distance < least + radii:
+                least, normal = separation.distance - radii, separation.normal
+                point = separation.point + normal * part_a.radius
     return least, normal, point
 
 
-KERNELS = (_place_loose, least_separation)
+KERNELS = (_place_query_shape, least_separation)

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple, TypeAlias
 
 from ..jit import Array, Record, kernel
-from ..jit.simd import four, in_lane
-from ..math.plane import UNTURNED, clamp, dot, length, rotate
+from ..jit.language.simd import four, in_lane
+from ..math.plane import NO_ROTATION, clamp, dot, length, rotate
 from ..vector import Vec2
 from .bvh import EMPTY, Box, around, union
 
@@ -24,13 +24,13 @@ class Vertex(Record):
 Core: TypeAlias = Array[Vertex]
 
 
-class Gap(NamedTuple):
-    """What lies between two cores."""
+class CoreSeparation(NamedTuple):
+    """The signed distance between two cores, and where it is measured."""
 
     distance: float  # negative when they overlap
     normal: Vec2  # from a towards b
     point: Vec2  # on a; `point + normal * distance` is on b
-    edge: int  # the edge that the normal belongs to, or -1 between two corners
+    edge: int  # the reference edge, which the normal belongs to; -1 between two corners
     edge_is_b: bool
 
 
@@ -54,13 +54,13 @@ def bounds(core: Core, radius: float, rotation: Vec2, offset: Vec2) -> Box:
 
 
 @kernel
-def following(core: Core, index: int) -> int:
+def next_vertex(core: Core, index: int) -> int:
     return index + 1 if index + 1 < len(core) else 0
 
 
 @kernel
-def furthest(core: Core, direction: Vec2) -> int:
-    """The vertex that lies furthest along `direction`."""
+def support(core: Core, direction: Vec2) -> int:
+    """The support function: the vertex that lies furthest along `direction`."""
     best, reach = 0, -math.inf
     for i in range(len(core)):
         along = dot(core[i].point, direction)
@@ -87,49 +87,51 @@ def deepest_edge(a: Core, b: Core) -> tuple[float, int]:
 
 
 @kernel
-def _nearest(a: Core, b: Core) -> tuple[Vec2, Vec2]:
-    """The shortest way from an edge of `a` to a vertex of `b`: where it starts, and the way."""
-    best, point, way = math.inf, UNTURNED, UNTURNED
+def _closest_points(a: Core, b: Core) -> tuple[Vec2, Vec2]:
+    """The point on an edge of `a` that is closest to a vertex of `b`, and the offset to that."""
+    best, point, offset = math.inf, NO_ROTATION, NO_ROTATION
     for i in range(len(a)):
         start = a[i].point
-        edge = a[following(a, i)].point - start
+        edge = a[next_vertex(a, i)].point - start
         inverse = 1 / dot(edge, edge) if len(a) > 1 else 0.0
         for vertex in b:
             along = edge * clamp(dot(vertex.point - start, edge) * inverse, 0.0, 1.0)
             across = vertex.point - start - along
             if dot(across, across) < best:
-                best, point, way = dot(across, across), start + along, across
-    return point, way
+                best, point, offset = dot(across, across), start + along, across
+    return point, offset
 
 
 @kernel
-def gap_between(a: Core, b: Core, limit: float, bias: float) -> Gap:
-    """The gap between two cores. Past `limit`, only its distance means anything: a lower bound.
+def separation_of(a: Core, b: Core, limit: float, bias: float) -> CoreSeparation:
+    """Past `limit`, only the result's distance means anything, and it is a lower bound.
 
     Within `bias` an edge of `a` is preferred to one of `b`, and either to two corners. That keeps
     a resting contact from flickering between them.
     """
     outside, edge = deepest_edge(a, b)
     if outside > limit:
-        return Gap(outside, UNTURNED, UNTURNED, -1, False)
+        return CoreSeparation(outside, NO_ROTATION, NO_ROTATION, -1, False)
     outside_b, edge_b = deepest_edge(b, a)
     if outside_b > limit:
-        return Gap(outside_b, UNTURNED, UNTURNED, -1, False)
+        return CoreSeparation(outside_b, NO_ROTATION, NO_ROTATION, -1, False)
     edge_is_b = outside_b > outside + bias
     if edge_is_b:
         outside, edge = outside_b, edge_b
     if outside > -TOUCHING or edge < 0:
-        point, way = _nearest(a, b)
-        point_b, way_back = _nearest(b, a)
-        if dot(way_back, way_back) < dot(way, way):
-            point, way = point_b + way_back, -way_back
-        distance = length(way)
+        point, offset = _closest_points(a, b)
+        point_b, offset_back = _closest_points(b, a)
+        if dot(offset_back, offset_back) < dot(offset, offset):
+            point, offset = point_b + offset_back, -offset_back
+        distance = length(offset)
         if distance > outside + bias + 2 * TOUCHING:
-            return Gap(distance, way / distance if distance > 0 else UNTURNED, point, -1, False)
+            normal = offset / distance if distance > 0 else NO_ROTATION
+            return CoreSeparation(distance, normal, point, -1, False)
         normal = -b[edge].normal if edge_is_b else a[edge].normal
-        return Gap(outside, normal, point, edge, edge_is_b)
+        return CoreSeparation(outside, normal, point, edge, edge_is_b)
     if edge_is_b:
         normal = -b[edge].normal
-        return Gap(outside, normal, a[furthest(a, normal)].point, edge, True)
+        return CoreSeparation(outside, normal, a[support(a, normal)].point, edge, True)
     normal = a[edge].normal
-    return Gap(outside, normal, b[furthest(b, -normal)].point - normal * outside, edge, False)
+    deepest = b[support(b, -normal)].point
+    return CoreSeparation(outside, normal, deepest - normal * outside, edge, False)

@@ -35,7 +35,7 @@ class Collider(Record):
     rotation: Vec2  # that `placed` was made for
     area: float  # this and the next two are the shape's Moments, before scaling
     centroid: Vec2
-    spread: Vec2
+    second_moments: Vec2
 
 
 class Part(Record):
@@ -44,7 +44,7 @@ class Part(Record):
     slot: Int32
     first: Int32  # its vertices
     end: Int32
-    linked: bool  # a link of a chain: its two vertices are followed by their outer neighbours
+    linked: bool  # a link of a chain: its two vertices are followed by two ghost vertices
     given_radius: float
     radius: float
 
@@ -93,14 +93,14 @@ def _install(
     first_part: int,
     first_vertex: int,
     template: Template,
-    filtering: Filter,
+    collision_filter: Filter,
 ) -> None:
     collider = shapes.colliders[slot]
     collider.entity = entity
     collider.first_part, collider.part_count = first_part, len(template.parts)
     collider.first_vertex, collider.vertex_count = first_vertex, len(template.points)
-    collider.layer, collider.mask, collider.group, collider.sensor = filtering
-    collider.area, collider.centroid, collider.spread = template.moments
+    collider.layer, collider.mask, collider.group, collider.sensor = collision_filter
+    collider.area, collider.centroid, collider.second_moments = template.moments
     collider.rounded, collider.stretched = template.rounded, template.stretched
     collider.scale = ZERO  # no real scale, so the next `_rescale` does its work
     for i in range(len(template.parts)):
@@ -127,7 +127,7 @@ def scale_part(part: Part, given: Array[Vec2], local: Array[Vertex], scale: Vec2
 
 
 @entry
-def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], misfits: Array[int]) -> int:
+def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], to_reload: Array[int]) -> int:
     """Scale what needs it. Lists the round shapes that must be loaded in their other form."""
     count = 0
     for slot in slots:
@@ -137,7 +137,7 @@ def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], misfits: Arr
         ):
             continue
         if collider.rounded and collider.stretched != (abs(scale.x) != abs(scale.y)):
-            misfits[count] = slot
+            to_reload[count] = slot
             count += 1
             continue
         collider.scale = scale
@@ -147,8 +147,10 @@ def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], misfits: Arr
 
 
 @entry
-def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int], widen: bool) -> None:
-    """Without `widen` only the leaves are right, and the tree must be refitted."""
+def _place(
+    shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int], enlarge: bool
+) -> None:
+    """Without `enlarge` only the leaves are right, and the tree must be refitted."""
     for slot in slots:  # on their own, one shape's long series overlaps with the next one's
         shapes.colliders[slot].rotation = rotation_of(poses[slot].angle)
     for slot in slots:
@@ -157,7 +159,7 @@ def _place(shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int], w
             part = shapes.parts[index]
             local, placed = shapes.local[part.first : part.end], shapes.placed[part.first :]
             box = padded(place(local, collider.rotation, position, placed), part.radius)
-            if widen:
+            if enlarge:
                 move(broad.nodes, int(broad.leaves[index]), box)
             else:
                 set_box(broad.nodes, int(broad.leaves[index]), rounded_out(box))
@@ -167,20 +169,20 @@ LOADING_KERNELS = (*broad_phase.KERNELS, _install, _rescale)
 PLACING_KERNELS = (*LOADING_KERNELS, _place)
 
 
-class _Spans:
+class _RangeAllocator:
     """Hands out runs of indices. A freed run goes to the next request of the same length."""
 
     def __init__(self) -> None:
         self.end = 0
         self._free: defaultdict[int, list[int]] = defaultdict(list)
 
-    def take(self, count: int) -> int:
+    def allocate(self, count: int) -> int:
         if self._free[count]:
             return self._free[count].pop()
         self.end += count
         return self.end - count
 
-    def give_back(self, first: int, count: int) -> None:
+    def free(self, first: int, count: int) -> None:
         self._free[count].append(first)
 
 
@@ -189,8 +191,8 @@ class ShapeStore:
 
     def __init__(self) -> None:
         self._buffers = [Buffer(kind) for kind in (Collider, Part, Vec2, Vertex, Vertex)]
-        self._parts, self._vertices = _Spans(), _Spans()
-        self._misfits = Buffer(int)
+        self._parts, self._vertices = _RangeAllocator(), _RangeAllocator()
+        self._to_reload = Buffer(int)
         self.broad = BroadPhase()
         self.reserve(0)
 
@@ -202,13 +204,13 @@ class ShapeStore:
         needs = (slots, self._parts.end, *[self._vertices.end] * 3)
         self.shapes = Shapes(*map(Buffer.reserve, self._buffers, needs))
 
-    def load(self, slot: int, entity: int, template: Template, filtering: Filter) -> None:
+    def load(self, slot: int, entity: int, template: Template, collision_filter: Filter) -> None:
         self.unload(slot)
         parts, vertices = len(template.parts), len(template.points)
-        first_part, first_vertex = self._parts.take(parts), self._vertices.take(vertices)
+        first_part, first_vertex = self._parts.allocate(parts), self._vertices.allocate(vertices)
         if self._parts.end > len(self.shapes.parts) or self._vertices.end > len(self.shapes.given):
             self.reserve(0)
-        _install(self.shapes, slot, entity, first_part, first_vertex, template, filtering)
+        _install(self.shapes, slot, entity, first_part, first_vertex, template, collision_filter)
         self.broad.add(first_part, parts)
 
     def unload(self, slot: int) -> None:
@@ -216,18 +218,18 @@ class ShapeStore:
         if parts := colliders["part_count"].item(slot):
             first_part = colliders["first_part"].item(slot)
             self.broad.remove(first_part, parts)
-            self._parts.give_back(first_part, parts)
-            self._vertices.give_back(
+            self._parts.free(first_part, parts)
+            self._vertices.free(
                 colliders["first_vertex"].item(slot), colliders["vertex_count"].item(slot)
             )
             colliders["part_count"][slot] = 0
 
     def rescale(self, poses: Rows, slots: Rows) -> Rows:
         """Bring `local` up to date. Returns the slots to load again, stretched or not, first."""
-        misfits = self._misfits.reserve(len(slots))
-        return misfits[: _rescale(self.shapes, poses, slots, misfits)].copy()
+        to_reload = self._to_reload.reserve(len(slots))
+        return to_reload[: _rescale(self.shapes, poses, slots, to_reload)].copy()
 
     def place(self, poses: Rows, slots: Rows) -> None:
         """Bring `placed` and the broad phase up to date."""
-        _place(self.shapes, self.broad.tree, poses, slots, not self.broad.is_worn_by(len(slots)))
-        self.broad.tidy(len(slots))
+        _place(self.shapes, self.broad.tree, poses, slots, not self.broad.is_refit_due(len(slots)))
+        self.broad.rebalance(len(slots))

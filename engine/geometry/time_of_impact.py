@@ -1,23 +1,23 @@
-"""When two moving shapes first come within a distance, by conservative advancement.
+"""The time of impact of two moving shapes, by conservative advancement.
 
-Each round measures the gap, and moves time on by as much as cannot close it (Brian Mirtich,
-"Impulse-based Dynamic Simulation of Rigid Body Systems", 1996). Without turning, that is Newton's
-method on a convex function, and ends in a few rounds.
+Each iteration measures the separation, and advances time by as much as cannot close it (Brian
+Mirtich, "Impulse-based Dynamic Simulation of Rigid Body Systems", 1996). Without rotation, that is
+Newton's method on a convex function, and ends in a few iterations.
 """
 
 import math
 from typing import NamedTuple
 
 from ..jit import kernel
-from ..math.plane import UNTURNED, dot, rotate, rotation_of, unrotate
+from ..math.plane import NO_ROTATION, dot, rotate, rotation_of, unrotate
 from ..vector import Vec2
-from .separation import Core, Gap, gap_between, place
+from .separation import Core, CoreSeparation, place, separation_of
 
-_MOST_ROUNDS = 64  # only a thin shape spinning close by needs more; it then counts as a hit
+_MAX_ITERATIONS = 64  # only a thin shape spinning close by needs more; it then counts as a hit
 
 
-class Path(NamedTuple):
-    """A steady motion, from time 0 to time 1."""
+class Sweep(NamedTuple):
+    """A motion at constant linear and angular velocity, from time 0 to time 1."""
 
     center: Vec2
     shift: Vec2
@@ -28,52 +28,60 @@ class Path(NamedTuple):
     reach: float  # from there to the furthest vertex
 
 
-class Impact(NamedTuple):
+class TimeOfImpact(NamedTuple):
     time: float  # infinite if there is none
     normal: Vec2  # from a towards b, in the world
     point: Vec2  # on a's core, in a's frame
 
 
 @kernel
-def _rotation_at(path: Path, time: float) -> Vec2:
-    return path.rotation if path.turn * time == 0 else rotation_of(path.angle + path.turn * time)
+def _rotation_at(sweep: Sweep, time: float) -> Vec2:
+    turn = sweep.turn * time
+    return sweep.rotation if turn == 0 else rotation_of(sweep.angle + turn)
 
 
 @kernel
-def gap_at(
+def separation_at(
     a: Core,
-    path_a: Path,
+    sweep_a: Sweep,
     b: Core,
-    path_b: Path,
+    sweep_b: Sweep,
     time: float,
     limit: float,
     bias: float,
     placed: Core,
-) -> Gap:
-    """`gap_between` at one moment, in a's frame. Leaves b in `placed`, as a sees it."""
-    frame = _rotation_at(path_a, time)
-    rotation = unrotate(frame, _rotation_at(path_b, time))
-    between = path_b.center - path_a.center + (path_b.shift - path_a.shift) * time
-    center = unrotate(frame, between) + path_a.local_center
-    place(b, rotation, center - rotate(rotation, path_b.local_center), placed)
-    return gap_between(a, placed, limit, bias)
+) -> CoreSeparation:
+    """`separation_of` at one moment, in a's frame. Leaves b in `placed`, as a sees it."""
+    frame = _rotation_at(sweep_a, time)
+    rotation = unrotate(frame, _rotation_at(sweep_b, time))
+    between = sweep_b.center - sweep_a.center + (sweep_b.shift - sweep_a.shift) * time
+    center = unrotate(frame, between) + sweep_a.local_center
+    place(b, rotation, center - rotate(rotation, sweep_b.local_center), placed)
+    return separation_of(a, placed, limit, bias)
 
 
 @kernel
-def first_impact(
-    a: Core, path_a: Path, b: Core, path_b: Path, distance: float, tolerance: float, placed: Core
-) -> Impact:
+def time_of_impact(
+    a: Core,
+    sweep_a: Sweep,
+    b: Core,
+    sweep_b: Sweep,
+    distance: float,
+    tolerance: float,
+    placed: Core,
+) -> TimeOfImpact:
     """When the cores first come within `distance`, which may be negative."""
-    swing = abs(path_a.turn) * path_a.reach + abs(path_b.turn) * path_b.reach
-    time, rounds, normal = 0.0, 0, UNTURNED
+    angular_bound = abs(sweep_a.turn) * sweep_a.reach + abs(sweep_b.turn) * sweep_b.reach
+    time, iterations, normal = 0.0, 0, NO_ROTATION
     while True:
-        gap = gap_at(a, path_a, b, path_b, time, math.inf, 0.0, placed)
-        if rounds == 0 or abs(gap.distance) > tolerance:  # cores that touch have no sure normal
-            normal = rotate(_rotation_at(path_a, time), gap.normal)
-        rounds += 1
-        if gap.distance <= distance + tolerance or rounds == _MOST_ROUNDS:
-            return Impact(time, normal, gap.point)
-        closing = swing - dot(path_b.shift - path_a.shift, normal)
-        if closing * (1 - time) < gap.distance - distance - tolerance:
-            return Impact(math.inf, normal, gap.point)
-        time = min(time + (gap.distance - distance) / closing, 1.0)
+        separation = separation_at(a, sweep_a, b, sweep_b, time, math.inf, 0.0, placed)
+        # Cores that touch have no sure normal.
+        if iterations == 0 or abs(separation.distance) > tolerance:
+            normal = rotate(_rotation_at(sweep_a, time), separation.normal)
+        iterations += 1
+        if separation.distance <= distance + tolerance or iterations == _MAX_ITERATIONS:
+            return TimeOfImpact(time, normal, separation.point)
+        closing = angular_bound - dot(sweep_b.shift - sweep_a.shift, normal)
+        if closing * (1 - time) < separation.distance - distance - tolerance:
+            return TimeOfImpact(math.inf, normal, separation.point)
+        time = min(time + (separation.distance - distance) / closing, 1.0)

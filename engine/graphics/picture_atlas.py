@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from arcade import ArcadeContext
     from arcade.gl import Texture2D
 
-FIRST_SHEET_SIZE = 512
+FIRST_PAGE_SIZE = 512
 LARGEST_SHARED = 1024  # texels a side; a larger picture has a texture to itself
 MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
 
@@ -54,18 +54,18 @@ class Region(NamedTuple):
 
 
 class PictureAtlas:
-    """Small pictures share a sheet. A full sheet is replaced, which drops what is out of use."""
+    """Small pictures share a page. A full page is replaced, which drops what is out of use."""
 
     def __init__(self, context: ArcadeContext) -> None:
         self._context = context
         self._largest: int = context.info.MAX_TEXTURE_SIZE
-        self._sheet: _Sheet | None = None
-        self._sheet_is_new = False
+        self._page: _Page | None = None
+        self._page_is_new = False
         self._large: dict[Reduced, Region] = {}
         self._large_before: dict[Reduced, Region] = {}
 
     def begin_frame(self) -> None:
-        self._sheet_is_new = False
+        self._page_is_new = False
         self._large_before, self._large = self._large, {}
 
     def reduced(self, picture: Picture, width: float, height: float) -> Reduced:
@@ -76,24 +76,24 @@ class PictureAtlas:
     def regions(self, wanted: Sequence[Reduced]) -> list[Region]:
         """Where each picture is, for this frame. All the small ones are in one texture."""
         small = [each for each in wanted if max(each.size) <= LARGEST_SHARED]
-        while self._sheet is None or not self._sheet.hold(small):
-            self._replace_sheet()
-        return [self._sheet.regions.get(each) or self._alone(each) for each in wanted]
+        while self._page is None or not self._page.pack(small):
+            self._replace_page()
+        return [self._page.regions.get(each) or self._own_texture(each) for each in wanted]
 
     def _halved(self, texels: int, pixels: float) -> int:
         while texels > max(1, min(pixels * MOST_TEXELS_A_PIXEL, self._largest)):
             texels = math.ceil(texels / 2)
         return texels
 
-    def _replace_sheet(self) -> None:
-        size = FIRST_SHEET_SIZE if self._sheet is None else self._sheet.size
-        if self._sheet_is_new:  # this frame alone filled it
+    def _replace_page(self) -> None:
+        size = FIRST_PAGE_SIZE if self._page is None else self._page.size
+        if self._page_is_new:  # this frame alone filled it
             size *= 2
         if size > self._largest:
             raise LimitError("Too many large pictures are in view. Use fewer or smaller ones.")
-        self._sheet, self._sheet_is_new = _Sheet(self._context, size), True
+        self._page, self._page_is_new = _Page(self._context, size), True
 
-    def _alone(self, wanted: Reduced) -> Region:
+    def _own_texture(self, wanted: Reduced) -> Region:
         region = self._large.get(wanted) or self._large_before.get(wanted)
         if region is None:
             region = _upload(wanted, self._context.texture(wanted.size), 0, 0)
@@ -101,7 +101,7 @@ class PictureAtlas:
         return region
 
 
-class _Sheet:
+class _Page:
     """A square texture that small pictures share."""
 
     def __init__(self, context: ArcadeContext, size: int) -> None:
@@ -110,7 +110,7 @@ class _Sheet:
         self._texture = context.texture((size, size))
         self._shelves = ShelfPacker(size)
 
-    def hold(self, wanted: Sequence[Reduced]) -> bool:
+    def pack(self, wanted: Sequence[Reduced]) -> bool:
         """Add those that are missing. False if they do not all fit."""
         missing = dict.fromkeys(each for each in wanted if each not in self.regions)
         for each in sorted(missing, key=lambda each: -each.size[1]):

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _HALVINGS = 16  # more than the largest picture can take
 _UPRIGHT = 1e-6  # the sine of an angle that counts as none: a float32's error
 
-_MOVING = np.dtype([each for each in INSTANCE.descr if each[0] in ("origin", "rotation")])
-_STEADY = np.dtype([each for each in INSTANCE.descr if each not in _MOVING.descr])
+_DYNAMIC = np.dtype([each for each in INSTANCE.descr if each[0] in ("origin", "rotation")])
+_STATIC = np.dtype([each for each in INSTANCE.descr if each not in _DYNAMIC.descr])
 
 
 class PictureBatch:
@@ -33,7 +33,7 @@ class PictureBatch:
     """
 
     def __init__(self, context: ArcadeContext) -> None:
-        self._quads = Quads(context, "picture", _MOVING, _STEADY)
+        self._quads = Quads(context, "picture", _DYNAMIC, _STATIC)
         self._atlas = PictureAtlas(context)
 
     def dress(
@@ -41,36 +41,36 @@ class PictureBatch:
     ) -> None:
         """A row for each quad. `shown` indexes `pictures`, and `anchors` are fractions."""
         self._pictures, self._shown = pictures, shown
-        self._steady = steady = np.zeros(len(shown), _STEADY)
-        self._moving = np.zeros(len(shown), _MOVING)
-        self._held: tuple[int, int] | None = None  # the rows whose steady fields GL has
+        self._static = static = np.zeros(len(shown), _STATIC)
+        self._dynamic = np.zeros(len(shown), _DYNAMIC)
+        self._uploaded: tuple[int, int] | None = None  # the rows whose static fields GL has
         for axis in (0, 1):
-            steady["cells"][:, axis] = -anchors[:, axis]
-            steady["cells"][:, axis + 2] = 1 - anchors[:, axis]
-        steady["color"], steady["crisp"] = colors, crisp
+            static["cells"][:, axis] = -anchors[:, axis]
+            static["cells"][:, axis + 2] = 1 - anchors[:, axis]
+        static["color"], static["crisp"] = colors, crisp
         self._sizes: Rows | None = None
         self._turned: Rows = np.zeros(len(shown), bool)
 
     def move(self, origins: Rows) -> None:
-        _set_pairs(self._moving["origin"], origins)
+        _set_pairs(self._dynamic["origin"], origins)
 
     def turn(self, rotations: Rows) -> None:
-        _set_pairs(self._moving["rotation"], rotations)
+        _set_pairs(self._dynamic["rotation"], rotations)
         # Upright edges stay hard, so that pictures laid side by side show no seam.
         turned = np.abs(rotations[:, 0] * rotations[:, 1]) > _UPRIGHT
         if (changed := np.flatnonzero(turned != self._turned)).size:
-            self._steady["soft"][changed] = turned[changed, None]
-            self._turned, self._held = turned, None
+            self._static["soft"][changed] = turned[changed, None]
+            self._turned, self._uploaded = turned, None
 
     def resize(self, sizes: Rows) -> None:
         """A negative size mirrors."""
         if self._sizes is not None and np.array_equal(sizes, self._sizes):
             return
         self._sizes = None  # the atlas may refuse
-        _set_pairs(self._steady["cell_size"], sizes)
+        _set_pairs(self._static["cell_size"], sizes)
         wanted, self._region_of = self._reductions(sizes)
         self._atlas.begin_frame()
-        self._point_at(self._atlas.regions(wanted))
+        self._set_regions(self._atlas.regions(wanted))
         self._sizes = sizes
 
     def draw(self, view: View, items: slice) -> None:
@@ -78,10 +78,10 @@ class PictureBatch:
         cuts = [items.start, *self._breaks[first:last], items.stop]
         for start, end in itertools.pairwise(cuts):
             texture = self._regions[self._region_of[start]].texture
-            if self._held != (start, end):
-                self._quads.hold(self._steady[start:end])
-                self._held = start, end
-            self._quads.draw(self._moving[start:end], view, texture)
+            if self._uploaded != (start, end):
+                self._quads.upload_static(self._static[start:end])
+                self._uploaded = start, end
+            self._quads.draw(self._dynamic[start:end], view, texture)
 
     def _reductions(self, sizes: Rows) -> tuple[list[Reduced], Rows]:
         """One for each picture and number of halvings, and which of them each quad shows."""
@@ -90,17 +90,17 @@ class PictureBatch:
         room = np.abs(sizes) * MOST_TEXELS_A_PIXEL
         halvings = np.ceil(np.log2(texels / room)).clip(0, _HALVINGS - 1).astype(np.int64)
         keys = (self._shown * _HALVINGS + halvings[:, 0]) * _HALVINGS + halvings[:, 1]
-        _, leaders, group = np.unique(keys, return_index=True, return_inverse=True)
+        _, firsts, group = np.unique(keys, return_index=True, return_inverse=True)
         wanted = [
             self._atlas.reduced(self._pictures[self._shown[row]], *np.abs(sizes[row]).tolist())
-            for row in leaders
+            for row in firsts
         ]
         return wanted, group
 
-    def _point_at(self, regions: list[Region]) -> None:
-        self._regions, self._held = regions, None
+    def _set_regions(self, regions: list[Region]) -> None:
+        self._regions, self._uploaded = regions, None
         bounds = np.array([region.bounds for region in regions], np.float32)
-        self._steady["source"] = bounds.take(self._region_of, axis=0)
+        self._static["source"] = bounds.take(self._region_of, axis=0)
         textures = np.array([id(region.texture) for region in regions])[self._region_of]
         self._breaks = run_starts(textures)  # where a new call must start
 

@@ -25,7 +25,7 @@ _FORMATS = {FLOAT: "1f", VEC2: "2f", VEC4: "4f", RGBA: "4f1"}
 class Quads:
     """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`.
 
-    Fields that seldom change can go in a second layout, `steady`, and be sent only when they do.
+    Fields that seldom change can go in a second layout, `static`, and be sent only when they do.
     `variant` is a name for the shader to test with #ifdef. Nothing is compiled until it is used.
     """
 
@@ -34,15 +34,15 @@ class Quads:
         context: ArcadeContext,
         name: str,
         layout: np.dtype[Any],
-        steady: np.dtype[Any] | None = None,
+        static: np.dtype[Any] | None = None,
         variant: str = "USUAL",
     ) -> None:
         self._context, self._name, self._variant = context, name, variant
-        self._layouts = [layout] if steady is None else [layout, steady]
+        self._layouts = [layout] if static is None else [layout, static]
 
-    def hold(self, steady: Rows) -> None:
-        """Send the steady fields of the rows that later calls draw."""
-        _send(self._inputs[1].buffer, steady)
+    def upload_static(self, static: Rows) -> None:
+        """Send the static fields of the rows that later calls draw."""
+        _send(self._inputs[1].buffer, static)
 
     def draw(self, instances: Rows, view: View, texture: Texture2D | None = None) -> None:
         _send(self._inputs[0].buffer, instances)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 ATLAS_WIDTH = 1024  # as in shape.glsl
 
 # A part's corners are stored about its own centre, which keeps them small enough for float32.
-# Its `room` is the distance from that centre to the nearest edge.
+# Its `room` is the inradius: the distance from that centre to the nearest edge.
 PART = np.dtype(
     [("center", float, 2), ("span", VEC2), ("bounds", VEC4), ("radius", FLOAT), ("room", FLOAT)]
 )
@@ -109,13 +109,13 @@ class ShapeAtlas:
             self._corners[first : first + count] = corners
         low = min(xs) - x - radius, min(ys) - y - radius
         high = max(xs) - x + radius, max(ys) - y + radius
-        room = _room(corners) if count > 2 else 0
+        room = _inradius(corners) if count > 2 else 0
         self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius, room
         self._corner_count += count
         self.part_count += 1
 
 
-def _room(corners: list[tuple[float, float, bool, bool]]) -> float:
+def _inradius(corners: list[tuple[float, float, bool, bool]]) -> float:
     """How far the origin is inside the nearest edge."""
     return min(
         (ax * by - ay * bx) / (math.hypot(bx - ax, by - ay) or math.inf)

@@ -1,4 +1,4 @@
-"""QueryHit room in a square texture."""
+"""Shelf packing: finds room for rectangles in a square texture."""
 
 
 class ShelfPacker:

@@ -1,8 +1,8 @@
-"""Walks a ray from cell to cell: Amanatides and Woo, "A Fast Voxel Traversal Algorithm" (1987).
+"""Grid traversal by DDA: Amanatides and Woo, "A Fast Voxel Traversal Algorithm" (1987).
 
 Three departures from the paper:
 - The time of a crossing that matters is worked out from the ray's start, not summed. So no error
-  builds up, a ray through a corner gives an exact tie, and a walk's only state is its cell.
+  builds up, a ray through a corner gives an exact tie, and the only state is its cell.
 - A tile that is only grazed does not block. A ray goes round it if it can, and so stops between
   two tiles that share a side or a corner.
 - Cells -1 and `width` (or `height`) reach to infinity, so a ray from far away needs no clipping.
@@ -32,7 +32,7 @@ from .view import (
 X, Y = 0, 1
 
 _TICKS = 2.0**50  # in a ray's whole length
-_CLOSE_CALL = 1 << 20  # ticks; a sum drifts by a tick a cell, and a grid is at most 2**14 a side
+_NEAR_TIE = 1 << 20  # ticks; a sum drifts by a tick a cell, and a grid is at most 2**14 a side
 
 
 class Ray(NamedTuple):
@@ -88,7 +88,7 @@ def _sides(start: float, delta: float, count: int) -> tuple[int, int]:
 
 @inlined_kernel
 def first_cell(grid: GridView, ray: Ray) -> Cell:
-    """Where a walk begins. A start on a line touches several cells, and takes an open one."""
+    """Where a traversal begins. A start on a line touches several cells, and takes an open one."""
     x, other_x = _sides(ray.start.x, ray.delta.x, grid.width)
     y, other_y = _sides(ray.start.y, ray.delta.y, grid.height)
     if x == other_x and y == other_y:
@@ -128,14 +128,14 @@ def next_crossing(grid: GridView, ray: Ray, cell: Cell) -> Crossing:
 
 @kernel
 def _sidestep(start: float, delta: float, index: int, count: int, time: float) -> int:
-    """The way to a line that the ray is crossing at `time` or is running along; otherwise 0."""
+    """The step to a line that the ray is crossing at `time` or is running along; otherwise 0."""
     if delta != 0.0:
         return _sign(delta) if _exit_time(start, delta, index, count) == time else 0
     return -1 if start == index else 1 if start == index + 1 else 0
 
 
 @inlined_kernel
-def way_round(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Cell, Cell]:
+def grazing_detour(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Cell, Cell]:
     """The two cells that lead past `ahead`, if the ray only grazes it; else `cell` and `ahead`."""
     time, axis, cell, ahead = crossing
     dx = dy = 0
@@ -152,8 +152,8 @@ def _ticks(time: float) -> int:
 
 
 @kernel
-def _schedule(start: float, delta: float, index: int, count: int) -> tuple[float, float, float]:
-    """Rough times along one axis: the next crossing, the gap between two, and leaving the grid."""
+def _axis_times(start: float, delta: float, index: int, count: int) -> tuple[float, float, float]:
+    """Rough times along one axis: the next crossing, the period of them, and leaving the grid."""
     if delta == 0.0:
         return math.inf, math.inf, math.inf
     rate = 1.0 / delta
@@ -167,26 +167,26 @@ def _crossings_before(limit: float, first: float, delta: float) -> int:
 
 
 @inlined_kernel
-def _cross_empty_cells(grid: GridView, ray: Ray, cell: Cell, until: float) -> Cell:
-    """Hurry over empty cells, and stop short of anything that needs care.
+def _skip_empty_cells(grid: GridView, ray: Ray, cell: Cell, until: float) -> Cell:
+    """The fast path: skip empty cells, and stop short of a tile or a near tie between the axes.
 
     Most of the time is spent here. This is the paper's loop with its running sums, in integers
-    and with a mask for its branch. It leaves every close call to `next_crossing`, which is exact.
+    and with a mask for its branch. It leaves every near tie to `next_crossing`, which is exact.
     """
     if not contains(grid, cell):
         return cell
     start, delta = ray
-    x_time, x_gap, x_edge = _schedule(start.x, delta.x, cell.x, grid.width)
-    y_time, y_gap, y_edge = _schedule(start.y, delta.y, cell.y, grid.height)
-    limit = min(until, x_edge, y_edge) - _CLOSE_CALL / _TICKS
+    x_time, x_period, x_edge = _axis_times(start.x, delta.x, cell.x, grid.width)
+    y_time, y_period, y_edge = _axis_times(start.y, delta.y, cell.y, grid.height)
+    limit = min(until, x_edge, y_edge) - _NEAR_TIE / _TICKS
     count = _crossings_before(limit, x_time, delta.x) + _crossings_before(limit, y_time, delta.y)
-    lead, x_ticks, y_ticks = _ticks(x_time) - _ticks(y_time), _ticks(x_gap), _ticks(y_gap)
+    lead, x_ticks, y_ticks = _ticks(x_time) - _ticks(y_time), _ticks(x_period), _ticks(y_period)
     x_stride, y_stride = _sign(delta.x) * grid.height, _sign(delta.y)
     index = flat_index(grid, cell)
     for _ in range(count):
         along_x = lead >> 63  # all ones if x comes first, otherwise all zeros
         ahead = index + y_stride + (along_x & (x_stride - y_stride))
-        if -_CLOSE_CALL < lead < _CLOSE_CALL or read_tile(grid, ahead):
+        if -_NEAR_TIE < lead < _NEAR_TIE or read_tile(grid, ahead):
             break
         index = ahead
         lead += (along_x & (x_ticks + y_ticks)) - y_ticks
@@ -195,11 +195,11 @@ def _cross_empty_cells(grid: GridView, ray: Ray, cell: Cell, until: float) -> Ce
 
 @kernel
 def _near_a_corner(ray: Ray, crossing: Crossing) -> bool:
-    """A quick test that rules out a way round for nearly every hit."""
+    """A quick test that rules out a detour for nearly every hit."""
     point = ray.start + ray.delta * crossing.time
-    doubt = ROUNDING * (abs(ray.start.x) + abs(ray.start.y) + abs(point.x) + abs(point.y))
+    tolerance = ROUNDING * (abs(ray.start.x) + abs(ray.start.y) + abs(point.x) + abs(point.y))
     gap: float = max(abs(point.x - np.rint(point.x)), abs(point.y - np.rint(point.y)))
-    return gap <= doubt
+    return gap <= tolerance
 
 
 @kernel
@@ -208,11 +208,11 @@ def _has_left(index: int, delta: float, count: int) -> bool:
 
 
 @inlined_kernel
-def walk(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
+def traverse(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
     """The first crossing from `cell` on that is blocked, or else one later than `until`."""
     delta = ray.delta
     while not (_has_left(cell.x, delta.x, grid.width) or _has_left(cell.y, delta.y, grid.height)):
-        cell = _cross_empty_cells(grid, ray, cell, until)
+        cell = _skip_empty_cells(grid, ray, cell, until)
         crossing = next_crossing(grid, ray, cell)
         if crossing.time > until:
             return crossing
@@ -221,7 +221,7 @@ def walk(grid: GridView, ray: Ray, cell: Cell, until: float) -> Crossing:
         if is_solid(grid, cell, inside):
             if not _near_a_corner(ray, crossing):
                 return crossing
-            beside, cell = way_round(grid, ray, crossing)
+            beside, cell = grazing_detour(grid, ray, crossing)
             if is_solid(grid, cell, inside) or is_solid(grid, beside, inside):
                 return crossing
     return Crossing(math.inf, X, cell, cell)
@@ -235,7 +235,7 @@ def _within_both(value: float, index: int, other: int, count: int) -> float:
 
 
 @inlined_kernel
-def contact(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Vec2, Vec2]:
+def hit_point_and_normal(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Vec2, Vec2]:
     """The world point of a crossing, exactly on its line, and the normal that faces the ray."""
     time, _, cell, ahead = crossing
     near, side = ray.start + ray.delta * time, Vec2(cell.x - ahead.x, cell.y - ahead.y)
@@ -251,6 +251,6 @@ def contact(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[Vec2, Vec2]:
 def look_ahead(
     grids: Array[GridView], index: int, ray: Ray, cell: Cell
 ) -> tuple[Crossing, tuple[Cell, Cell]]:
-    """One turn of `walk`, for Python to judge: the next crossing and the way round it."""
+    """One iteration of `traverse`, for a Python hook to decide: the crossing and its detour."""
     crossing = next_crossing(grids[index], ray, cell)
-    return crossing, way_round(grids[index], ray, crossing)
+    return crossing, grazing_detour(grids[index], ray, crossing)

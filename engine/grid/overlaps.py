@@ -1,47 +1,50 @@
 """Which placed shapes intersect tile grids. A shape and a grid make one pair."""
 
 from ..geometry.bvh import EMPTY, union
-from ..geometry.filters import may_meet
+from ..geometry.filters import should_collide
 from ..geometry.overlaps import Pair
 from ..geometry.separation import TOUCHING, bounds
 from ..geometry.shape_cast import Piece, tolerance_at
 from ..geometry.store import Collider, Shapes
 from ..jit import Array, entry, kernel
-from ..math.plane import UNTURNED, ZERO, rotate
+from ..math.plane import NO_ROTATION, ZERO, rotate
 from ..vector import Vec2
-from .pieces import walls_in
-from .query import NO_ANSWER, SENSOR_FIRST, Answer, Scratch, Search, into_grid, search_grid
+from .pieces import is_inside_border
+from .query import NO_HIT, SENSOR_FIRST, GridQuery, PieceHit, Scratch, best_hit, into_grid
 from .view import GridView, tile_at
 
 
 @kernel
 def _deepest(
     grid: GridView, shapes: Shapes, collider: Collider, solids: bool, scratch: Scratch
-) -> Answer:
+) -> PieceHit:
     parts = shapes.parts[collider.first_part : collider.first_part + collider.part_count]
-    box, best = EMPTY, NO_ANSWER
+    box, best = EMPTY, NO_HIT
     for part in parts:
-        box = union(box, bounds(shapes.placed[part.first : part.end], part.radius, UNTURNED, ZERO))
-    walled = walls_in(grid, Vec2(box.left + box.right, box.bottom + box.top) / 2)
+        core = shapes.placed[part.first : part.end]
+        box = union(box, bounds(core, part.radius, NO_ROTATION, ZERO))
+    bordered = is_inside_border(grid, Vec2(box.left + box.right, box.bottom + box.top) / 2)
     for part in parts:
         core = scratch.probe[: part.end - part.first]
         into_grid(grid, shapes.placed[part.first : part.end], ZERO, core)
         piece, tolerance = Piece(core, part.radius), 4 * tolerance_at(core[0].point, ZERO)
-        search = Search(piece, ZERO, False, TOUCHING, solids, True, SENSOR_FIRST, walled, tolerance)
-        best = search_grid(grid, search, scratch, best)
+        query = GridQuery(
+            piece, ZERO, False, TOUCHING, solids, True, SENSOR_FIRST, bordered, tolerance
+        )
+        best = best_hit(grid, query, scratch, best)
     return best
 
 
 @kernel
-def _describe(pair: Pair, grid: GridView, entity: int, slot: int, answer: Answer) -> None:
-    normal = rotate(grid.rotation, answer.reading.normal)
+def _fill_pair(pair: Pair, grid: GridView, entity: int, slot: int, hit: PieceHit) -> None:
+    normal = rotate(grid.rotation, hit.normal)
     pair.a, pair.b = min(entity, grid.entity), max(entity, grid.entity)
     pair.slot_a = pair.slot_b = slot  # the pair is found afresh when this one changes
     pair.key = pair.a << 32 | pair.b
-    pair.depth = max(-answer.reading.rank, 0.0)
+    pair.depth = max(-hit.cost, 0.0)
     pair.normal = (normal if grid.entity < entity else -normal) + ZERO  # no -0.0
-    pair.grid, pair.sensed = grid.entity, tile_at(grid, answer.cell) if answer.sensor else 0
-    pair.cell_x, pair.cell_y = answer.cell
+    pair.grid, pair.sensed = grid.entity, tile_at(grid, hit.cell) if hit.sensor else 0
+    pair.cell_x, pair.cell_y = hit.cell
 
 
 @entry
@@ -59,12 +62,12 @@ def find_tile_pairs(
         collider = shapes.colliders[slot]
         for grid in grids:
             is_other = collider.part_count > 0 and collider.entity != grid.entity
-            if not (is_other and may_meet(grid, collider)):
+            if not (is_other and should_collide(grid, collider)):
                 continue
-            answer = _deepest(grid, shapes, collider, collider.sensor or not sensing, scratch)
-            if answer.reading.rank <= TOUCHING:
+            hit = _deepest(grid, shapes, collider, collider.sensor or not sensing, scratch)
+            if hit.cost <= TOUCHING:
                 if count == len(pairs):
                     return -1
-                _describe(pairs[count], grid, collider.entity, slot, answer)
+                _fill_pair(pairs[count], grid, collider.entity, slot, hit)
                 count += 1
     return count

@@ -15,11 +15,11 @@ from .view import Cell, GridView, contains, tile_at
 
 MAX_PIECES = 64  # of one tile
 
-_PROBE = 1e-3  # cells; gaps narrower than this between tiles are seams
+_SEAM_WIDTH = 1e-3  # cells; gaps narrower than this between tiles are seams
 _RISE = 1e-3  # radians; a neighbour that rises less than this is flush
 
 
-class Kind(Record):
+class TileKind(Record):
     """What a tile id means to collision. Row 0 is empty, and the last serves ids past the end."""
 
     first_piece: Int32
@@ -27,7 +27,7 @@ class Kind(Record):
     full: bool  # its one piece is the whole cell
     one_way: bool
     sensor: bool
-    grip: float  # the square root of friction
+    sqrt_friction: float
     restitution: float
 
 
@@ -38,7 +38,7 @@ class Span(Record):
     end: Int32
 
 
-class Cells(NamedTuple):
+class CellRange(NamedTuple):
     """A rectangle of cells, ends excluded."""
 
     left: int
@@ -47,16 +47,16 @@ class Cells(NamedTuple):
     top: int
 
 
-_kinds_at = array_at(Kind)
+_kinds_at = array_at(TileKind)
 _spans_at = array_at(Span)
 _corners_at = array_at(Vec2)
 
 
 @kernel
-def kind_at(grid: GridView, cell: Cell, walled: bool) -> Kind:
-    """With `walled`, every cell outside the grid is a plain solid one."""
-    kinds: Array[Kind] = _kinds_at(grid.kinds_address, grid.kind_count)
-    if walled and not contains(grid, cell):
+def kind_at(grid: GridView, cell: Cell, bordered: bool) -> TileKind:
+    """With `bordered`, every cell outside the grid is a plain solid one."""
+    kinds: Array[TileKind] = _kinds_at(grid.kinds_address, grid.kind_count)
+    if bordered and not contains(grid, cell):
         return kinds[len(kinds) - 1]
     return kinds[min(tile_at(grid, cell), len(kinds) - 1)]
 
@@ -73,8 +73,8 @@ def _in_cells(grid: GridView, point: Vec2) -> Vec2:
 
 
 @kernel
-def walls_in(grid: GridView, point: Vec2) -> bool:
-    """Whether the border holds something whose middle is at this world point."""
+def is_inside_border(grid: GridView, point: Vec2) -> bool:
+    """Whether a solid border encloses something whose middle is at this world point."""
     at = _in_cells(grid, to_grid(grid, point))
     return grid.solid_border and 0 <= at.x <= grid.width and 0 <= at.y <= grid.height
 
@@ -85,14 +85,14 @@ def _index(coordinate: float, low: int, high: int) -> int:
 
 
 @kernel
-def cells_under(grid: GridView, box: Box, walled: bool) -> Cells:
-    """The cells that a world box may touch: of the grid, and with `walled` of the ring round it."""
+def cells_under(grid: GridView, box: Box, bordered: bool) -> CellRange:
+    """The cells that a world box may touch: the grid's, and with `bordered` the ring round it."""
     reach = EMPTY
     for x in (box.left, box.right):
         for y in (box.bottom, box.top):
             reach = union(reach, around(_in_cells(grid, to_grid(grid, Vec2(x, y))), 1e-9))
-    low, width, height = -int(walled), grid.width + walled, grid.height + walled
-    return Cells(
+    low, width, height = -int(bordered), grid.width + bordered, grid.height + bordered
+    return CellRange(
         _index(reach.left, low, width),
         _index(reach.bottom, low, height),
         _index(reach.right + 1, low, width),
@@ -101,7 +101,7 @@ def cells_under(grid: GridView, box: Box, walled: bool) -> Cells:
 
 
 @kernel
-def load_piece(grid: GridView, cell: Cell, kind: Kind, piece: int, core: Core) -> int:
+def load_piece(grid: GridView, cell: Cell, kind: TileKind, piece: int, core: Core) -> int:
     """Write one piece of a cell to the start of `core`, and say how many vertices it has."""
     span: Span = _spans_at(grid.spans_address, grid.span_count)[kind.first_piece + piece]
     corners: Array[Vec2] = _corners_at(grid.corners_address, span.end)
@@ -117,11 +117,11 @@ def load_piece(grid: GridView, cell: Cell, kind: Kind, piece: int, core: Core) -
 
 
 @kernel
-def solid_at(grid: GridView, point: Vec2, walled: bool, one_way: bool) -> bool:
+def solid_at(grid: GridView, point: Vec2, bordered: bool, one_way: bool) -> bool:
     """Whether a point is in a tile that blocks. One-way tiles count only with `one_way`."""
     at = _in_cells(grid, point)
     cell = Cell(_index(at.x, -1, grid.width), _index(at.y, -1, grid.height))
-    kind, within = kind_at(grid, cell, walled), at - Vec2(cell.x, cell.y)
+    kind, within = kind_at(grid, cell, bordered), at - Vec2(cell.x, cell.y)
     if kind.sensor or (kind.one_way and not one_way):
         return False
     if kind.full:
@@ -139,15 +139,15 @@ def solid_at(grid: GridView, point: Vec2, walled: bool, one_way: bool) -> bool:
 
 
 @kernel
-def is_ghost(grid: GridView, point: Vec2, normal: Vec2, walled: bool, one_way: bool) -> bool:
-    """Whether the tiles as a whole have no surface facing `normal` at `point` of one of them.
+def is_ghost(grid: GridView, point: Vec2, normal: Vec2, bordered: bool, one_way: bool) -> bool:
+    """Whether a normal at `point` of a tile is off a ghost edge: the tiles as a whole lack it.
 
     A real surface has nothing above its tangent. At a seam, the neighbouring tile is above it.
     For an edge against an edge, give the middle of the length that they share. `one_way` says
     whether the tile in question is one-way: those hide each other's ends, but no solid tile's.
     """
-    reach = _PROBE * min(abs(grid.cell_size.x), abs(grid.cell_size.y))
+    reach = _SEAM_WIDTH * min(abs(grid.cell_size.x), abs(grid.cell_size.y))
     above, along = point + normal * (reach * _RISE), left_of(normal) * reach
-    return solid_at(grid, above + along, walled, one_way) or solid_at(
-        grid, above - along, walled, one_way
+    return solid_at(grid, above + along, bordered, one_way) or solid_at(
+        grid, above - along, bordered, one_way
     )

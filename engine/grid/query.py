@@ -1,4 +1,4 @@
-"""A query's probe against tile grids: the best piece of each, from the cells along its way."""
+"""Spatial queries against tile grids: the best piece of each, from the cells along the way."""
 
 import math
 from typing import NamedTuple
@@ -6,21 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.bvh import EMPTY, Box, around, padded, union
-from ..geometry.bvh_traversal import Traversal, rank_of
-from ..geometry.query import Query, QueryHit, admits
+from ..geometry.bvh_traversal import Traversal, cost_of
+from ..geometry.query import Query, QueryHit, passes_filter
 from ..geometry.query_shape import QueryShape
 from ..geometry.separation import Core, Vertex, bounds, place
-from ..geometry.shape_cast import Piece, Reading, distance_to, steady, time_to, tolerance_at
+from ..geometry.shape_cast import (
+    CastResult,
+    DistanceResult,
+    Piece,
+    linear_sweep,
+    shape_cast,
+    shape_distance,
+    tolerance_at,
+)
 from ..jit import Array, dtype_of, entry, kernel
 from ..limits import MAX_POINTS
-from ..math.plane import UNTURNED, ZERO, length, rotate, stretch, unrotate
+from ..math.plane import NO_ROTATION, ZERO, length, rotate, stretch, unrotate
 from ..vector import Vec2
-from .ghost_edges import BURIED, Tile, cell_width, off_seams, speaks_before
-from .pieces import kind_at, load_piece, to_grid, walls_in
-from .swept_box import arrival, columns, rows, sweep_of
+from .ghost_edges import GHOST, TilePiece, cell_width, correct_ghost_normal, is_preferred
+from .pieces import is_inside_border, kind_at, load_piece, to_grid
+from .swept_box import columns, entry_time, rows, swept_box_of
 from .view import Cell, GridView, tile_at
 
-# What a search is for: the lowest rank; that, with sensor tiles winning ties; or any piece at all.
+# What a query is for: the lowest cost; that, with sensor tiles winning ties; or any piece at all.
 FIRST, SENSOR_FIRST, ANY = 0, 1, 2
 
 
@@ -35,80 +43,89 @@ def scratch_space() -> Scratch:
     return Scratch(*np.zeros((3, 4 * MAX_POINTS), dtype_of(Vertex)))
 
 
-class Search(NamedTuple):
+class GridQuery(NamedTuple):
     """One part of a probe, in a grid's rigid frame."""
 
     probe: Piece
     shift: Vec2
     moving: bool
-    limit: float  # the highest rank wanted
+    limit: float  # the highest cost wanted
     solids: bool  # whether tiles that block are seen
     sensors: bool
     goal: int
-    walled: bool
+    bordered: bool
     tolerance: float
 
 
-class Answer(NamedTuple):
-    """`reading` is in the grid's rigid frame."""
+class PieceHit(NamedTuple):
+    """In the grid's rigid frame."""
 
-    reading: Reading
-    trust: int
-    distance: float  # at the moment of the reading
+    cost: float  # the fraction of the way for a cast, and otherwise the distance
+    point: Vec2
+    normal: Vec2
+    quality: int  # of the normal: see `ghost_edges`
+    distance: float  # at the moment of the hit
     cell: Cell
     sensor: bool
 
 
-NO_ANSWER = Answer(Reading(math.inf, ZERO, ZERO), BURIED, math.inf, Cell(0, 0), False)
+NO_HIT = PieceHit(math.inf, ZERO, ZERO, GHOST, math.inf, Cell(0, 0), False)
+_NO_CAST = CastResult(math.inf, ZERO, ZERO)
 
 
 @kernel
-def _slack(search: Search) -> float:
-    """Ranks this close together are a tie."""
-    speed = max(length(search.shift), search.tolerance) if search.moving else 1.0
-    return search.tolerance / speed
+def _tie_tolerance(query: GridQuery) -> float:
+    """Costs this close together are a tie."""
+    speed = max(length(query.shift), query.tolerance) if query.moving else 1.0
+    return query.tolerance / speed
 
 
 @kernel
-def _wanted(search: Search, best: Answer) -> float:
-    """The highest rank that could still win."""
-    if search.goal == ANY and best.reading.rank <= search.limit:
+def _max_cost(query: GridQuery, best: PieceHit) -> float:
+    """The highest cost that could still win."""
+    if query.goal == ANY and best.cost <= query.limit:
         return -math.inf
-    return min(search.limit, max(best.reading.rank, 0.0) + _slack(search))
+    return min(query.limit, max(best.cost, 0.0) + _tie_tolerance(query))
 
 
 @kernel
-def _wins(search: Search, answer: Answer, best: Answer) -> bool:
-    lead = max(best.reading.rank, 0.0) - max(answer.reading.rank, 0.0)
-    if abs(lead) > _slack(search):
+def _is_better(query: GridQuery, hit: PieceHit, best: PieceHit) -> bool:
+    lead = max(best.cost, 0.0) - max(hit.cost, 0.0)
+    if abs(lead) > _tie_tolerance(query):
         return lead > 0
-    if search.goal == SENSOR_FIRST and answer.sensor != best.sensor:
-        return answer.sensor
-    return speaks_before(answer.trust, answer.distance, best.trust, best.distance)
+    if query.goal == SENSOR_FIRST and hit.sensor != best.sensor:
+        return hit.sensor
+    return is_preferred(hit.quality, hit.distance, best.quality, best.distance)
 
 
 @kernel
-def _try_cell(grid: GridView, search: Search, cell: Cell, scratch: Scratch, best: Answer) -> Answer:
-    kind, probe = kind_at(grid, cell, search.walled), search.probe
-    path, moved = steady(ZERO, search.shift), scratch.moved[: len(probe.core)]
+def _try_cell(
+    grid: GridView, query: GridQuery, cell: Cell, scratch: Scratch, best: PieceHit
+) -> PieceHit:
+    kind, probe = kind_at(grid, cell, query.bordered), query.probe
+    sweep, moved = linear_sweep(ZERO, query.shift), scratch.moved[: len(probe.core)]
     for index in range(kind.piece_count):
         target = Piece(scratch.tile[: load_piece(grid, cell, kind, index, scratch.tile)], 0.0)
-        reading = time_to(target, probe, path, moved) if search.moving else best.reading
-        if search.moving and reading.rank > _wanted(search, best):
+        cast = shape_cast(target, probe, sweep, moved) if query.moving else _NO_CAST
+        if query.moving and cast.fraction > _max_cost(query, best):
             continue
-        if search.moving and reading.rank > 0:
-            gap = Reading(0.0, reading.point, reading.normal)
-            place(probe.core, UNTURNED, search.shift * reading.rank, moved)
+        if query.moving and cast.fraction > 0:
+            result = DistanceResult(0.0, cast.point, cast.normal)
+            place(probe.core, NO_ROTATION, query.shift * cast.fraction, moved)
         else:
-            gap = distance_to(target, probe, path, moved)
-            if not search.moving and gap.rank > _wanted(search, best):
+            result = shape_distance(target, probe, sweep, moved)
+            if not query.moving and result.distance > _max_cost(query, best):
                 continue
-        tile, arrived = Tile(target.core, search.walled, kind.one_way), Piece(moved, probe.radius)
-        trust, gap = off_seams(grid, tile, arrived, gap, search.shift, search.tolerance)
-        reading = Reading(reading.rank, reading.point, gap.normal) if search.moving else gap
-        answer = Answer(reading, trust, gap.rank, cell, kind.sensor)
-        if _wins(search, answer, best):
-            best = answer
+        tile = TilePiece(target.core, query.bordered, kind.one_way)
+        arrived = Piece(moved, probe.radius)
+        quality, result = correct_ghost_normal(
+            grid, tile, arrived, result, query.shift, query.tolerance
+        )
+        cost = cast.fraction if query.moving else result.distance
+        point = cast.point if query.moving else result.point
+        hit = PieceHit(cost, point, result.normal, quality, result.distance, cell, kind.sensor)
+        if _is_better(query, hit, best):
+            best = hit
     return best
 
 
@@ -121,39 +138,44 @@ def _box_between(grid: GridView, low: Vec2, high: Vec2) -> Box:
 
 @kernel
 def _try_cells(
-    grid: GridView, search: Search, course: Traversal, reach: float, scratch: Scratch, best: Answer
-) -> Answer:
-    """Those within `reach` of the course."""
-    sweep = sweep_of(grid, padded(course.box, reach), search.shift, search.walled)
-    wanted = _wanted(search, best)
-    for x in columns(grid, sweep):
-        if arrival(sweep.x, x) > wanted:
+    grid: GridView,
+    query: GridQuery,
+    traversal: Traversal,
+    reach: float,
+    scratch: Scratch,
+    best: PieceHit,
+) -> PieceHit:
+    """Those within `reach` of the moving box."""
+    swept = swept_box_of(grid, padded(traversal.box, reach), query.shift, query.bordered)
+    max_cost = _max_cost(query, best)
+    for x in columns(grid, swept):
+        if entry_time(swept.x, x) > max_cost:
             break
-        for y in rows(grid, sweep, x, wanted):
-            kind = kind_at(grid, Cell(x, y), search.walled)
-            if kind.piece_count == 0 or not (search.sensors if kind.sensor else search.solids):
+        for y in rows(grid, swept, x, max_cost):
+            kind = kind_at(grid, Cell(x, y), query.bordered)
+            if kind.piece_count == 0 or not (query.sensors if kind.sensor else query.solids):
                 continue
-            if arrival(sweep.y, y) > wanted:
+            if entry_time(swept.y, y) > max_cost:
                 break
             box = _box_between(grid, Vec2(float(x), float(y)), Vec2(x + 1.0, y + 1.0))
-            if rank_of(course, box) <= wanted:
-                best = _try_cell(grid, search, Cell(x, y), scratch, best)
-                wanted = _wanted(search, best)
+            if cost_of(traversal, box) <= max_cost:
+                best = _try_cell(grid, query, Cell(x, y), scratch, best)
+                max_cost = _max_cost(query, best)
     return best
 
 
 @kernel
-def search_grid(grid: GridView, search: Search, scratch: Scratch, best: Answer) -> Answer:
-    """`best`, or a better answer. A still probe looks ever further until it has the nearest."""
-    box = padded(bounds(search.probe.core, search.probe.radius, UNTURNED, ZERO), search.tolerance)
-    course = Traversal(box, search.shift, search.moving)
+def best_hit(grid: GridView, query: GridQuery, scratch: Scratch, best: PieceHit) -> PieceHit:
+    """`best`, or a better hit. A still probe looks ever further until it has the nearest."""
+    box = padded(bounds(query.probe.core, query.probe.radius, NO_ROTATION, ZERO), query.tolerance)
+    traversal = Traversal(box, query.shift, query.moving)
     whole = _box_between(grid, ZERO, Vec2(float(grid.width), float(grid.height)))
-    away = 0.0 if search.moving else rank_of(course, whole)
+    away = 0.0 if query.moving else cost_of(traversal, whole)
     across, further = (whole.right - whole.left) + (whole.top - whole.bottom), cell_width(grid)
-    while _wanted(search, best) >= 0:
-        reach = 0.0 if search.moving else min(away + further, _wanted(search, best))
-        best = _try_cells(grid, search, course, reach, scratch, best)
-        if search.moving or reach >= _wanted(search, best) or further > across:
+    while _max_cost(query, best) >= 0:
+        reach = 0.0 if query.moving else min(away + further, _max_cost(query, best))
+        best = _try_cells(grid, query, traversal, reach, scratch, best)
+        if query.moving or reach >= _max_cost(query, best) or further > across:
             break
         further *= 2
     return best
@@ -163,7 +185,8 @@ def search_grid(grid: GridView, search: Search, scratch: Scratch, best: Answer) 
 def _middle(probe: QueryShape) -> Vec2:
     box = EMPTY
     for part in probe.parts:
-        box = union(box, bounds(probe.placed[part.first : part.end], part.radius, UNTURNED, ZERO))
+        core = probe.placed[part.first : part.end]
+        box = union(box, bounds(core, part.radius, NO_ROTATION, ZERO))
     return Vec2(box.left + box.right, box.bottom + box.top) / 2
 
 
@@ -174,40 +197,40 @@ def into_grid(grid: GridView, core: Core, offset: Vec2, placed: Core) -> None:
 
 
 @kernel
-def _ask_grid(
-    grid: GridView, question: Query, start: Vec2, shift: Vec2, limit: float, scratch: Scratch
-) -> Answer:
-    probe, best = question.probe, NO_ANSWER
-    walled, sensors = walls_in(grid, start + _middle(probe)), question.query_filter.sensors
+def _query_grid(
+    grid: GridView, query: Query, start: Vec2, shift: Vec2, limit: float, scratch: Scratch
+) -> PieceHit:
+    probe, best = query.probe, NO_HIT
+    bordered, sensors = is_inside_border(grid, start + _middle(probe)), query.query_filter.sensors
     shift = unrotate(grid.rotation, shift)
-    goal = ANY if question.every and not question.moving else FIRST  # no cell is reported
+    goal = ANY if query.every and not query.moving else FIRST  # no cell is reported
     for part in probe.parts:
         core = scratch.probe[: part.end - part.first]
         into_grid(grid, probe.placed[part.first : part.end], start, core)
         piece, tolerance = Piece(core, part.radius), 4 * tolerance_at(core[0].point, shift)
-        search = Search(
-            piece, shift, question.moving, limit, True, sensors, goal, walled, tolerance
+        grid_query = GridQuery(
+            piece, shift, query.moving, limit, True, sensors, goal, bordered, tolerance
         )
-        best = search_grid(grid, search, scratch, best)
+        best = best_hit(grid, grid_query, scratch, best)
     return best
 
 
 @kernel
-def _note(grid: GridView, answer: Answer, kept: QueryHit) -> None:
+def _record_hit(grid: GridView, hit: PieceHit, kept: QueryHit) -> None:
     """Ties go to the lower entity."""
-    rank, point, normal = answer.reading
-    if kept.entity == 0 or rank < kept.rank or (rank == kept.rank and grid.entity < kept.entity):
-        kept.entity, kept.rank, kept.tiled = grid.entity, rank, True
-        kept.point = grid.origin + rotate(grid.rotation, point)
-        kept.normal = rotate(grid.rotation, normal) + ZERO  # no -0.0
-        kept.cell_x, kept.cell_y = answer.cell
-        kept.tile = tile_at(grid, answer.cell)
+    cost = hit.cost
+    if kept.entity == 0 or cost < kept.rank or (cost == kept.rank and grid.entity < kept.entity):
+        kept.entity, kept.rank, kept.tiled = grid.entity, cost, True
+        kept.point = grid.origin + rotate(grid.rotation, hit.point)
+        kept.normal = rotate(grid.rotation, hit.normal) + ZERO  # no -0.0
+        kept.cell_x, kept.cell_y = hit.cell
+        kept.tile = tile_at(grid, hit.cell)
 
 
 @entry
 def query_grids(
     grids: Array[GridView],
-    question: Query,
+    query: Query,
     starts: Array[Vec2],
     ends: Array[Vec2],
     scratch: Scratch,
@@ -216,10 +239,10 @@ def query_grids(
     """Improve on the row of `found` for each start, or with `every` for each grid."""
     for row in range(len(starts)):
         for index in range(len(grids)):
-            grid, kept = grids[index], found[index if question.every else row]
-            if admits(question.query_filter, grid.entity, grid.layer, False):
-                limit = max(kept.rank, 0.0) if kept.entity else question.limit
+            grid, kept = grids[index], found[index if query.every else row]
+            if passes_filter(query.query_filter, grid.entity, grid.layer, False):
+                limit = max(kept.rank, 0.0) if kept.entity else query.limit
                 shift = ends[row] - starts[row]
-                answer = _ask_grid(grid, question, starts[row], shift, limit, scratch)
-                if answer.reading.rank <= limit:
-                    _note(grid, answer, kept)
+                hit = _query_grid(grid, query, starts[row], shift, limit, scratch)
+                if hit.cost <= limit:
+                    _record_hit(grid, hit, kept)

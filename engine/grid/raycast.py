@@ -4,8 +4,8 @@ from ..geometry.separation import Core
 from ..jit import Array, Record, entry
 from ..math.plane import ZERO
 from ..vector import Vec2
-from .dda import contact, first_cell, misses, ray_between, walk
-from .faces import first_face
+from .dda import first_cell, hit_point_and_normal, misses, ray_between, traverse
+from .faces import raycast_faces
 from .view import GridView, tile_at
 
 
@@ -24,20 +24,20 @@ def cast_rays(
     grids: Array[GridView], starts: Array[Vec2], ends: Array[Vec2], found: Array[GridRayHit]
 ) -> None:
     for row in range(len(found)):
-        seen = found[row]
-        seen.grid = seen.cell_x = seen.cell_y = seen.tile = 0
-        seen.fraction, seen.point, seen.normal = 1.0, ends[row], ZERO
+        hit = found[row]
+        hit.grid = hit.cell_x = hit.cell_y = hit.tile = 0
+        hit.fraction, hit.point, hit.normal = 1.0, ends[row], ZERO
         for index in range(len(grids)):
             grid = grids[index]
             ray = ray_between(grid, starts[row], ends[row])
             if misses(grid, ray):
                 continue
-            crossing = walk(grid, ray, first_cell(grid, ray), seen.fraction)
-            if crossing.time < seen.fraction or (crossing.time == 1.0 and seen.grid == 0):
-                seen.grid, seen.fraction = grid.entity, abs(crossing.time)
-                seen.cell_x, seen.cell_y = crossing.ahead
-                seen.tile = tile_at(grid, crossing.ahead)
-                seen.point, seen.normal = contact(grid, ray, crossing)
+            crossing = traverse(grid, ray, first_cell(grid, ray), hit.fraction)
+            if crossing.time < hit.fraction or (crossing.time == 1.0 and hit.grid == 0):
+                hit.grid, hit.fraction = grid.entity, abs(crossing.time)
+                hit.cell_x, hit.cell_y = crossing.ahead
+                hit.tile = tile_at(grid, crossing.ahead)
+                hit.point, hit.normal = hit_point_and_normal(grid, ray, crossing)
 
 
 @entry
@@ -50,14 +50,11 @@ def cast_at_faces(
 ) -> None:
     """Improve on what `cast_rays` found, with the grids that have shaped or one-way tiles."""
     for row in range(len(found)):
-        seen = found[row]
+        hit = found[row]
         for grid in grids:
-            face = first_face(grid, starts[row], ends[row], seen.fraction, scratch)
-            if face.time < seen.fraction or (face.time == 1.0 and seen.grid == 0):
-                seen.grid, seen.fraction, seen.tile = (
-                    grid.entity,
-                    face.time,
-                    tile_at(grid, face.cell),
-                )
-                seen.cell_x, seen.cell_y = face.cell
-                seen.point, seen.normal = face.point, face.normal
+            face = raycast_faces(grid, starts[row], ends[row], hit.fraction, scratch)
+            if face.time < hit.fraction or (face.time == 1.0 and hit.grid == 0):
+                hit.grid, hit.fraction = grid.entity, face.time
+                hit.tile = tile_at(grid, face.cell)
+                hit.cell_x, hit.cell_y = face.cell
+                hit.point, hit.normal = face.point, face.normal

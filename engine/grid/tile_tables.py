@@ -8,7 +8,7 @@ import numpy as np
 
 from ..jit import Rows, dtype_of
 from ..vector import Vec2
-from .pieces import Kind, Span
+from .pieces import Span, TileKind
 
 SQUARE = (Vec2(0.0, 0.0), Vec2(1.0, 0.0), Vec2(1.0, 1.0), Vec2(0.0, 1.0))
 
@@ -42,7 +42,7 @@ def kind_tables(surfaces: Mapping[int, Surface]) -> KindTables:
         flags = (full, surface.one_way, surface.sensor)
         return first, len(surface.pieces), *flags, math.sqrt(surface.friction), surface.restitution
 
-    kinds = np.zeros(max(surfaces, default=0) + 2, dtype_of(Kind))
+    kinds = np.zeros(max(surfaces, default=0) + 2, dtype_of(TileKind))
     kinds[1:] = row(Surface())
     for tile, surface in surfaces.items():
         kinds[tile] = row(surface)

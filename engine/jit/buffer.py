@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .records import Rows, dtype_of
+from .language.records import Rows, dtype_of
 
 
 class Buffer:

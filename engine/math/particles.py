@@ -47,25 +47,25 @@ def born(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
         particles[name] = settings[name]
     draws = _uniform(seed, first * _DRAWS, count * _DRAWS).reshape(-1, _DRAWS).T
     size, speed, lifetime = 1 + settings["variation"] * (2 * draws[:3] - 1)
-    aim, bearing, reach = draws[3:]
+    cone, bearing, radial = draws[3:]
     particles["size"] = settings["size"] * size
     particles["lifetime"] = settings["lifetime"] * lifetime
-    heading = settings["direction"] + settings["spread"] * (aim - 0.5)
+    heading = settings["direction"] + settings["spread"] * (cone - 0.5)
     # The square root spreads them evenly over the disc, and is exact on every CPU.
-    lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(reach)))
-    ways = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
-    launch, scatter = (ways * lengths).T.reshape(2, -1, 2)
-    particles["velocity"] = rotated(launch * np.sign(settings["scale"]), settings["angle"])
-    particles["position"] = settings["position"] + scatter
+    lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(radial)))
+    directions = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
+    velocity, offset = (directions * lengths).T.reshape(2, -1, 2)
+    particles["velocity"] = rotated(velocity * np.sign(settings["scale"]), settings["angle"])
+    particles["position"] = settings["position"] + offset
     return particles
 
 
 def advance(particles: Rows, seconds: float | Rows) -> None:
     """The trapezoid rule, which is exact without drag, and stable with any."""
-    kept = 1 / (1 + particles["drag"] * seconds)
+    decay = 1 / (1 + particles["drag"] * seconds)
     for axis in (0, 1):
         velocity = particles["velocity"][:, axis]
-        after = (velocity + particles["gravity"][:, axis] * seconds) * kept
+        after = (velocity + particles["gravity"][:, axis] * seconds) * decay
         particles["position"][:, axis] += (velocity + after) * (seconds / 2)
         velocity[:] = after
     particles["age"] += seconds

@@ -6,7 +6,7 @@ from ..jit import Record, kernel
 from ..vector import Vec2, cos_sin, cos_sin_past
 
 ZERO = Vec2(0.0, 0.0)
-UNTURNED = Vec2(1.0, 0.0)
+NO_ROTATION = Vec2(1.0, 0.0)
 
 kernel(cos_sin_past)
 kernel(cos_sin)
@@ -38,7 +38,7 @@ def cross(a: Vec2, b: Vec2) -> float:
 
 @kernel
 def left_of(v: Vec2) -> Vec2:
-    """`v` turned a quarter anticlockwise."""
+    """The perpendicular: `v` turned a quarter anticlockwise."""
     return Vec2(-v.y, v.x)
 
 
@@ -48,10 +48,16 @@ def length(v: Vec2) -> float:
 
 
 @kernel
+def l1_norm(v: Vec2) -> float:
+    """An upper bound on the length that needs no square root."""
+    return abs(v.x) + abs(v.y)
+
+
+@kernel
 def unit(v: Vec2) -> Vec2:
     """`v` with length 1, or the x axis if it has no direction."""
     size = math.sqrt(v.x * v.x + v.y * v.y)
-    return v / size if size > 0.0 else UNTURNED
+    return v / size if size > 0.0 else NO_ROTATION
 
 
 @kernel
@@ -82,6 +88,7 @@ def clamp(value: float, low: float, high: float) -> float:
 
 @kernel
 def limited(v: Vec2, limit: float) -> Vec2:
+    """Each component clamped to plus or minus `limit`."""
     return Vec2(clamp(v.x, -limit, limit), clamp(v.y, -limit, limit))
 
 

@@ -8,13 +8,15 @@ from ..jit import Array, Record, kernel
 DIGITS = 256
 
 
-class Ranked(Record):
+class SortEntry(Record):
     key: int  # 0 or more
     row: int
 
 
 @kernel
-def _deal(source: Array[Ranked], target: Array[Ranked], shift: int, starts: Array[int]) -> None:
+def _counting_sort(
+    source: Array[SortEntry], target: Array[SortEntry], shift: int, starts: Array[int]
+) -> None:
     for digit in range(DIGITS):
         starts[digit] = 0
     for each in source:
@@ -29,13 +31,15 @@ def _deal(source: Array[Ranked], target: Array[Ranked], shift: int, starts: Arra
 
 
 @kernel
-def in_order(listed: Array[Ranked], spare: Array[Ranked], starts: Array[int]) -> Array[Ranked]:
-    """The result lies in `listed` or in `spare`, which is as long. `starts` has DIGITS rows."""
+def radix_sort(
+    entries: Array[SortEntry], spare: Array[SortEntry], starts: Array[int]
+) -> Array[SortEntry]:
+    """The result lies in `entries` or in `spare`, which is as long. `starts` has DIGITS rows."""
     varying = 0
-    for each in listed:
-        varying |= each.key ^ listed[0].key
+    for each in entries:
+        varying |= each.key ^ entries[0].key
     for shift in range(0, 64, 8):
         if varying >> shift & DIGITS - 1:
-            _deal(listed, spare, shift, starts)
-            listed, spare = spare, listed
-    return listed
+            _counting_sort(entries, spare, shift, starts)
+            entries, spare = spare, entries
+    return entries

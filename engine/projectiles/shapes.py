@@ -1,4 +1,4 @@
-"""`flight.fly` for worlds that hold more than square tiles.
+"""`step.fly` for worlds that hold more than square tiles.
 
 Each entry adds to the one before, so that a world compiles only what it can meet.
 """
@@ -6,7 +6,7 @@ Each entry adds to the one before, so that a world compiles only what it can mee
 from typing import NamedTuple
 
 from ..geometry.separation import Core
-from ..grid.faces import NO_FACE, Face, first_face
+from ..grid.faces import NO_FACE_HIT, FaceHit, raycast_faces
 from ..grid.view import GridView
 from ..jit import Array, entry, kernel
 from ..limits import MAX_COORDINATE, MAX_SPEED
@@ -17,18 +17,25 @@ from .step import (
     Progress,
     ProjectileColumns,
     Segment,
-    count_leg,
-    finish_leg,
-    first_blocked,
-    hit_tile,
-    leg_end,
+    begin_segment,
+    count_segment,
+    finish_segment,
+    is_alive,
     may_hit,
-    next_leg,
     next_projectile,
-    rebound,
-    still_flying,
+    raycast_square_grids,
+    reflect,
+    resolve_tile_hit,
+    segment_end,
 )
-from .targets import NO_BLOW, Blow, Targets, first_blow, push, surface_velocity
+from .targets import (
+    NO_IMPACT,
+    ShapeImpact,
+    Targets,
+    first_shape_impact,
+    share_impulse,
+    surface_velocity,
+)
 
 
 class GridSet(NamedTuple):
@@ -38,17 +45,17 @@ class GridSet(NamedTuple):
 
 
 @kernel
-def _first_face(
-    grid_set: GridSet, swarm: ProjectileColumns, progress: Progress, leg: Segment
-) -> tuple[int, Face]:
-    """The shaped grid that ends the leg before the square ones do, or -1; and where."""
-    slot, found, best = swarm.slots[progress.current], -1, NO_FACE
-    pose = swarm.poses[slot]
-    end = leg_end(pose, swarm.motions[slot], progress)
+def _raycast_shaped_grids(
+    grid_set: GridSet, columns: ProjectileColumns, progress: Progress, segment: Segment
+) -> tuple[int, FaceHit]:
+    """The shaped grid that ends the segment before the square ones do, or -1; and where."""
+    slot, found, best = columns.slots[progress.current], -1, NO_FACE_HIT
+    pose = columns.poses[slot]
+    end = segment_end(pose, columns.motions[slot], progress)
     for index in range(len(grid_set.shaped)):
-        grid, until = grid_set.shaped[index], min(leg.crossing.time, best.time)
-        if may_hit(swarm, slot, grid):
-            face = first_face(grid, pose.position, end, min(until, 1.0), grid_set.scratch)
+        grid, until = grid_set.shaped[index], min(segment.crossing.time, best.time)
+        if may_hit(columns, slot, grid):
+            face = raycast_faces(grid, pose.position, end, min(until, 1.0), grid_set.scratch)
             if face.time < until:
                 found, best = index, face
     return found, best
@@ -57,106 +64,108 @@ def _first_face(
 @kernel
 def _finish_on_tiles(
     grid_set: GridSet,
-    swarm: ProjectileColumns,
+    columns: ProjectileColumns,
     progress: Progress,
-    leg: Segment,
-    first: tuple[int, Face],
+    segment: Segment,
+    first: tuple[int, FaceHit],
     hits: Array[Hit],
 ) -> None:
     index, face = first
     if index < 0:
-        finish_leg(grid_set.square, swarm, progress, leg, hits)
+        finish_segment(grid_set.square, columns, progress, segment, hits)
     else:
-        hit_tile(grid_set.shaped[index], swarm, progress, face, hits)
+        resolve_tile_hit(grid_set.shaped[index], columns, progress, face, hits)
 
 
 @kernel
-def _hit_shape(
-    targets: Targets, swarm: ProjectileColumns, progress: Progress, blow: Blow, hit: Hit
+def _resolve_shape_hit(
+    targets: Targets, columns: ProjectileColumns, progress: Progress, impact: ShapeImpact, hit: Hit
 ) -> None:
     """Bounce as off a wall that moves with the surface, then share that with a body."""
-    slot, normal = swarm.slots[progress.current], blow.normal
-    motion, shot = swarm.motions[slot], swarm.shots[slot]
-    hit.entity, hit.target = swarm.entities[progress.current], swarm.owners[blow.slot]
+    slot, normal = columns.slots[progress.current], impact.normal
+    motion, projectile = columns.motions[slot], columns.projectiles[slot]
+    hit.entity, hit.target = columns.entities[progress.current], columns.owners[impact.slot]
     hit.axis, hit.broke, hit.velocity = SHAPE, False, motion.linear
-    hit.point, hit.normal, shot.last_struck = blow.point + blow.lag, normal, hit.target
-    swarm.poses[slot].position = limited(hit.point + normal * blow.radius, MAX_COORDINATE)
-    progress.left *= 1.0 - blow.time
-    wall = surface_velocity(targets, swarm, swarm.motions[blow.slot], blow.slot, blow.point, normal)
-    if dot(motion.linear - wall, normal) < 0:
-        motion.linear -= wall
-        is_hit = rebound(motion, shot, normal, progress)
-        change = dot(motion.linear + wall - hit.velocity, normal)
+    hit.point, hit.normal, projectile.last_struck = impact.point + impact.lag, normal, hit.target
+    columns.poses[slot].position = limited(hit.point + normal * impact.radius, MAX_COORDINATE)
+    progress.left *= 1.0 - impact.time
+    wall_velocity = surface_velocity(
+        targets, columns, columns.motions[impact.slot], impact.slot, impact.point, normal
+    )
+    if dot(motion.linear - wall_velocity, normal) < 0:
+        motion.linear -= wall_velocity
+        is_hit = reflect(motion, projectile, normal, progress)
+        change = dot(motion.linear + wall_velocity - hit.velocity, normal)
         if is_hit:
-            change = push(targets, swarm, blow, shot.mass, change)
-            hit.impulse = shot.mass * change
+            change = share_impulse(targets, columns, impact, projectile.mass, change)
+            hit.impulse = projectile.mass * change
             progress.hit_count += 1
         motion.linear = limited(hit.velocity + normal * change, MAX_SPEED)
-    count_leg(motion, progress, blow.time)
+    count_segment(motion, progress, impact.time)
 
 
 @kernel
 def _finish_anywhere(
     grid_set: GridSet,
     targets: Targets,
-    swarm: ProjectileColumns,
+    columns: ProjectileColumns,
     progress: Progress,
-    leg: Segment,
+    segment: Segment,
     hits: Array[Hit],
 ) -> None:
-    first, blow = _first_face(grid_set, swarm, progress, leg), NO_BLOW
-    until = min(leg.crossing.time, first[1].time)
-    if swarm.shots[swarm.slots[progress.current]].hits_shapes:
-        blow = first_blow(targets, swarm, progress, min(until, 1.0))
-    if blow.time < until and blow.time <= 1:
-        _hit_shape(targets, swarm, progress, blow, hits[progress.hit_count])
+    first, impact = _raycast_shaped_grids(grid_set, columns, progress, segment), NO_IMPACT
+    until = min(segment.crossing.time, first[1].time)
+    if columns.projectiles[columns.slots[progress.current]].hits_shapes:
+        impact = first_shape_impact(targets, columns, progress, min(until, 1.0))
+    if impact.time < until and impact.time <= 1:
+        _resolve_shape_hit(targets, columns, progress, impact, hits[progress.hit_count])
     else:
-        _finish_on_tiles(grid_set, swarm, progress, leg, first, hits)
+        _finish_on_tiles(grid_set, columns, progress, segment, first, hits)
 
 
 @entry
 def fly_over_shaped_tiles(
     grid_set: GridSet,
-    swarm: ProjectileColumns,
+    columns: ProjectileColumns,
     state: Array[Progress],
     hits: Array[Hit],
     hit_limit: int,
 ) -> bool:
     progress = state[0]
-    while next_leg(swarm, progress, hit_limit):
-        leg = first_blocked(grid_set.square, swarm, progress)
-        first = _first_face(grid_set, swarm, progress, leg)
-        _finish_on_tiles(grid_set, swarm, progress, leg, first, hits)
-    return progress.current < len(swarm.slots)
+    while begin_segment(columns, progress, hit_limit):
+        segment = raycast_square_grids(grid_set.square, columns, progress)
+        first = _raycast_shaped_grids(grid_set, columns, progress, segment)
+        _finish_on_tiles(grid_set, columns, progress, segment, first, hits)
+    return progress.current < len(columns.slots)
 
 
 @entry
 def fly_among_shapes(
     grid_set: GridSet,
     targets: Targets,
-    swarm: ProjectileColumns,
+    columns: ProjectileColumns,
     state: Array[Progress],
     hits: Array[Hit],
     hit_limit: int,
 ) -> bool:
     progress = state[0]
-    while next_leg(swarm, progress, hit_limit):
-        leg = first_blocked(grid_set.square, swarm, progress)
-        _finish_anywhere(grid_set, targets, swarm, progress, leg, hits)
-    return progress.current < len(swarm.slots)
+    while begin_segment(columns, progress, hit_limit):
+        segment = raycast_square_grids(grid_set.square, columns, progress)
+        _finish_anywhere(grid_set, targets, columns, progress, segment, hits)
+    return progress.current < len(columns.slots)
 
 
 @entry
 def land_among_shapes(
     grid_set: GridSet,
     targets: Targets,
-    swarm: ProjectileColumns,
+    columns: ProjectileColumns,
     state: Array[Progress],
-    leg: Segment,
+    segment: Segment,
     hits: Array[Hit],
 ) -> None:
-    """End the coming leg as Python has judged it, unless a shape comes first."""
-    if still_flying(swarm, state[0].current):
-        _finish_anywhere(grid_set, targets, swarm, state[0], leg, hits)
+    """End the coming segment where the `is_solid` hook has decided, unless a shape comes first."""
+    if is_alive(columns, state[0].current):
+        _finish_anywhere(grid_set, targets, columns, state[0], segment, hits)
     else:
         next_projectile(state[0])

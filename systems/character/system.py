@@ -15,7 +15,7 @@ from ...engine.character.move import move
 from ...engine.character.obstacles import CharacterScene
 from ...engine.character.push_bodies import push_bodies
 from ...engine.character.state import Setting
-from ...engine.dynamics.bodies import Columns
+from ...engine.dynamics.common.bodies import Columns
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.stateful import Stateful
 from ...engine.ecs.system import System, UsesKernels, try_world

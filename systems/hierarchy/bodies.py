@@ -12,7 +12,7 @@ from ...components.mover import Mover
 from ...components.rigid_body import RigidBody
 from ...components.shapes import SHAPES
 from ...components.transform import Transform, Velocity
-from ...engine.dynamics.bodies import DYNAMIC, KINEMATIC
+from ...engine.dynamics.common.bodies import DYNAMIC, KINEMATIC
 from ...engine.errors import SetupError
 from ...engine.jit import Rows
 from ...engine.limits import MAX_SPEED

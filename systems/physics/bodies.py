@@ -10,7 +10,7 @@ from ...components.rigid_body import RigidBody
 from ...components.shapes import Chain
 from ...components.transform import Transform, Velocity
 from ...engine.dynamics import simulation, tiles
-from ...engine.dynamics.bodies import DYNAMIC, REPLACED, Columns
+from ...engine.dynamics.common.bodies import DYNAMIC, REPLACED, Columns
 from ...engine.ecs.core import log_of
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.requirements import add_required

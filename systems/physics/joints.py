@@ -11,8 +11,8 @@ from ...components.joints import Joint, check_joint
 from ...components.rigid_body import RigidBody
 from ...components.transform import Transform
 from ...engine.built_in import built_in
-from ...engine.dynamics import joint_records
 from ...engine.dynamics.islands import Link
+from ...engine.dynamics.joints.kinds import DISTANCE
 from ...engine.dynamics.simulation import Simulation
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.storage import NO_SLOTS, DirtySlots, Table
@@ -120,7 +120,7 @@ class JointSync:
     def _bind(self, joint: Joint, row: Rows, entity: int) -> None:
         (slot_a, on_a), (slot_b, on_b) = (self._end(int(row[end])) for end in "ab")
         anchor_a, anchor_b = (Vec2(*row[name].tolist()) for name in joint.__anchors__)
-        if joint.__solver__ == joint_records.DISTANCE and not row["length"]:
+        if joint.__solver__ == DISTANCE and not row["length"]:
             row["length"] = (anchor_b - anchor_a).length
         row["impulses"], row["reaction_force"], row["reaction_torque"] = 0, 0, 0
         row["binding"] = (

@@ -17,9 +17,9 @@ from ...components.shapes.shape import template_of
 from ...components.tiles.grid import TileGrid
 from ...components.transform import Transform
 from ...engine import checks
-from ...engine.dynamics import bodies
+from ...engine.dynamics.common import bodies
+from ...engine.dynamics.common.tuning import Tuning
 from ...engine.dynamics.simulation import Simulation
-from ...engine.dynamics.tuning import Tuning
 from ...engine.ecs.storage import NO_SLOTS
 from ...engine.file_checks import conformed, require, within
 from ...engine.jit import Rows

@@ -6,7 +6,7 @@ from typing import Any
 from ...components.rigid_body import RigidBody
 from ...engine import checks
 from ...engine.dynamics import simulation
-from ...engine.dynamics.tuning import GRAVITY, tuning_for
+from ...engine.dynamics.common.tuning import GRAVITY, tuning_for
 from ...engine.ecs.entities import slot_of, storage_of
 from ...engine.ecs.stateful import Stateful
 from ...engine.ecs.system import System, UsesKernels, try_world, world_of

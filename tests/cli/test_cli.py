@@ -11,8 +11,8 @@ from PIL import Image
 
 from carom import cli
 from carom.demos import DEMOS
-from carom.engine.jit import cache
-from carom.engine.jit.kernel import ENTRIES
+from carom.engine.jit.entries import ENTRIES
+from carom.engine.jit.runtime import cache
 
 # What a machine with no OpenGL library does to `import arcade`.
 WITHOUT_GL = "import sys; sys.modules['arcade'] = None; import carom.cli; exit(carom.cli.main())"

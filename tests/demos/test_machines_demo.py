@@ -86,7 +86,7 @@ def test_joints_are_loaded_up_front_and_queries_only_for_play(setup):
     script = f"""
 from carom import *
 from carom.demos import machines
-from carom.engine.dynamics.joint_solver import solve_joints
+from carom.engine.dynamics.joints.solver import solve_joints
 from carom.engine.geometry.query import run_query
 from carom.cli.headless import simulate
 {setup}

@@ -9,7 +9,8 @@ import pytest
 
 from carom import Vec2
 from carom.engine.geometry.overlaps import find_pairs, sort_pairs
-from carom.engine.jit import Array, entry, loader, prepare
+from carom.engine.jit import Array, entry, prepare
+from carom.engine.jit.runtime import loader
 
 
 class Line(NamedTuple):

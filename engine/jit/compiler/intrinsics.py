@@ -1,4 +1,4 @@
-"""The code of the functions that `lanes` and `addresses` declare.
+"""The code of the functions that `simd` and `addresses` declare.
 
 Each takes the types of a call's arguments. It returns a signature, and what emits the call.
 """
@@ -11,9 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from .. import addresses
-from .. import simd as declared
-from ..records import WIDTH, widened
+from ..language import addresses
+from ..language import simd as declared
+from ..language.records import WIDTH, widened
 from .numba_types import numba_type
 from .simd_types import LANES_IR, VectorType, exact_lanes, lanes, mask, vector
 from .spans import SpanType, pointer_at
@@ -30,11 +30,11 @@ def _transpose(builder: Any, four: list[Any]) -> list[Any]:
     """Transpose the 4 x 4 in each half of four 8-wide values. It is its own inverse."""
     low, high = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
     first, second = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
-    woven = [
+    interleaved = [
         (_shuffle(builder, four[0], four[1], picks), _shuffle(builder, four[2], four[3], picks))
         for picks in (low, high)
     ]
-    return [_shuffle(builder, *pair, picks) for pair in woven for picks in (first, second)]
+    return [_shuffle(builder, *pair, picks) for pair in interleaved for picks in (first, second)]
 
 
 def _row_pointers(context: Any, builder: Any, rows: Any, indices: Any) -> list[Any]:
@@ -105,7 +105,7 @@ def _in_lane(value: Any, lane: Any) -> Any:
     return types.float64(value, types.int64), emit
 
 
-def _four(*kinds: Any) -> Any:
+def _four(*arg_types: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
         parts = [exact_lanes.backing(ir.Undefined)] * 2
         for lane, given in enumerate(arguments):
@@ -123,8 +123,8 @@ def _select(condition: Any, then: Any, otherwise: Any) -> Any:
 
 def _square_root(value: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(LANES_IR, [LANES_IR])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.sqrt.v8f32")
+        typ = ir.FunctionType(LANES_IR, [LANES_IR])
+        function = cgutils.get_or_insert_function(builder.module, typ, "llvm.sqrt.v8f32")
         return builder.call(function, arguments)
 
     return lanes(lanes), emit
@@ -153,13 +153,13 @@ def _lowest_bit(flags: Any) -> Any:
 
 
 def _array_at(element: Any, address: Any, count: Any) -> Any:
-    kind = SpanType(numba_type(element))
+    typ = SpanType(numba_type(element))
 
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-        start = builder.inttoptr(arguments[0], context.get_data_type(kind.element).as_pointer())
+        start = builder.inttoptr(arguments[0], context.get_data_type(typ.element).as_pointer())
         return cgutils.make_anonymous_struct(builder, [start, arguments[1]])
 
-    return kind(types.int64, types.int64), emit
+    return typ(types.int64, types.int64), emit
 
 
 def _address_of(array: Any) -> Any:
@@ -172,8 +172,8 @@ def _address_of(array: Any) -> Any:
 def _prefetch(array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> None:
         place = builder.gep(builder.extract_value(arguments[0], 0), [arguments[1]])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        typ = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, typ, "llvm.prefetch.p0")
         to_read, to_keep, data = _INT32(0), _INT32(3), _INT32(1)
         builder.call(function, [builder.bitcast(place, cgutils.voidptr_t), to_read, to_keep, data])
 

@@ -8,7 +8,7 @@ from numba import from_dtype, types
 from numba.extending import models, register_model
 
 from ...vector import Vec2
-from ..records import Record, dtype_of, element_of, members_of, split
+from ..language.records import Record, dtype_of, element_of, members_of, split
 from .simd_types import VectorType, lanes
 from .spans import EightType, SpanType
 

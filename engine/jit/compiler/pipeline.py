@@ -1,4 +1,4 @@
-"""Has numba turn each kernel into LLVM's language, and no further.
+"""Has numba lower each kernel to LLVM IR, and no further.
 
 Left to itself numba optimises every function with all its callees, and makes machine code for it.
 So a helper at the bottom would be optimised once for every caller above it.
@@ -16,8 +16,8 @@ from numba.core.imputils import lower_builtin
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from .. import loader
-from ..kernel import KERNELS
+from ..language.kernels import KERNELS
+from ..runtime import loader
 from . import intrinsics
 
 # Kernels have no closures, arrays, exceptions or `with` blocks, and need no passes for those.
@@ -44,14 +44,14 @@ class _Pipeline(compiler.CompilerBase):
         return [manager]
 
 
-class Draft:
-    """One function's code, and whose it calls. It stands in for numba's `CodeLibrary`."""
+class UnlinkedCode:
+    """One function's IR, and its callees. It stands in for numba's `CodeLibrary`."""
 
     recorded_timings = None
 
     def __init__(self) -> None:
         self.modules: list[Any] = []
-        self.callees: dict[Any, None] = {}  # drafts, or libraries of numba's own
+        self.callees: dict[Any, None] = {}  # more of these, or libraries of numba's own
         self._reload_init: set[Any] = set()
 
     def create_ir_module(self, name: str) -> Any:
@@ -65,31 +65,35 @@ class Draft:
 
     def linked(self) -> Any:
         """One module with this function and all that it reaches."""
-        whole, reached = llvm.parse_assembly(str(self.create_ir_module("entry"))), [self]
+        linked, reached = llvm.parse_assembly(str(self.create_ir_module("entry"))), [self]
         for each in reached:
-            if isinstance(each, Draft):
+            if isinstance(each, UnlinkedCode):
                 reached += [callee for callee in each.callees if callee not in reached]
                 for module in each.modules:
-                    whole.link_in(module, preserve=True)
+                    linked.link_in(module, preserve=True)
             else:
-                whole.link_in(each._get_module_for_linking(), preserve=True)  # noqa: SLF001
-        return whole
+                linked.link_in(each._get_module_for_linking(), preserve=True)  # noqa: SLF001
+        return linked
 
 
-def translate(function: Callable[..., Any], kinds: tuple[Any, ...], inline: bool = False) -> Any:
-    """numba's `CompileResult` for arguments of these types. Its `library` is a Draft."""
-    _teach_new_functions()
+def translate(
+    function: Callable[..., Any], arg_types: tuple[Any, ...], inline: bool = False
+) -> Any:
+    """numba's `CompileResult` for arguments of these types. Its `library` is unlinked."""
+    _register_new_functions()
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt = False  # counting references would dominate small functions: so nothing allocates
     flags.error_model = "numpy"  # division by zero does not raise
     flags.boundscheck, flags.forceinline = loader.CHECKED, inline
     contexts = cpu_target.typing_context, cpu_target.target_context
-    return compiler.compile_extra(*contexts, function, kinds, None, flags, {}, Draft(), _Pipeline)
+    return compiler.compile_extra(
+        *contexts, function, arg_types, None, flags, {}, UnlinkedCode(), _Pipeline
+    )
 
 
-def _call_to(function: Callable[..., Any], *kinds: Any) -> Any:
-    callee = translate(function, kinds, inline=KERNELS[function])
+def _call_to(function: Callable[..., Any], *arg_types: Any) -> Any:
+    callee = translate(function, arg_types, inline=KERNELS[function])
 
     def emit(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
         context.add_linking_libs([callee.library])
@@ -98,24 +102,24 @@ def _call_to(function: Callable[..., Any], *kinds: Any) -> Any:
     return callee.signature, emit
 
 
-_taught: set[Callable[..., Any]] = set()
+_registered: set[Callable[..., Any]] = set()
 
 
-def _teach_new_functions() -> None:
-    calls = {each: functools.partial(_call_to, each) for each in KERNELS if each not in _taught}
+def _register_new_functions() -> None:
+    calls = {each: functools.partial(_call_to, each) for each in KERNELS if each not in _registered}
     for function, definition in (calls | intrinsics.definitions()).items():
-        if function not in _taught:
-            _taught.add(function)
-            _teach(function, functools.cache(definition))
+        if function not in _registered:
+            _registered.add(function)
+            _register(function, functools.cache(definition))
 
 
-def _teach(function: Callable[..., Any], definition: Callable[..., Any]) -> None:
+def _register(function: Callable[..., Any], definition: Callable[..., Any]) -> None:
     class Typing(AbstractTemplate):
         key = staticmethod(function)
 
-        def generic(self, kinds: Any, keywords: Any) -> Any:
+        def generic(self, arg_types: Any, keywords: Any) -> Any:
             assert not keywords, "a kernel takes its arguments by position"
-            return definition(*map(types.unliteral, kinds))[0]
+            return definition(*map(types.unliteral, arg_types))[0]
 
     def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
         return definition(*call.args)[1](context, builder, call, arguments)

@@ -1,4 +1,4 @@
-"""Teaches numba `Vec2`, and lanes: eight float32, or four float64, that act as one number.
+"""numba types for `Vec2` and for SIMD lanes: eight float32, or four float64, as one number.
 
 Operators are lowered straight to LLVM instructions. That compiles far faster than overloads
 written in Python, and LLVM maps `<8 x float>` onto whatever vector unit the CPU has, with the
@@ -24,13 +24,13 @@ from numba.extending import (
 )
 
 from ...vector import Vec2
-from ..records import WIDTH
+from ..language.records import WIDTH
 
 LANES_IR = ir.VectorType(ir.FloatType(), WIDTH)
 
 
 class LanesType(types.Type):
-    """Numbers that act as one. A plain number converts to it by filling every lane."""
+    """Numbers that act as one. A plain number converts to it by broadcast."""
 
     def __init__(self, number: Any, backing: Any) -> None:
         self.number, self.backing = number, backing
@@ -68,14 +68,14 @@ vector = VectorType(types.float64)
 @register_model(LanesType)
 @register_model(MaskType)
 class _WideModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, kind.backing)
+    def __init__(self, manager: Any, typ: Any) -> None:
+        super().__init__(manager, typ, typ.backing)
 
 
 @register_model(VectorType)
 class _VectorModel(models.StructModel):
-    def __init__(self, manager: Any, kind: VectorType) -> None:
-        super().__init__(manager, kind, [("x", kind.element), ("y", kind.element)])
+    def __init__(self, manager: Any, typ: VectorType) -> None:
+        super().__init__(manager, typ, [("x", typ.element), ("y", typ.element)])
 
 
 make_attribute_wrapper(VectorType, "x", "x")
@@ -83,22 +83,22 @@ make_attribute_wrapper(VectorType, "y", "y")
 typeof_impl.register(Vec2)(lambda value, context: vector)
 
 
-def _element(*kinds: Any) -> Any:
+def _element(*arg_types: Any) -> Any:
     """What arithmetic on these types is done in: lanes if any holds lanes, else float64."""
-    elements = (getattr(kind, "element", kind) for kind in kinds)
+    elements = (getattr(typ, "element", typ) for typ in arg_types)
     return next((each for each in elements if isinstance(each, LanesType)), types.float64)
 
 
-def _parts(context: Any, builder: Any, value: Any, kind: Any, element: Any) -> list[Any]:
+def _parts(context: Any, builder: Any, value: Any, typ: Any, element: Any) -> list[Any]:
     """The x and y of a vector, or a number twice over, as `element`."""
-    if isinstance(kind, VectorType):
+    if isinstance(typ, VectorType):
         both = cgutils.unpack_tuple(builder, value, 2)
-        return [context.cast(builder, part, kind.element, element) for part in both]
-    return [context.cast(builder, value, kind, element)] * 2
+        return [context.cast(builder, part, typ.element, element) for part in both]
+    return [context.cast(builder, value, typ, element)] * 2
 
 
 @lower_cast(types.Number, LanesType)
-def _fill_lanes(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     single, wide = context.cast(builder, value, source, target.number), target.backing
     first = builder.insert_element(wide(ir.Undefined), single, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), wide.count)(None))
@@ -119,12 +119,12 @@ def _type_construction(context: Any) -> Callable[[Any, Any], Any]:
 def _construct(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     element = call.return_type.element
     pairs = zip(arguments, call.args, strict=True)
-    parts = [context.cast(builder, value, kind, element) for value, kind in pairs]
+    parts = [context.cast(builder, value, typ, element) for value, typ in pairs]
     return cgutils.make_anonymous_struct(builder, parts)
 
 
 @lower_constant(VectorType)
-def _constant(context: Any, builder: Any, kind: Any, value: Vec2) -> Any:
+def _constant(context: Any, builder: Any, typ: Any, value: Vec2) -> Any:
     return ir.Constant.literal_struct([ir.DoubleType()(float(part)) for part in value])
 
 
@@ -134,14 +134,15 @@ def _define(
     """Make `function` work part by part on the argument types listed in `forms`."""
 
     class Typing(AbstractTemplate):
-        def generic(self, kinds: Any, keywords: Any) -> Any:
+        def generic(self, arg_types: Any, keywords: Any) -> Any:
             if not any(
-                len(form) == len(kinds) and all(map(isinstance, kinds, form)) for form in forms
+                len(form) == len(arg_types) and all(map(isinstance, arg_types, form))
+                for form in forms
             ):
                 return None
-            if any(isinstance(kind, VectorType) for kind in kinds):
-                return signature(VectorType(_element(*kinds)), *kinds)
-            return signature(result or _element(*kinds), *kinds)
+            if any(isinstance(typ, VectorType) for typ in arg_types):
+                return signature(VectorType(_element(*arg_types)), *arg_types)
+            return signature(result or _element(*arg_types), *arg_types)
 
     def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
         if call.args[0] == mask:
@@ -164,11 +165,11 @@ def _divide_both(builder: Any, xs: Any, ys: Any) -> Any:
     """The divider is slow, and takes two numbers in the time of one."""
     first, second = ir.IntType(32)(0), ir.IntType(32)(1)
     blank = ir.VectorType(ir.DoubleType(), 2)(ir.Undefined)
-    above, below = (
+    dividends, divisors = (
         builder.insert_element(builder.insert_element(blank, x, first), y, second)
         for x, y in zip(xs, ys, strict=True)
     )
-    both = builder.fdiv(above, below)
+    both = builder.fdiv(dividends, divisors)
     parts = [builder.extract_element(both, each) for each in (first, second)]
     return cgutils.make_anonymous_struct(builder, parts)
 

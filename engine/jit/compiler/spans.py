@@ -1,4 +1,4 @@
-"""Teaches numba the span: a pointer and a length, which is all of an array that a kernel needs.
+"""The numba type of a span: a pointer and a length, which is all that a kernel needs of an array.
 
 numba's own array is seven words, copied into every call, and each index is tested for being
 negative. Spans run faster and compile faster. They can be indexed, sliced with no step, measured
@@ -15,7 +15,7 @@ from numba.core.imputils import RefType, iternext_impl, lower_builtin
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import models, register_model
 
-from ..records import WIDTH
+from ..language.records import WIDTH
 
 _WORD = ir.IntType(64)
 
@@ -35,14 +35,14 @@ class SpanType(types.IterableType):
 
     @property
     def iterator_type(self) -> Any:
-        return _CursorType(self)
+        return _IteratorType(self)
 
 
 class EightType(SpanType):
     """A span of eight that lies within a record."""
 
 
-class _CursorType(types.SimpleIteratorType):
+class _IteratorType(types.SimpleIteratorType):
     def __init__(self, span: SpanType) -> None:
         self.span = span
         super().__init__(f"Cursor({span})", span.element)
@@ -54,9 +54,9 @@ class _CursorType(types.SimpleIteratorType):
 
 @register_model(SpanType)
 class _SpanModel(models.StructModel):
-    def __init__(self, manager: Any, kind: SpanType) -> None:
-        members = [("start", types.CPointer(kind.element)), ("count", types.int64)]
-        super().__init__(manager, kind, members)
+    def __init__(self, manager: Any, typ: SpanType) -> None:
+        members = [("start", types.CPointer(typ.element)), ("count", types.int64)]
+        super().__init__(manager, typ, members)
 
 
 @register_model(EightType)
@@ -69,11 +69,11 @@ class _EightModel(_SpanModel):
         return cgutils.make_anonymous_struct(builder, [start, _WORD(WIDTH)])
 
 
-@register_model(_CursorType)
-class _CursorModel(models.StructModel):
-    def __init__(self, manager: Any, kind: _CursorType) -> None:
-        members = [("span", kind.span), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, kind, members)
+@register_model(_IteratorType)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, typ: _IteratorType) -> None:
+        members = [("span", typ.span), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, typ, members)
 
 
 def pointer_at(context: Any, builder: Any, span: Any, index: Any) -> Any:
@@ -85,15 +85,15 @@ def pointer_at(context: Any, builder: Any, span: Any, index: Any) -> Any:
 
 
 @infer_global(len)
-class _Measuring(AbstractTemplate):
-    def generic(self, kinds: Any, keywords: Any) -> Any:
-        return signature(types.int64, *kinds) if isinstance(kinds[0], SpanType) else None
+class _LenTyping(AbstractTemplate):
+    def generic(self, arg_types: Any, keywords: Any) -> Any:
+        return signature(types.int64, *arg_types) if isinstance(arg_types[0], SpanType) else None
 
 
 @infer_global(operator.getitem)
-class _Reading(AbstractTemplate):
-    def generic(self, kinds: Any, keywords: Any) -> Any:
-        span, index = kinds
+class _GetItemTyping(AbstractTemplate):
+    def generic(self, arg_types: Any, keywords: Any) -> Any:
+        span, index = arg_types
         if isinstance(span, SpanType) and isinstance(index, types.Integer):
             return signature(span.element, span, types.int64)
         if isinstance(span, SpanType) and isinstance(index, types.SliceType) and not index.has_step:
@@ -102,21 +102,21 @@ class _Reading(AbstractTemplate):
 
 
 @infer_global(operator.setitem)
-class _Writing(AbstractTemplate):
-    def generic(self, kinds: Any, keywords: Any) -> Any:
-        span, index, _ = kinds
+class _SetItemTyping(AbstractTemplate):
+    def generic(self, arg_types: Any, keywords: Any) -> Any:
+        span, index, _ = arg_types
         if isinstance(span, SpanType) and isinstance(index, types.Integer):
             return signature(types.none, span, types.int64, span.element)
         return None
 
 
 @lower_builtin(len, SpanType)
-def _measure(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+def _len(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     return builder.extract_value(arguments[0], 1)
 
 
 @lower_builtin(operator.getitem, SpanType, types.Integer)
-def _read(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+def _getitem(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     return context.unpack_value(builder, call.return_type, pointer_at(context, builder, *arguments))
 
 
@@ -139,7 +139,7 @@ def _slice(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 
 
 @lower_builtin(operator.setitem, SpanType, types.Integer, types.Any)
-def _write(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+def _setitem(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     element, (span, index, value) = call.args[2], arguments
     target = pointer_at(context, builder, span, index)
     if isinstance(element, types.Record):  # numba would copy it a byte at a time
@@ -150,14 +150,14 @@ def _write(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 
 
 @lower_builtin("getiter", SpanType)
-def _begin_loop(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+def _getiter(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     index = cgutils.alloca_once_value(builder, _WORD(0))
     return cgutils.make_anonymous_struct(builder, [arguments[0], index])
 
 
-@lower_builtin("iternext", _CursorType)
+@lower_builtin("iternext", _IteratorType)
 @iternext_impl(RefType.UNTRACKED)
-def _next_element(context: Any, builder: Any, call: Any, arguments: Any, result: Any) -> None:
+def _iternext(context: Any, builder: Any, call: Any, arguments: Any, result: Any) -> None:
     span, cursor = cgutils.unpack_tuple(builder, arguments[0], 2)
     index = builder.load(cursor)
     more = builder.icmp_signed("<", index, builder.extract_value(span, 1))

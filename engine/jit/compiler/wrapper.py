@@ -1,4 +1,4 @@
-"""The function through which Python calls an entry.
+"""The CPython wrapper: the function through which Python calls an entry.
 
 numba's own needs numba at run time, and takes several times as long to compile and to call. This
 one reads arrays and tuples in place, and uses only CPython's stable interface.
@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ..loader import ERROR_SYMBOLS
+from ..runtime.loader import ERROR_SYMBOLS
 from .simd_types import VectorType
 from .spans import SpanType
 
@@ -24,19 +24,19 @@ _DATA, _AXES, _SHAPE, _STRIDES, _FLAGS = (_HEAD + 8 * word for word in (0, 1, 2,
 _CONTIGUOUS = 1  # NPY_ARRAY_C_CONTIGUOUS
 
 
-def add_doorway(module: Any, symbol: str, entry: Any) -> None:
+def add_wrapper(module: Any, symbol: str, entry: Any) -> None:
     """Define `symbol` as a METH_FASTCALL function, whose `self` is the type of numpy's arrays."""
     function = ir.Function(
         module, ir.FunctionType(_POINTER, [_POINTER, _POINTER, _WORD]), name=symbol
     )
-    _Doorway(function, entry.target_context).call(entry)
+    _Wrapper(function, entry.target_context).call(entry)
 
 
-class _Doorway:
+class _Wrapper:
     def __init__(self, function: Any, context: Any) -> None:
         self.function, self.context = function, context
         self.builder = ir.IRBuilder(function.append_basic_block())
-        self.misfit = self._raising(TypeError, "was given the wrong arguments")
+        self.bad_arguments = self._raising(TypeError, "was given the wrong arguments")
 
     def call(self, entry: Any) -> None:
         builder, context, signature = self.builder, self.context, entry.signature
@@ -49,43 +49,45 @@ class _Doorway:
             builder, callee, signature.return_type, signature.args, values
         )
         self._require(status.is_ok, self._raising(IndexError, "went out of bounds"))
-        form, parts = self._describe(signature.return_type, result)
+        form, parts = self._box(signature.return_type, result)
         builder.ret(self._python("Py_BuildValue", self._text(form), more=parts))
 
-    def _read_all(self, kinds: Any, holder: Any, offset: int, count: Any) -> list[Any]:
-        self._require(self.builder.icmp_signed("==", count, _WORD(len(kinds))), self.misfit)
+    def _read_all(self, item_types: Any, base: Any, offset: int, count: Any) -> list[Any]:
+        self._require(
+            self.builder.icmp_signed("==", count, _WORD(len(item_types))), self.bad_arguments
+        )
         return [
-            self._read(kind, self._load(holder, offset + 8 * at, _POINTER))
-            for at, kind in enumerate(kinds)
+            self._read(typ, self._load(base, offset + 8 * at, _POINTER))
+            for at, typ in enumerate(item_types)
         ]
 
-    def _read(self, kind: Any, value: Any) -> Any:
+    def _read(self, typ: Any, value: Any) -> Any:
         """A number that cannot be read leaves Python's own error set."""
         builder = self.builder
-        if isinstance(kind, SpanType):
-            return self._read_array(kind, value)
-        if isinstance(kind, VectorType):
+        if isinstance(typ, SpanType):
+            return self._read_array(typ, value)
+        if isinstance(typ, VectorType):
             return cgutils.make_anonymous_struct(
-                builder, self._read_tuple([kind.element] * 2, value)
+                builder, self._read_tuple([typ.element] * 2, value)
             )
-        if isinstance(kind, types.BaseTuple):
-            return self.context.make_tuple(builder, kind, self._read_tuple(kind.types, value))
-        if kind == types.boolean:
+        if isinstance(typ, types.BaseTuple):
+            return self.context.make_tuple(builder, typ, self._read_tuple(typ.types, value))
+        if typ == types.boolean:
             return cgutils.is_true(builder, self._python("PyObject_IsTrue", value, result=_INT))
-        if kind == types.float64:
+        if typ == types.float64:
             return self._python("PyFloat_AsDouble", value, result=_DOUBLE)
-        assert kind == types.int64, f"an entry cannot take {kind}"
+        assert typ == types.int64, f"an entry cannot take {typ}"
         return self._python("PyLong_AsLongLong", value, result=_WORD)
 
-    def _read_tuple(self, kinds: Any, value: Any) -> list[Any]:
+    def _read_tuple(self, item_types: Any, value: Any) -> list[Any]:
         count = self._python("PyTuple_Size", value, result=_WORD)  # -1 if it is no tuple
-        return self._read_all(kinds, value, _TUPLE_ITEMS, count)
+        return self._read_all(item_types, value, _TUPLE_ITEMS, count)
 
-    def _read_array(self, kind: SpanType, array: Any) -> Any:
-        builder, element = self.builder, self.context.get_data_type(kind.element)
+    def _read_array(self, typ: SpanType, array: Any) -> Any:
+        builder, element = self.builder, self.context.get_data_type(typ.element)
         given = self._load(array, _TYPE, _POINTER)
-        self._require(builder.icmp_unsigned("==", given, self.function.args[0]), self.misfit)
-        self._require(cgutils.is_true(builder, self._load(array, _AXES, _INT)), self.misfit)
+        self._require(builder.icmp_unsigned("==", given, self.function.args[0]), self.bad_arguments)
+        self._require(cgutils.is_true(builder, self._load(array, _AXES, _INT)), self.bad_arguments)
         count, stride = (
             self._load(self._load(array, axes, _POINTER), 0, _WORD) for axes in (_SHAPE, _STRIDES)
         )
@@ -94,49 +96,51 @@ class _Doorway:
             builder.icmp_signed("==", stride, _WORD(self.context.get_abi_sizeof(element))),
             builder.icmp_signed("<=", count, _WORD(1)),
         )
-        self._require(builder.and_(cgutils.is_true(builder, packed), fits), self.misfit)
+        self._require(builder.and_(cgutils.is_true(builder, packed), fits), self.bad_arguments)
         start = self._load(array, _DATA, element.as_pointer())
         return cgutils.make_anonymous_struct(builder, [start, count])
 
-    def _describe(self, kind: Any, value: Any) -> tuple[str, list[Any]]:
+    def _box(self, typ: Any, value: Any) -> tuple[str, list[Any]]:
         """A result as `Py_BuildValue` takes it. A Vec2 or a NamedTuple becomes a plain tuple."""
         builder = self.builder
-        if isinstance(kind, VectorType | types.BaseTuple):
-            kinds = [kind.element] * 2 if isinstance(kind, VectorType) else kind.types
-            members = cgutils.unpack_tuple(builder, value, len(kinds))
-            forms, parts = zip(*map(self._describe, kinds, members), strict=True)
+        if isinstance(typ, VectorType | types.BaseTuple):
+            item_types = [typ.element] * 2 if isinstance(typ, VectorType) else typ.types
+            members = cgutils.unpack_tuple(builder, value, len(item_types))
+            forms, parts = zip(*map(self._box, item_types, members), strict=True)
             return f"({''.join(forms)})", [part for each in parts for part in each]
-        if kind == types.none:
+        if typ == types.none:
             return "", []
-        if isinstance(kind, types.Boolean):
+        if isinstance(typ, types.Boolean):
             return "N", [self._python("PyBool_FromLong", builder.zext(value, _WORD))]
-        whole = isinstance(kind, types.Integer)
-        widened = self.context.cast(builder, value, kind, types.int64 if whole else types.float64)
-        return "L" if whole else "d", [widened]
+        is_integer = isinstance(typ, types.Integer)
+        widened = self.context.cast(
+            builder, value, typ, types.int64 if is_integer else types.float64
+        )
+        return "L" if is_integer else "d", [widened]
 
     def _require(self, condition: Any, otherwise: Any) -> None:
-        onward = self.function.append_basic_block()
-        self.builder.cbranch(condition, onward, otherwise).set_weights([99, 1])
-        self.builder.position_at_end(onward)
+        next_block = self.function.append_basic_block()
+        self.builder.cbranch(condition, next_block, otherwise).set_weights([99, 1])
+        self.builder.position_at_end(next_block)
 
     def _raising(self, error: type[Exception], what: str) -> Any:
         block = self.function.append_basic_block()
         with self.builder.goto_block(block):
-            kind = ir.GlobalVariable(self.builder.module, _BYTE, ERROR_SYMBOLS[error])
+            typ = ir.GlobalVariable(self.builder.module, _BYTE, ERROR_SYMBOLS[error])
             message = self._text(f"the kernel {self.function.name} {what}")
-            self._python("PyErr_SetString", kind, message, result=ir.VoidType())
+            self._python("PyErr_SetString", typ, message, result=ir.VoidType())
             self.builder.ret(_POINTER(None))
         return block
 
-    def _load(self, holder: Any, offset: int, kind: Any) -> Any:
-        place = self.builder.gep(holder, [_WORD(offset)])
-        return self.builder.load(self.builder.bitcast(place, kind.as_pointer()))
+    def _load(self, base: Any, offset: int, typ: Any) -> Any:
+        place = self.builder.gep(base, [_WORD(offset)])
+        return self.builder.load(self.builder.bitcast(place, typ.as_pointer()))
 
     def _text(self, text: str) -> Any:
         return self.context.insert_const_string(self.builder.module, text)
 
     def _python(self, name: str, *arguments: Any, result: Any = _POINTER, more: Any = None) -> Any:
         """Call CPython. `more` is for a function that takes any number of arguments."""
-        kind = ir.FunctionType(result, [each.type for each in arguments], var_arg=more is not None)
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        typ = ir.FunctionType(result, [each.type for each in arguments], var_arg=more is not None)
+        function = cgutils.get_or_insert_function(self.builder.module, typ, name)
         return self.builder.call(function, [*arguments, *(more or ())])

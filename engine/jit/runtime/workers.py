@@ -15,11 +15,11 @@ from pathlib import Path
 
 from . import cache
 
-_MOST_PROCESSES = 4  # each compiles the shared callees again, so more gain little
-_KERNELS_TO_PAY = 3  # for one more process, which takes a second to start
+_MAX_PROCESSES = 4  # each compiles the shared callees again, so more gain little
+_KERNELS_PER_PROCESS = 3  # fewer do not pay for the second that one takes to start
 
 
-class Crew:
+class WorkerPool:
     def __init__(self, claims: Path) -> None:
         self._claims = claims
         self.workers: list[subprocess.Popen[bytes]] = []
@@ -34,10 +34,10 @@ class Crew:
 
 
 @contextlib.contextmanager
-def hired(names: Sequence[str]) -> Iterator[Crew]:
-    """A crew for kernels named "module.function". What it fails to compile is simply not cached."""
+def worker_pool(names: Sequence[str]) -> Iterator[WorkerPool]:
+    """A pool for kernels named "module.function". What it fails to compile is simply not cached."""
     with tempfile.TemporaryDirectory(prefix="carom-", ignore_cleanup_errors=True) as claims:
-        crew = Crew(Path(claims))
+        pool = WorkerPool(Path(claims))
         command = [
             sys.executable,
             "-P",
@@ -57,12 +57,12 @@ def hired(names: Sequence[str]) -> Iterator[Crew]:
                     worker = subprocess.Popen(
                         command, env=os.environ | settings, stdin=quiet, stdout=quiet, stderr=quiet
                     )
-                    crew.workers.append(worker)
-            yield crew
-            for worker in crew.workers:
+                    pool.workers.append(worker)
+            yield pool
+            for worker in pool.workers:
                 worker.wait()
         finally:
-            for worker in crew.workers:
+            for worker in pool.workers:
                 worker.kill()
                 worker.wait()
 
@@ -71,13 +71,13 @@ def _spare_cores(kernels: int) -> int:
     if getattr(sys, "frozen", False) or not sys.executable:  # that would start the game again
         return 0
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_PROCESSES, kernels // _KERNELS_TO_PAY + 1) - 1
+    return min(cores or 1, _MAX_PROCESSES, kernels // _KERNELS_PER_PROCESS + 1) - 1
 
 
 def work() -> None:
     gc.disable()  # as `prepare` does
     claims, *names = sys.argv[1:]
-    crew = Crew(Path(claims))
-    for name in filter(crew.claim, names):
+    pool = WorkerPool(Path(claims))
+    for name in filter(pool.claim, names):
         module, function = name.rsplit(".", 1)
         getattr(importlib.import_module(module), function).compile()

@@ -1,4 +1,4 @@
-"""Moving between eight scattered rows and lanes, and the few lane operations with no operator.
+"""SIMD: gathering and scattering eight rows, and the few lane operations with no operator.
 
 To the type checker a value in lanes is a float and a mask is a bool. These exist only in kernels:
 `compiler/intrinsics.py` has their code.
@@ -6,7 +6,7 @@ To the type checker a value in lanes is a float and a mask is a bool. These exis
 
 from typing import TypeVar
 
-from ..vector import Vec2
+from ...vector import Vec2
 from .records import Array
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ def square_root(value: float) -> float:
 
 
 def bits(condition: bool) -> int:
-    """A mask as an integer, lane 0 in the lowest bit."""
+    """A mask as an integer (movemask), lane 0 in the lowest bit."""
     raise NotImplementedError
 
 
@@ -55,5 +55,5 @@ def load(numbers: Array[float]) -> float:
 
 
 def lowest_bit(flags: int) -> int:
-    """The index of the lowest bit that is set."""
+    """The index of the lowest bit that is set: a count of trailing zeros."""
     raise NotImplementedError

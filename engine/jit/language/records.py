@@ -16,7 +16,7 @@ from typing import Annotated, Any, Protocol, Self, TypeAlias, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vector import Vec2
+from ...vector import Vec2
 
 WIDTH = 8  # lanes
 
@@ -31,7 +31,7 @@ UInt16: TypeAlias = Annotated[int, np.uint16]
 Vec32: TypeAlias = Annotated[Vec2, np.float32]
 
 Wide: TypeAlias = Annotated[T, "wide"]
-"""Eight of a float, a Vec2 or a record of them, field by field, in float32 lanes."""
+"""Eight of a float, a Vec2 or a record of them, as a structure of float32 SIMD vectors."""
 
 
 class Record:

@@ -43,9 +43,9 @@ def write(name: str, code: bytes) -> None:
         contextlib.suppress(OSError),  # the disk is full
         tempfile.TemporaryDirectory(dir=root(), ignore_cleanup_errors=True) as scratch,
     ):
-        draft = Path(scratch, name)
-        draft.write_bytes(_checksum(name, code) + code)
-        draft.replace(root() / name)
+        partial = Path(scratch, name)
+        partial.write_bytes(_checksum(name, code) + code)
+        partial.replace(root() / name)
 
 
 def source_count(module: str) -> int:
@@ -66,7 +66,7 @@ def _fingerprint(module: str) -> str:
 
 @functools.cache
 def _compiler_sources() -> list[Path]:
-    return sorted(Path(__file__).with_name("compiler").glob("*.py"))
+    return sorted(Path(__file__).parent.with_name("compiler").glob("*.py"))
 
 
 def _wanted_root() -> Path:

@@ -1,4 +1,4 @@
-"""The two decorators: `@entry` for what Python calls, `@kernel` for what entries call."""
+"""`@entry`: a compiled function that Python calls."""
 
 import sys
 import time
@@ -7,25 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from ..gc_pause import without_collection
-from . import cache, loader, workers
-from .records import argument_check, parameters_of
+from .language.records import argument_check, parameters_of
+from .runtime import cache, loader, workers
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-KERNELS: dict[Callable[..., Any], bool] = {}  # and whether each must be inlined
-
-
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile `function` into the entries that call it. To Python it stays a plain function."""
-    KERNELS[function] = False
-    return function
-
-
-def inlined_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """A `@kernel` that LLVM must inline, for the few whose call costs as much as their work."""
-    KERNELS[function] = True
-    return function
 
 
 class Entry(Generic[P, R]):
@@ -40,13 +26,13 @@ class Entry(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self.function, self.loaded = function, False
         self.name = f"{function.__module__}.{function.__name__}"
-        self._become(self._load_and_call)
+        self._set_call(self._load_and_call)
 
     if TYPE_CHECKING:
 
         def __call__(self, *arguments: P.args, **keywords: P.kwargs) -> R: ...
 
-    def _become(self, call: Callable[..., R]) -> None:
+    def _set_call(self, call: Callable[..., R]) -> None:
         self.__call__ = call  # type: ignore[method-assign]
 
     @property
@@ -69,7 +55,7 @@ class Entry(Generic[P, R]):
 
     def _install(self, code: bytes) -> None:
         compiled: Callable[..., R] = loader.load(code, self.name)
-        self._become(self._checking(compiled) if loader.CHECKED else compiled)
+        self._set_call(self._checking(compiled) if loader.CHECKED else compiled)
         self.loaded = True
 
     def _checking(self, compiled: Callable[..., R]) -> Callable[..., R]:
@@ -108,9 +94,10 @@ def _compile_all(missing: list[Entry[..., Any]]) -> None:
     started = time.monotonic()
     # Those that reach the most code tend to take longest, and should not be left until last.
     missing.sort(key=lambda each: -cache.source_count(each.function.__module__))
-    with workers.hired([each.name for each in missing if each.name.startswith("carom.")]) as others:
+    importable = [each.name for each in missing if each.name.startswith("carom.")]
+    with workers.worker_pool(importable) as pool:
         for done, each in enumerate(missing):
-            if others.claim(each.name):
+            if pool.claim(each.name):
                 short = each.function.__name__
                 _show(f"compiling {done + 1} of {len(missing)}, first run only: {short}")
                 each.compile()

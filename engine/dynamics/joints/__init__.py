@@ -1,0 +1,1 @@
+"""Joints: `kinds.py` has each one's constraints, and `solver.py` runs them."""

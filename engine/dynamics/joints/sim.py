@@ -1,0 +1,84 @@
+"""A joint as the solver holds it for one step."""
+
+from typing import NamedTuple
+
+from ...jit import Int32, Record, inlined_kernel
+from ...math.plane import cross, rotate
+from ...vector import Vec2
+from ..common.integration import BodyVelocity, DeltaPose
+from ..common.tuning import Softness
+
+
+class Anchors(Record):
+    arm_a: Vec2  # from each centre of mass to its anchor
+    arm_b: Vec2
+    offset: Vec2  # from a's anchor to b's
+
+
+class JointBodies(Record):
+    """A joint's two bodies and its point constraint. Floats alone, so that it can go in a lane."""
+
+    inverse_mass_a: float
+    inverse_mass_b: float
+    inverse_inertia_a: float
+    inverse_inertia_b: float
+    point_impulse: Vec2
+    mass_x: Vec2  # the columns of the point constraint's effective mass, K^-1
+    mass_y: Vec2
+    now: Anchors
+    start: Anchors  # but its `offset` is from centre to centre
+
+
+class JointSim(Record):
+    slot: Int32
+    row_a: Int32
+    row_b: Int32
+    start_axis: Vec2
+    start_angle: float
+    axis: Vec2  # in the world; it turns with a
+    angle: float  # of b against a, less the reference angle
+    linear_reaction: Vec2  # this and the next: the impulse on b in the last sub-step
+    angular_reaction: float
+    bodies: JointBodies
+
+
+class JointContext(NamedTuple):
+    """What one joint is solved with, in one stage."""
+
+    sim: JointSim
+    a: BodyVelocity
+    b: BodyVelocity
+    stage: int
+    softness: Softness  # of a constraint that is no spring: stiff in SOLVE, and otherwise RIGID
+    h: float
+    metre: float
+
+
+@inlined_kernel
+def update_anchors(bodies: JointBodies, a: DeltaPose, b: DeltaPose) -> None:
+    """Bring the anchors and the effective mass up to date with the motion so far this step."""
+    start, now = bodies.start, bodies.now
+    arm_a, arm_b = rotate(a.rotation, start.arm_a), rotate(b.rotation, start.arm_b)
+    now.arm_a, now.arm_b = arm_a, arm_b
+    now.offset = start.offset + (b.shift - a.shift) + (arm_b - arm_a)
+    # K = J M^-1 J^T is scaled by its linear term, or in float32 its determinant could overflow.
+    mass = 1 / (bodies.inverse_mass_a + bodies.inverse_mass_b)
+    scaled_a = arm_a * (bodies.inverse_inertia_a * mass)
+    scaled_b = arm_b * (bodies.inverse_inertia_b * mass)
+    xx = 1 + scaled_a.y * arm_a.y + scaled_b.y * arm_b.y
+    xy = scaled_a.x * arm_a.y + scaled_b.x * arm_b.y
+    yy = 1 + scaled_a.x * arm_a.x + scaled_b.x * arm_b.x
+    # The determinant, xx * yy - xy * xy, as a sum that cannot cancel.
+    scale = mass / (xx + yy - 1 + cross(scaled_a, arm_b) * cross(arm_a, scaled_b))
+    bodies.mass_x, bodies.mass_y = Vec2(yy, xy) * scale, Vec2(xy, xx) * scale
+
+
+@inlined_kernel
+def apply_impulse(
+    bodies: JointBodies, a: BodyVelocity, b: BodyVelocity, linear: Vec2, on_a: float, on_b: float
+) -> None:
+    """v += M^-1 J^T lambda. `on_a` and `on_b` are the angular impulses, before a's is negated."""
+    a.linear -= linear * bodies.inverse_mass_a
+    b.linear += linear * bodies.inverse_mass_b
+    a.angular -= on_a * bodies.inverse_inertia_a
+    b.angular += on_b * bodies.inverse_inertia_b

@@ -1,0 +1,1 @@
+"""Keeping machine code in a cache, and loading it."""
