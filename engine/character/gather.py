@@ -11,7 +11,7 @@ from ..math.plane import NO_ROTATION, ZERO, Pose, dot, left_of, length, rotate, 
 from ..vector import Vec2
 from .collider import ROUNDING, SLACK, CharacterCollider, Obstacle
 from .obstacles import CharacterScene, gather_bodies, gather_tiles, vertices_used
-from .state import CharacterRow, Setting, fill_defaults, jump_speed
+from .state import CharacterRow, StepContext, fill_defaults, jump_speed
 
 
 class CharacterColumns(NamedTuple):
@@ -69,20 +69,20 @@ def _fill_collider(
     character: CharacterRow,
     core: Core,
     radius: float,
-    setting: Setting,
+    context: StepContext,
 ) -> None:
-    up = setting.up
+    up = context.up
     collider.up, collider.right = up, left_of(up) if up.y < 0 else -left_of(up)
-    collider.gravity = setting.gravity * character.gravity_scale
-    collider.slack, collider.vertex_count = SLACK * setting.metre, len(core)
-    collider.radius = _round_corners(core, radius, ROUNDING * setting.metre)
+    collider.gravity = context.gravity * character.gravity_scale
+    collider.slack, collider.vertex_count = SLACK * context.metre, len(core)
+    collider.radius = _round_corners(core, radius, ROUNDING * context.metre)
     box = bounds(core, collider.radius + collider.slack, NO_ROTATION, ZERO)
     collider.low, collider.high = Vec2(box.left, box.bottom), Vec2(box.right, box.top)
     collider.feet = dot(core[support(core, -up)].point, up) - collider.radius
     collider.min_floor_cos = rotation_of(character.max_slope).x - 1e-6  # so 45 degrees allows 45
     collider.step_height = character.step_height
     collider.ground, collider.forced = character.ground, False
-    collider.dropping = character.drop_asked or character.drop_left > setting.dt
+    collider.dropping = character.drop_asked or character.drop_left > context.dt
 
 
 @kernel
@@ -102,7 +102,7 @@ def _reachable_box(
 def gather(
     scene: CharacterScene,
     characters: CharacterColumns,
-    setting: Setting,
+    context: StepContext,
     colliders: Array[CharacterCollider],
     obstacles: Array[Obstacle],
     vertices: Core,
@@ -120,11 +120,11 @@ def gather(
         part = shapes.parts[own.first_part]
         core = vertices[: part.end - part.first]
         place(shapes.local[part.first : part.end], rotation_of(pose.angle), ZERO, core)
-        fill_defaults(character, setting.metre)
-        _fill_collider(collider, character, core, part.radius, setting)
-        collider.carry = _platform_motion(columns.poses, characters, character, setting.dt)
+        fill_defaults(character, context.metre)
+        _fill_collider(collider, character, core, part.radius, context)
+        collider.carry = _platform_motion(columns.poses, characters, character, context.dt)
         velocity = columns.motions[slot].linear
-        box = _reachable_box(collider, character, pose.position, velocity, setting.dt)
+        box = _reachable_box(collider, character, pose.position, velocity, context.dt)
         if not (own.sensor or gather_bodies(scene, collider, box, obstacles, vertices)):
             return done
         for grid in scene.grids:

@@ -7,7 +7,7 @@ from ..math.plane import cross, dot, length, rotate, stretch
 from ..vector import Vec2
 from .cast import WALL_TILT, distance_to
 from .collider import CharacterCollider, Obstacle, obstacle_at
-from .state import CharacterRow, Setting
+from .state import CharacterRow, StepContext
 
 _BAUMGARTE = 0.2  # the part of an overlap that a body is sent out of in one step
 
@@ -38,19 +38,19 @@ def push_bodies(
     characters: Array[CharacterRow],
     columns: Columns,
     shapes: Array[Collider],
-    setting: Setting,
+    context: StepContext,
     touched: Array[bool],
 ) -> None:
     """Push, weigh on and block bodies, and flag the slots of those that it changes."""
     for collider in colliders:
         character = characters[collider.slot]
-        at, dt = columns.poses[collider.slot].position, setting.dt
+        at, dt = columns.poses[collider.slot].position, context.dt
         for index in range(collider.obstacle_count):
             body = obstacle_at(collider, index)
             if body.kind != DYNAMIC:
                 continue
             shape, settings = shapes[body.slot], columns.settings[body.slot]
-            mass, inertia = mass_of(shape, settings, setting.metre)
+            mass, inertia = mass_of(shape, settings, context.metre)
             motion, wanted = columns.motions[body.slot], length(body.push_velocity)
             velocity = motion.linear
             if wanted > 0:
@@ -66,7 +66,7 @@ def push_bodies(
                     arm = character.foothold - body.origin - center
                     motion.angular += cross(arm, impulse) / inertia
             elif body.entity != character.ground and not body.one_way:
-                gravity = setting.body_gravity * settings.gravity_scale
+                gravity = context.body_gravity * settings.gravity_scale
                 velocity = _clip_body_velocity(collider, body, at, velocity, gravity, dt)
             touched[body.slot] |= velocity.x != motion.linear.x or velocity.y != motion.linear.y
             motion.linear = velocity

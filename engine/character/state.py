@@ -57,7 +57,7 @@ class CharacterRow(Record):
     drop_left: float
 
 
-class Setting(NamedTuple):
+class StepContext(NamedTuple):
     """What is the same for every character in a step."""
 
     dt: float

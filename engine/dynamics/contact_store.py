@@ -49,7 +49,7 @@ class ContactStore:
         self._counts[_REPORTS] = 0
         return _copied(self._buffers[2], count)
 
-    def touches(self, bodies: Rows, entity: int) -> Rows:
+    def touching(self, bodies: Rows, entity: int) -> Rows:
         """The `TouchingContact` rows of one entity, or with 0 of all."""
         found = np.empty(self._counts[_END], dtype_of(TouchingContact))
         return found[: list_touching(self.reserve(), bodies, entity, found)]

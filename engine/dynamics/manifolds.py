@@ -20,7 +20,7 @@ from .common.bodies import DYNAMIC, Body
 from .common.tuning import Tuning
 from .contacts import ABSENT, Contact, Manifold, Point
 from .pairs import needs_ccd
-from .tiles import is_tile_ghost, place_of, tile_escape_normal
+from .tiles import decode_feature, is_tile_ghost, tile_escape_normal
 
 ONE_WAY_SLOPE = 0.5  # cos 60 degrees: a one-way body's steeper sides stop nothing
 SCRATCH = 1024  # vertices for one part: a stretched round one has more than it was given
@@ -145,7 +145,7 @@ def _part_a_of(
         return PartA(
             shapes.local[part.first :], count, part.radius, part.linked, grids[:0], False, False
         )
-    grid, (cell, piece) = grids[a.grid], place_of(contact.feature)
+    grid, (cell, piece) = grids[a.grid], decode_feature(contact.feature)
     bordered = is_inside_border(grid, b.center)
     kind, count = kind_at(grid, cell, bordered), 0
     if piece < kind.piece_count and not kind.sensor:

@@ -17,7 +17,7 @@ from .common.tuning import Tuning
 from .contacts import Contact, Contacts, Manifold, Point, add_report, destroy_contact
 from .manifolds import build_manifold, is_collision_disabled
 from .pairs import needs_ccd
-from .tiles import cell_overlaps_box, place_of
+from .tiles import cell_overlaps_box, decode_feature
 
 
 @kernel
@@ -81,7 +81,7 @@ def _update_separations(contact: Contact, manifold: Manifold, a: Body, b: Body) 
 def _boxes_overlap(contact: Contact, a: Body, tree: Tree, grids: Array[GridView]) -> bool:
     box = box_of(tree.nodes, int(tree.leaves[contact.part_b]))
     if contact.feature:
-        return cell_overlaps_box(grids[a.grid], place_of(contact.feature)[0], box)
+        return cell_overlaps_box(grids[a.grid], decode_feature(contact.feature)[0], box)
     return boxes_overlap(box, box_of(tree.nodes, int(tree.leaves[contact.part_a])))
 
 

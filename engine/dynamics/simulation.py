@@ -8,7 +8,7 @@ from ..errors import LimitError
 from ..geometry import broad_phase
 from ..geometry.broad_phase import BroadPhase
 from ..geometry.bvh import Box
-from ..geometry.overlaps import make_room
+from ..geometry.overlaps import grow_pairs
 from ..geometry.separation import Vertex
 from ..geometry.store import Shapes
 from ..grid.view import GridView
@@ -60,14 +60,14 @@ class Simulation:
         self.tuning, self.sleep = tuning, sleep
         self._solver = solver.Solver(substeps)
         self.bodies = Buffer(bodies.Body)
-        self.broad = BroadPhase()
+        self.broad_phase = BroadPhase()
         self.members = _NONE  # the slots with a body, in id order
         self.awake_slots = _NONE
         self.no_collide_pairs = _NONE
         self.grids = np.zeros(0, dtype_of(GridView))
         self.links = np.zeros(0, dtype_of(islands.Link))
         self.joints: list[tuple[Rows, Rows]] = []  # for each kind: its rows, and the slots in use
-        self.overloaded = False  # some joint is past its break force
+        self.joint_broke = False  # some joint is past its break force
         self.contacts = contact_store.ContactStore()
         self._slot_lists = [Buffer(int), Buffer(int)]
         self._candidates = Buffer(pairs.CandidatePair, 256)
@@ -88,7 +88,7 @@ class Simulation:
         self._awake_set_stale |= awake_set_stale or woke
         self._edited = np.union1d(self._edited, slots) if len(self._edited) else slots
 
-    def link(self, groups: list[tuple[Rows, Rows]], links: Rows) -> Rows:
+    def set_joints(self, groups: list[tuple[Rows, Rows]], links: Rows) -> Rows:
         """Set the joints. Returns the slots of the bodies that gained or lost one: mark those."""
         before, self.joints = self.links, groups
         if before.tobytes() == links.tobytes():
@@ -122,14 +122,16 @@ class Simulation:
     def wake_in_boxes(self, shapes: Shapes, boxes: list[Box]) -> None:
         """Have the bodies in `boxes` look at the tiles afresh."""
         rows = self.bodies.rows
-        if sum(tiles.wake_in_box(rows, shapes, self.broad.tree, box) for box in boxes):
+        if sum(tiles.wake_in_box(rows, shapes, self.broad_phase.tree, box) for box in boxes):
             contacts.invalidate_contacts(self.contacts.reserve(), rows)
             self._awake_set_stale = True
 
     def capture(self, slots: Rows) -> dict[str, Any]:
         """The state, given the slots that have ever held a body."""
         saved = self.bodies.rows.take(slots)
-        boxes = self.broad.boxes(snapshot.leaf_items(saved["first_leaf"], saved["leaf_count"]))
+        boxes = self.broad_phase.boxes(
+            snapshot.leaf_items(saved["first_leaf"], saved["leaf_count"])
+        )
         saved["first_leaf"] = 0
         return {
             "slots": slots,
@@ -148,7 +150,7 @@ class Simulation:
         rows.view(np.uint8)[:] = 0
         byte_rows(rows)[slots] = byte_rows(state["bodies"])
         rows["first_leaf"][slots] = first_parts
-        self.broad.fill(
+        self.broad_phase.fill(
             snapshot.leaf_items(first_parts, state["bodies"]["leaf_count"]), state["boxes"]
         )
         self.contacts.restore(state, rows)
@@ -172,12 +174,12 @@ class Simulation:
         rows, tuning = self.bodies.rows, self.tuning
         slots, awake = self.awake_slots, self._solver.awake
         integration.prepare_bodies(awake, rows, columns, slots, tuning)
-        self.overloaded |= self._solver.solve(self.contacts.reserve(), rows, self.joints, tuning)
+        self.joint_broke |= self._solver.solve(self.contacts.reserve(), rows, self.joints, tuning)
         continuous.solve_continuous(
             awake.step_motions,
             rows,
             shapes,
-            self.broad.tree,
+            self.broad_phase.tree,
             self.grids,
             slots,
             self.no_collide_pairs,
@@ -209,7 +211,7 @@ class Simulation:
             self.contacts.reserve(),
             rows,
             shapes,
-            self.broad.tree,
+            self.broad_phase.tree,
             self.grids,
             self.no_collide_pairs,
             self._scratch,
@@ -220,15 +222,15 @@ class Simulation:
     def _find_pairs(self, columns: Columns, shapes: Shapes, slots: Rows) -> None:
         rows, moved = self.bodies.rows, self._slot_lists[1].reserve(len(slots))
         count = pairs.update_boxes(
-            rows, columns.motions, shapes, self.broad.tree, slots, self.tuning, moved
+            rows, columns.motions, shapes, self.broad_phase.tree, slots, self.tuning, moved
         )
         if not count:
             return
-        self.broad.rebalance(count)
+        self.broad_phase.rebalance(count)
         moved, candidates = moved[:count], self._candidates
         try:
             while (count := self._list_candidates(shapes, moved)) < 0:
-                make_room(candidates)
+                grow_pairs(candidates)
             self.contacts.reserve(count)
         except LimitError:
             rows["leeway"][moved] = -1  # so that the next step looks again
@@ -239,11 +241,11 @@ class Simulation:
             pairs.add_contacts(self.contacts.contacts, rows, shapes.parts, found, order)
 
     def _list_candidates(self, shapes: Shapes, moved: Rows) -> int:
-        rows, broad, keys = self.bodies.rows, self.broad.tree, self.contacts.contacts.keys
-        searched, room = np.zeros(len(broad.leaves), bool), self._candidates.rows
-        count = pairs.find_candidates(rows, shapes, broad, keys, moved, searched, room)
+        rows, tree, keys = self.bodies.rows, self.broad_phase.tree, self.contacts.contacts.keys
+        searched, room = np.zeros(len(tree.leaves), bool), self._candidates.rows
+        count = pairs.find_candidates(rows, shapes, tree, keys, moved, searched, room)
         if count >= 0 and len(self.grids):
-            count = tiles.find_tiles(rows, shapes, broad, self.grids, keys, moved, room, count)
+            count = tiles.find_tiles(rows, shapes, tree, self.grids, keys, moved, room, count)
         return count
 
     def _update_awake_set(self, columns: Columns) -> None:

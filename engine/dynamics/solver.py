@@ -54,13 +54,13 @@ class Solver:
         active, used = color_contacts(contacts, bodies, self._colors, self._constraints.rows)
         if used > len(self._constraints.rows):
             color_contacts(contacts, bodies, self._colors, self._constraints.reserve(used))
-        constraints, overloaded = self._constraints.rows[:used], False
+        constraints, joint_broke = self._constraints.rows[:used], False
         if joints and (joint_sets := self._prepare_joints(joints, bodies)):
-            overloaded = self._solve_with_joints(constraints, contacts, joint_sets, tuning)
+            joint_broke = self._solve_with_joints(constraints, contacts, joint_sets, tuning)
         else:
             run_stages(self._whole_step, constraints, contacts.manifolds, self.awake, False, tuning)
         report_begun(self._lane_slots.rows[:active], contacts, bodies, tuning.slop)
-        return overloaded
+        return joint_broke
 
     def _prepare_joints(self, joints: list[tuple[Rows, Rows]], bodies: Rows) -> list[JointSet]:
         joint_sets = []

@@ -29,7 +29,7 @@ def feature_of(cell: Cell, piece: int) -> int:
 
 
 @kernel
-def place_of(feature: int) -> tuple[Cell, int]:
+def decode_feature(feature: int) -> tuple[Cell, int]:
     return Cell((feature >> 24 & 0xFFFF) - 1, (feature >> 8 & 0xFFFF) - 1), feature & 0xFF
 
 

@@ -95,12 +95,12 @@ def _test_pairs(shapes: Shapes, queue: Array[PartPair], pairs: Array[Pair], coun
 
 
 @kernel
-def _mark_leaves(shapes: Shapes, broad: Tree, dirty: Array[bool], dirty_lanes: Array[int]) -> None:
+def _mark_leaves(shapes: Shapes, tree: Tree, dirty: Array[bool], dirty_lanes: Array[int]) -> None:
     """By leaf parent, a bit for each leaf of a dirty slot."""
     for parent in range(len(dirty_lanes)):
         lanes = 0
         for lane in range(8):
-            item = broad.items[8 * parent + lane]
+            item = tree.items[8 * parent + lane]
             lanes |= (item >= 0 and dirty[shapes.parts[item].slot]) << lane
         dirty_lanes[parent] = lanes
 
@@ -127,7 +127,7 @@ def _owned_bits(own: int, other: int, dirty_lanes: Array[int]) -> int:
 @entry
 def find_pairs(
     shapes: Shapes,
-    broad: Tree,
+    tree: Tree,
     dirty: Array[bool],
     dirty_lanes: Array[int],
     queue: Array[PartPair],
@@ -142,22 +142,22 @@ def find_pairs(
     for pair in known:
         pairs[count] = pair
         count += not (dirty[pair.slot_a] | dirty[pair.slot_b])
-    _mark_leaves(shapes, broad, dirty, dirty_lanes)
-    first = first_leaf_parent(broad)
+    _mark_leaves(shapes, tree, dirty, dirty_lanes)
+    first = first_leaf_parent(tree)
     for own in range(len(dirty_lanes)):
         if not dirty_lanes[own]:
             continue
-        parent, parent_box = broad.nodes[first + own], EMPTY
+        parent, parent_box = tree.nodes[first + own], EMPTY
         for lane in range(8):
             parent_box = union(parent_box, box_in(parent, lane))
-        for node in find_leaf_parents(broad, padded(parent_box, TOUCHING)):
+        for node in find_leaf_parents(tree, padded(parent_box, TOUCHING)):
             other = node - first
-            overlaps = _overlap_bits(parent, broad.nodes[node])
+            overlaps = _overlap_bits(parent, tree.nodes[node])
             overlaps &= _owned_bits(own, other, dirty_lanes)
             while overlaps:
                 bit, each = lowest_bit(overlaps), queue[queued]
-                each.a = broad.items[8 * own + (bit >> 3)]
-                each.b = broad.items[8 * other + (bit & 7)]
+                each.a = tree.items[8 * own + (bit >> 3)]
+                each.b = tree.items[8 * other + (bit & 7)]
                 queued += 1
                 overlaps &= overlaps - 1
             if queued + 64 > len(queue):
@@ -196,16 +196,16 @@ def updated_pairs(store: ShapeStore, known: Rows, slots: Rows, scratch: Buffer) 
     """`known` with every pair that involves `slots` found afresh: in id order, one row a pair."""
     dirty = np.zeros(len(store.colliders), bool)
     dirty[slots] = True
-    dirty_lanes = np.empty((store.broad.used + 7) // 8, int)
+    dirty_lanes = np.empty((store.broad_phase.used + 7) // 8, int)
     queue = np.empty(_QUEUE, dtype_of(PartPair))
-    arguments = store.shapes, store.broad.tree, dirty, dirty_lanes, queue, known
+    arguments = store.shapes, store.broad_phase.tree, dirty, dirty_lanes, queue, known
     while (count := find_pairs(*arguments, scratch.reserve(len(known)))) < 0:
-        make_room(scratch)
+        grow_pairs(scratch)
     entries, pairs = np.empty(2 * count, dtype_of(SortEntry)), np.empty(count, dtype_of(Pair))
     return pairs[: sort_pairs(scratch.rows[:count], entries, np.empty(DIGITS, int), pairs)]
 
 
-def make_room(pairs: Buffer) -> None:
+def grow_pairs(pairs: Buffer) -> None:
     """Grow a list of pairs that has filled up, unless that is past the limit."""
     check_pair_count(len(pairs.rows) + 1)
     pairs.reserve(min(4 * len(pairs.rows), MAX_PAIRS))

@@ -19,7 +19,7 @@ from .store import Shapes
 class QueryHit(Record):
     entity: int  # 0: nothing was found
     part: int  # which of the entity's parts, from 0
-    rank: float  # the cost: the fraction of the way for a cast, and otherwise the distance
+    cost: float  # the fraction of the way for a cast, and otherwise the distance
     point: Vec2  # on the entity
     normal: Vec2  # out of the entity
     tiled: bool  # the entity is a grid, and the rest say where
@@ -84,9 +84,9 @@ def _record_hit(
     if at < len(found):
         kept = found[at]
         earlier = entity < kept.entity or (entity == kept.entity and part < kept.part)
-        if at == count or cost < kept.rank or (cost == kept.rank and earlier):
+        if at == count or cost < kept.cost or (cost == kept.cost and earlier):
             kept.entity, kept.part = entity, part
-            kept.rank, kept.point, kept.normal = result
+            kept.cost, kept.point, kept.normal = result
     return at + 1
 
 
@@ -119,7 +119,7 @@ def _query_once(
                 result = cost, point, normal
                 count = _record_hit(query, collider.entity, index, result, found, count)
                 if count and not query.every:
-                    limit = max(found[0].rank, 0.0)
+                    limit = max(found[0].cost, 0.0)
     return count
 
 

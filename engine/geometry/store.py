@@ -148,7 +148,7 @@ def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], to_reload: A
 
 @entry
 def _place(
-    shapes: Shapes, broad: Tree, poses: Array[Pose], slots: Array[int], enlarge: bool
+    shapes: Shapes, tree: Tree, poses: Array[Pose], slots: Array[int], enlarge: bool
 ) -> None:
     """Without `enlarge` only the leaves are right, and the tree must be refitted."""
     for slot in slots:  # on their own, one shape's long series overlaps with the next one's
@@ -160,9 +160,9 @@ def _place(
             local, placed = shapes.local[part.first : part.end], shapes.placed[part.first :]
             box = padded(place(local, collider.rotation, position, placed), part.radius)
             if enlarge:
-                move(broad.nodes, int(broad.leaves[index]), box)
+                move(tree.nodes, int(tree.leaves[index]), box)
             else:
-                set_box(broad.nodes, int(broad.leaves[index]), rounded_out(box))
+                set_box(tree.nodes, int(tree.leaves[index]), rounded_out(box))
 
 
 LOADING_KERNELS = (*broad_phase.KERNELS, _install, _rescale)
@@ -193,7 +193,7 @@ class ShapeStore:
         self._buffers = [Buffer(kind) for kind in (Collider, Part, Vec2, Vertex, Vertex)]
         self._parts, self._vertices = _RangeAllocator(), _RangeAllocator()
         self._to_reload = Buffer(int)
-        self.broad = BroadPhase()
+        self.broad_phase = BroadPhase()
         self.reserve(0)
 
     @property
@@ -211,13 +211,13 @@ class ShapeStore:
         if self._parts.end > len(self.shapes.parts) or self._vertices.end > len(self.shapes.given):
             self.reserve(0)
         _install(self.shapes, slot, entity, first_part, first_vertex, template, collision_filter)
-        self.broad.add(first_part, parts)
+        self.broad_phase.add(first_part, parts)
 
     def unload(self, slot: int) -> None:
         colliders = self.colliders
         if parts := colliders["part_count"].item(slot):
             first_part = colliders["first_part"].item(slot)
-            self.broad.remove(first_part, parts)
+            self.broad_phase.remove(first_part, parts)
             self._parts.free(first_part, parts)
             self._vertices.free(
                 colliders["first_vertex"].item(slot), colliders["vertex_count"].item(slot)
@@ -231,5 +231,11 @@ class ShapeStore:
 
     def place(self, poses: Rows, slots: Rows) -> None:
         """Bring `placed` and the broad phase up to date."""
-        _place(self.shapes, self.broad.tree, poses, slots, not self.broad.is_refit_due(len(slots)))
-        self.broad.rebalance(len(slots))
+        _place(
+            self.shapes,
+            self.broad_phase.tree,
+            poses,
+            slots,
+            not self.broad_phase.is_refit_due(len(slots)),
+        )
+        self.broad_phase.rebalance(len(slots))

@@ -27,7 +27,7 @@ _STATIC = np.dtype([each for each in INSTANCE.descr if each not in _DYNAMIC.desc
 
 
 class PictureBatch:
-    """`dress` says what the quads show; then `move`, `turn` and `resize` place them, in pixels.
+    """`set_pictures` fills the quads; then `move`, `turn` and `resize` place them, in pixels.
 
     What has not changed need not be given again.
     """
@@ -36,7 +36,7 @@ class PictureBatch:
         self._quads = Quads(context, "picture", _DYNAMIC, _STATIC)
         self._atlas = PictureAtlas(context)
 
-    def dress(
+    def set_pictures(
         self, pictures: Sequence[Picture], shown: Rows, anchors: Rows, colors: Rows, crisp: Rows
     ) -> None:
         """A row for each quad. `shown` indexes `pictures`, and `anchors` are fractions."""

@@ -248,7 +248,7 @@ def hit_point_and_normal(grid: GridView, ray: Ray, crossing: Crossing) -> tuple[
 
 
 @entry
-def look_ahead(
+def peek_crossing(
     grids: Array[GridView], index: int, ray: Ray, cell: Cell
 ) -> tuple[Crossing, tuple[Cell, Cell]]:
     """One iteration of `traverse`, for a Python hook to decide: the crossing and its detour."""

@@ -219,8 +219,8 @@ def _query_grid(
 def _record_hit(grid: GridView, hit: PieceHit, kept: QueryHit) -> None:
     """Ties go to the lower entity."""
     cost = hit.cost
-    if kept.entity == 0 or cost < kept.rank or (cost == kept.rank and grid.entity < kept.entity):
-        kept.entity, kept.rank, kept.tiled = grid.entity, cost, True
+    if kept.entity == 0 or cost < kept.cost or (cost == kept.cost and grid.entity < kept.entity):
+        kept.entity, kept.cost, kept.tiled = grid.entity, cost, True
         kept.point = grid.origin + rotate(grid.rotation, hit.point)
         kept.normal = rotate(grid.rotation, hit.normal) + ZERO  # no -0.0
         kept.cell_x, kept.cell_y = hit.cell
@@ -241,7 +241,7 @@ def query_grids(
         for index in range(len(grids)):
             grid, kept = grids[index], found[index if query.every else row]
             if passes_filter(query.query_filter, grid.entity, grid.layer, False):
-                limit = max(kept.rank, 0.0) if kept.entity else query.limit
+                limit = max(kept.cost, 0.0) if kept.entity else query.limit
                 shift = ends[row] - starts[row]
                 hit = _query_grid(grid, query, starts[row], shift, limit, scratch)
                 if hit.cost <= limit:

@@ -36,7 +36,7 @@ PARTICLE = np.dtype(
 _DRAWS = 6  # random numbers for each particle
 
 
-def born(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
+def emit(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
     """A particle for each row of `settings`, numbered from `first`.
 
     They are the fields of an emitter and of its Transform.

@@ -1,7 +1,7 @@
 """Projectiles through one step. A step is a run of straight segments, each ended by a hit.
 
-`fly` stops whenever it needs Python (a hook, or room for more hits), and `Progress` lets it go on
-from there. Every segment reads the columns afresh, so a hook may change anything in between.
+`move_projectiles` stops whenever it needs Python (a hook, or room for more hits), and goes on from
+the `StepCursor`. Every segment reads the columns afresh, so a hook may change anything in between.
 """
 
 import math
@@ -29,7 +29,7 @@ MAX_BOUNCES = 100_000  # of one projectile in one step; it then waits for the ne
 MAX_HITS = 1 << 21  # of all projectiles in one step
 SHAPE = -1  # in place of the axis of a hit that is not on a tile
 _MAX_STALLS = 64  # bounces in a row that get nowhere; the projectile is then wedged, and stops
-_HOME_GRID, _OTHER_GRID = 2.0, 3.0  # ranks of segments with no hit: after any time of one
+_HOME_GRID, _OTHER_GRID = 2.0, 3.0  # the order of segments with no hit: after any time of one
 _NEGLIGIBLE = 1e-12  # of a speed or of a step
 
 
@@ -71,11 +71,11 @@ class ProjectileColumns(NamedTuple):
     filters: Array[Filtering]
 
 
-class Progress(Record):
+class StepCursor(Record):
     dt: float
     gravity: Vec2
     current: int  # index into the columns' `slots`
-    left: float  # of the current projectile's step, from 1 to 0
+    remaining: float  # of the current projectile's step, from 1 to 0
     segments: int
     stalls: int
     hit_count: int
@@ -107,9 +107,9 @@ NO_SEGMENT = Segment(-1, Ray(Vec2(), Vec2()), Crossing(math.inf, X, Cell(0, 0), 
 
 
 @kernel
-def next_projectile(progress: Progress) -> None:
-    progress.current += 1
-    progress.left, progress.segments, progress.stalls = 1.0, 0, 0
+def next_projectile(cursor: StepCursor) -> None:
+    cursor.current += 1
+    cursor.remaining, cursor.segments, cursor.stalls = 1.0, 0, 0
 
 
 @kernel
@@ -120,15 +120,15 @@ def is_alive(columns: ProjectileColumns, index: int) -> bool:
 
 
 @kernel
-def _integrate(pose: Pose, motion: Motion, projectile: ProjectileRow, progress: Progress) -> None:
-    delta_v = progress.gravity * (projectile.gravity_scale * progress.dt)
+def _integrate(pose: Pose, motion: Motion, projectile: ProjectileRow, cursor: StepCursor) -> None:
+    delta_v = cursor.gravity * (projectile.gravity_scale * cursor.dt)
     motion.linear = limited(motion.linear + delta_v, MAX_SPEED)
-    pose.angle = clamp(pose.angle + motion.angular * progress.dt, -MAX_ANGLE, MAX_ANGLE)
+    pose.angle = clamp(pose.angle + motion.angular * cursor.dt, -MAX_ANGLE, MAX_ANGLE)
 
 
 @kernel
-def segment_end(pose: Pose, motion: Motion, progress: Progress) -> Vec2:
-    return pose.position + motion.linear * (progress.left * progress.dt)
+def segment_end(pose: Pose, motion: Motion, cursor: StepCursor) -> Vec2:
+    return pose.position + motion.linear * (cursor.remaining * cursor.dt)
 
 
 @kernel
@@ -140,7 +140,7 @@ def _starting_cell(grid: GridView, ray: Ray, projectile: ProjectileRow) -> Cell:
 
 
 @kernel
-def rank(time: float, is_home: bool) -> float:
+def segment_order(time: float, is_home: bool) -> float:
     """The lowest ends a segment. With no hit, the home grid stays so while it is near."""
     return time if time <= 1.0 else _HOME_GRID if is_home else _OTHER_GRID
 
@@ -155,32 +155,32 @@ def may_hit(columns: ProjectileColumns, slot: int, other: Filtered) -> bool:
 
 @inlined_kernel
 def raycast_square_grids(
-    grids: Array[GridView], columns: ProjectileColumns, progress: Progress
+    grids: Array[GridView], columns: ProjectileColumns, cursor: StepCursor
 ) -> Segment:
-    slot, best, lowest = columns.slots[progress.current], NO_SEGMENT, math.inf
+    slot, best, lowest = columns.slots[cursor.current], NO_SEGMENT, math.inf
     pose, projectile = columns.poses[slot], columns.projectiles[slot]
-    start, end = pose.position, segment_end(pose, columns.motions[slot], progress)
+    start, end = pose.position, segment_end(pose, columns.motions[slot], cursor)
     for index in range(len(grids)):
         grid = grids[index]
         ray = ray_between(grid, start, end)
         if not misses(grid, ray) and may_hit(columns, slot, grid):
             crossing = traverse(grid, ray, _starting_cell(grid, ray, projectile), min(lowest, 1.0))
-            order = rank(crossing.time, grid.entity == projectile.home_grid)
+            order = segment_order(crossing.time, grid.entity == projectile.home_grid)
             if order < lowest:
                 best, lowest = Segment(index, ray, crossing), order
     return best
 
 
 @kernel
-def reflect(motion: Motion, projectile: ProjectileRow, normal: Vec2, progress: Progress) -> bool:
+def reflect(motion: Motion, projectile: ProjectileRow, normal: Vec2, cursor: StepCursor) -> bool:
     """Bounce the velocity off a wall. False if this is resting contact rather than a hit.
 
     Gravity is added once a step, so the stored velocity is that of the step's middle. Bouncing
     that would gain energy early in a step and lose it late, and a lively projectile would never
     settle. So the speed is carried to the moment of impact by `lag`, scaled, and carried back.
     """
-    gravity_gain = -dot(progress.gravity, normal) * projectile.gravity_scale * progress.dt
-    lag = gravity_gain * (0.5 - progress.left)
+    gravity_gain = -dot(cursor.gravity, normal) * projectile.gravity_scale * cursor.dt
+    lag = gravity_gain * (0.5 - cursor.remaining)
     approach = -dot(motion.linear, normal)
     impact = approach + lag
     noise = _NEGLIGIBLE * length(motion.linear)
@@ -193,93 +193,94 @@ def reflect(motion: Motion, projectile: ProjectileRow, normal: Vec2, progress: P
 
 
 @inlined_kernel
-def count_segment(motion: Motion, progress: Progress, time: float) -> None:
-    progress.segments += 1
-    progress.stalls = progress.stalls + 1 if time < _NEGLIGIBLE else 0
-    if progress.stalls == _MAX_STALLS:
+def count_segment(motion: Motion, cursor: StepCursor, time: float) -> None:
+    cursor.segments += 1
+    cursor.stalls = cursor.stalls + 1 if time < _NEGLIGIBLE else 0
+    if cursor.stalls == _MAX_STALLS:
         motion.linear = Vec2(0.0, 0.0)
-    if progress.stalls == _MAX_STALLS or progress.segments == MAX_BOUNCES:
-        next_projectile(progress)
+    if cursor.stalls == _MAX_STALLS or cursor.segments == MAX_BOUNCES:
+        next_projectile(cursor)
 
 
 @inlined_kernel
 def resolve_tile_hit(
-    grid: GridView, columns: ProjectileColumns, progress: Progress, face: FaceHit, hits: Array[Hit]
+    grid: GridView, columns: ProjectileColumns, cursor: StepCursor, face: FaceHit, hits: Array[Hit]
 ) -> None:
-    slot, hit = columns.slots[progress.current], hits[progress.hit_count]
+    slot, hit = columns.slots[cursor.current], hits[cursor.hit_count]
     motion, projectile = columns.motions[slot], columns.projectiles[slot]
-    hit.entity, hit.velocity = columns.entities[progress.current], motion.linear
+    hit.entity, hit.velocity = columns.entities[cursor.current], motion.linear
     hit.point, hit.normal = face.point, face.normal
     columns.poses[slot].position = limited(face.stop, MAX_COORDINATE)
-    progress.left *= 1.0 - face.time
-    if reflect(motion, projectile, hit.normal, progress):
+    cursor.remaining *= 1.0 - face.time
+    if reflect(motion, projectile, hit.normal, cursor):
         hit.target, hit.axis, hit.tile = grid.entity, face.axis, tile_at(grid, face.cell)
         hit.cell_x, hit.cell_y = face.cell
         hit.broke = projectile.breaks_tiles and contains(grid, face.cell)
         if hit.broke:
             clear_tile(grid, face.cell)
-        progress.hit_count += 1
-    count_segment(motion, progress, face.time)
+        cursor.hit_count += 1
+    count_segment(motion, cursor, face.time)
 
 
 @inlined_kernel
 def finish_segment(
     grids: Array[GridView],
     columns: ProjectileColumns,
-    progress: Progress,
+    cursor: StepCursor,
     segment: Segment,
     hits: Array[Hit],
 ) -> None:
-    slot, crossing = columns.slots[progress.current], segment.crossing
+    slot, crossing = columns.slots[cursor.current], segment.crossing
     pose, projectile = columns.poses[slot], columns.projectiles[slot]
     projectile.home_grid = grids[segment.grid].entity if segment.grid >= 0 else 0
     projectile.home_x, projectile.home_y = crossing.cell
     if crossing.time > 1.0:
-        pose.position = limited(segment_end(pose, columns.motions[slot], progress), MAX_COORDINATE)
-        next_projectile(progress)
+        pose.position = limited(segment_end(pose, columns.motions[slot], cursor), MAX_COORDINATE)
+        next_projectile(cursor)
     else:
         point, normal = hit_point_and_normal(grids[segment.grid], segment.ray, crossing)
         face = FaceHit(crossing.time, crossing.ahead, crossing.axis, point, normal, point)
-        resolve_tile_hit(grids[segment.grid], columns, progress, face, hits)
+        resolve_tile_hit(grids[segment.grid], columns, cursor, face, hits)
 
 
 @inlined_kernel
-def begin_segment(columns: ProjectileColumns, progress: Progress, hit_limit: int) -> bool:
+def begin_segment(columns: ProjectileColumns, cursor: StepCursor, hit_limit: int) -> bool:
     """False once all projectiles are done, or at `hit_limit` hits."""
-    while progress.current < len(columns.slots) and progress.hit_count < hit_limit:
-        if is_alive(columns, progress.current):
-            if progress.segments == 0:
-                slot = columns.slots[progress.current]
+    while cursor.current < len(columns.slots) and cursor.hit_count < hit_limit:
+        if is_alive(columns, cursor.current):
+            if cursor.segments == 0:
+                slot = columns.slots[cursor.current]
                 pose, motion = columns.poses[slot], columns.motions[slot]
-                _integrate(pose, motion, columns.projectiles[slot], progress)
+                _integrate(pose, motion, columns.projectiles[slot], cursor)
             return True
-        next_projectile(progress)
+        next_projectile(cursor)
     return False
 
 
 @entry
-def fly(
+def move_projectiles(
     grids: Array[GridView],
     columns: ProjectileColumns,
-    state: Array[Progress],
+    state: Array[StepCursor],
     hits: Array[Hit],
     hit_limit: int,
     hooked: bool,
 ) -> bool:
     """Move projectiles until all are done (False) or Python is needed (True).
 
-    That is at `hit_limit` hits and, if `hooked`, before each segment: see `aim` and `land`.
+    That is at `hit_limit` hits and, if `hooked`, before each segment: see `segment_ray` and
+    `end_segment`.
     """
-    progress = state[0]
-    while begin_segment(columns, progress, hit_limit) and not hooked:
-        segment = raycast_square_grids(grids, columns, progress)
-        finish_segment(grids, columns, progress, segment, hits)
-    return progress.current < len(columns.slots)
+    cursor = state[0]
+    while begin_segment(columns, cursor, hit_limit) and not hooked:
+        segment = raycast_square_grids(grids, columns, cursor)
+        finish_segment(grids, columns, cursor, segment, hits)
+    return cursor.current < len(columns.slots)
 
 
 @entry
-def aim(
-    grids: Array[GridView], index: int, columns: ProjectileColumns, state: Array[Progress]
+def segment_ray(
+    grids: Array[GridView], index: int, columns: ProjectileColumns, state: Array[StepCursor]
 ) -> tuple[bool, Ray, Cell]:
     """The coming segment in one grid: whether it passes by, its ray and its first cell."""
     grid, slot = grids[index], columns.slots[state[0].current]
@@ -290,10 +291,10 @@ def aim(
 
 
 @entry
-def land(
+def end_segment(
     grids: Array[GridView],
     columns: ProjectileColumns,
-    state: Array[Progress],
+    state: Array[StepCursor],
     segment: Segment,
     hits: Array[Hit],
 ) -> None:

@@ -38,7 +38,7 @@ from ..math.plane import (
     stretch,
 )
 from ..vector import Vec2
-from .step import Progress, ProjectileColumns, may_hit, segment_end
+from .step import ProjectileColumns, StepCursor, may_hit, segment_end
 
 _RADIUS = 1e-6  # metres
 _SKIN = 0.01  # metres; a body may jostle this far over a projectile and still support it
@@ -119,18 +119,18 @@ def _lets_through(targets: Targets, columns: ProjectileColumns, slot: int, norma
 
 @kernel
 def _cast_at_part(
-    targets: Targets, columns: ProjectileColumns, progress: Progress, item: int, radius: float
+    targets: Targets, columns: ProjectileColumns, cursor: StepCursor, item: int, radius: float
 ) -> ShapeImpact:
     """Cast in the part's moving frame, or one that approached would swallow projectiles."""
     part = targets.scene.shapes.parts[item]
-    own, slot = columns.slots[progress.current], part.slot + 0  # widened, to match NO_BLOW
+    own, slot = columns.slots[cursor.current], part.slot + 0  # widened, to match NO_BLOW
     start = columns.poses[own].position
-    end = segment_end(columns.poses[own], columns.motions[own], progress)
+    end = segment_end(columns.poses[own], columns.motions[own], cursor)
     again = columns.projectiles[own].last_struck == columns.owners[slot]
     motion = columns.motions[slot] if again else targets.initial_motions[slot]
     _, nearest, normal = _distance_to(targets, part, start, radius)
-    surface_shift = surface_velocity(targets, columns, motion, slot, nearest, normal) * progress.dt
-    carry = surface_shift * progress.left
+    surface_shift = surface_velocity(targets, columns, motion, slot, nearest, normal) * cursor.dt
+    carry = surface_shift * cursor.remaining
     skin = _SKIN * targets.metre + length(surface_shift) * again
     target = Piece(targets.scene.shapes.placed[part.first : part.end], part.radius)
     sweep = linear_sweep(start + carry, end - start - carry)
@@ -149,12 +149,12 @@ def _cast_at_part(
 
 @kernel
 def first_shape_impact(
-    targets: Targets, columns: ProjectileColumns, progress: Progress, until: float
+    targets: Targets, columns: ProjectileColumns, cursor: StepCursor, until: float
 ) -> ShapeImpact:
     """The first shape on the current projectile's segment. Ties go to the lower entity."""
-    scene, own, best = targets.scene, columns.slots[progress.current], NO_IMPACT
+    scene, own, best = targets.scene, columns.slots[cursor.current], NO_IMPACT
     start = columns.poses[own].position
-    shift = segment_end(columns.poses[own], columns.motions[own], progress) - start
+    shift = segment_end(columns.poses[own], columns.motions[own], cursor) - start
     radius = max(_RADIUS * targets.metre, 100 * tolerance_at(start, shift))
     traversal = Traversal(around(start, _SKIN * targets.metre + radius), shift, True)
     height = begin(scene.stack)
@@ -167,7 +167,7 @@ def first_shape_impact(
         if collider.sensor or columns.has_projectile[part.slot]:
             continue
         if may_hit(columns, own, collider):
-            impact = _cast_at_part(targets, columns, progress, item, radius)
+            impact = _cast_at_part(targets, columns, cursor, item, radius)
             if (impact.time, collider.entity) < (best.time, columns.owners[best.slot]):
                 best, until = impact, min(until, impact.time)
 

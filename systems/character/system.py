@@ -14,7 +14,7 @@ from ...engine.character.gather import CharacterColumns, gather
 from ...engine.character.move import move
 from ...engine.character.obstacles import CharacterScene
 from ...engine.character.push_bodies import push_bodies
-from ...engine.character.state import Setting
+from ...engine.character.state import StepContext
 from ...engine.dynamics.common.bodies import Columns
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.stateful import Stateful
@@ -70,7 +70,7 @@ class CharacterSystem(
         self._colliders = self.world.service(Colliders)
         self._sensors = self.world.service(OverlapTracker)
         self._obstacles, self._vertices = Buffer(Obstacle, 256), Buffer(Vertex, 8 * MAX_POINTS)
-        self._figures = Buffer(CharacterCollider)
+        self._collider_rows = Buffer(CharacterCollider)
         self._touched = Buffer(bool)
 
     def process(self, dt: float) -> None:
@@ -84,42 +84,45 @@ class CharacterSystem(
         transforms, velocities, bodies, characters = self._tables
         grids = self.world.service(Grids).placed()
         columns = Columns(transforms.rows, velocities.rows, bodies.rows)
-        level = CharacterScene(store.shapes, store.broad.tree, grids.views, columns, bodies.present)
-        roll = CharacterColumns(
+        tree = store.broad_phase.tree
+        scene = CharacterScene(store.shapes, tree, grids.views, columns, bodies.present)
+        group = CharacterColumns(
             slots, characters.rows, storage.entities, storage.select((Transform,))
         )
-        setting, touched = self._setting(dt), self._touched.reserve(storage.capacity)
-        figures = self._gather(level, roll, setting)
-        depenetrate(figures, characters.rows, columns, dt)
-        move(figures, characters.rows, columns, dt)
-        push_bodies(figures, characters.rows, columns, store.colliders, setting, touched)
+        context, touched = self._context(dt), self._touched.reserve(storage.capacity)
+        colliders = self._gather(scene, group, context)
+        depenetrate(colliders, characters.rows, columns, dt)
+        move(colliders, characters.rows, columns, dt)
+        push_bodies(colliders, characters.rows, columns, store.colliders, context, touched)
         for table in (transforms, velocities, characters):
             table.mark(slots)
         if touched.any():
             velocities.mark(touched.nonzero()[0])
             touched[:] = False
 
-    def _gather(self, level: CharacterScene, roll: CharacterColumns, setting: Setting) -> Rows:
-        """The figures point into this system's buffers, until the next call."""
-        figures = self._figures.reserve(len(roll.slots))[: len(roll.slots)]
+    def _gather(self, scene: CharacterScene, group: CharacterColumns, context: StepContext) -> Rows:
+        """The colliders point into this system's buffers, until the next call."""
+        colliders = self._collider_rows.reserve(len(group.slots))[: len(group.slots)]
         while True:
-            done = gather(level, roll, setting, figures, self._obstacles.rows, self._vertices.rows)
-            if done == len(figures):
-                return figures
-            if figures["obstacle_count"][done] >= MAX_OBSTACLES:
+            done = gather(
+                scene, group, context, colliders, self._obstacles.rows, self._vertices.rows
+            )
+            if done == len(colliders):
+                return colliders
+            if colliders["obstacle_count"][done] >= MAX_OBSTACLES:
                 raise LimitError(
-                    f"Entity {roll.entities[roll.slots[done]]} is a Character within one step's "
+                    f"Entity {group.entities[group.slots[done]]} is a Character within one step's "
                     f"reach of over {MAX_OBSTACLES:,} tiles and shapes. Check its speed and size."
                 )
             for buffer in (self._obstacles, self._vertices):
                 buffer.reserve(2 * len(buffer.rows))
 
-    def _setting(self, dt: float) -> Setting:
+    def _context(self, dt: float) -> StepContext:
         gravity, physics = self.gravity, self._physics()
         strength = length(gravity)
         up = ZERO - gravity / strength if strength else Vec2(0.0, 1.0)
         metre = float(self.world.units_per_metre)
-        return Setting(dt, metre, strength, up, physics.gravity if physics else ZERO)
+        return StepContext(dt, metre, strength, up, physics.gravity if physics else ZERO)
 
     def _physics(self) -> PhysicsSystem | None:
         return next((each for each in self.world.systems if isinstance(each, PhysicsSystem)), None)

@@ -118,14 +118,14 @@ class Queries(Service):
 
     def cast_rays(self, starts: Rows, ends: Rows, seen: QueryFilter) -> RayHits:
         found = np.zeros(len(starts), dtype_of(QueryHit))
-        found["rank"], found["point"] = 1.0, ends
+        found["cost"], found["point"] = 1.0, ends
         question = Query(self._point, seen, True, 1.0, False)
         self._run_query(question, starts, ends, found)
         if self._storage.table(TileGrid).count:
             self._ask_grids(question, starts, ends, found)
         return RayHits(
             hit=found["entity"] != 0,
-            fraction=found["rank"],
+            fraction=found["cost"],
             cell=np.column_stack((found["cell_x"], found["cell_y"])),
             **{name: found[name] for name in ("entity", "point", "normal", "tile")},
         )
@@ -151,14 +151,14 @@ class Queries(Service):
         update_derived(self.world)
         store = self._colliders.place()
         placed = self._placed.reserve(len(question.probe.placed))
-        scene = Scene(store.shapes, store.broad.tree, self._stack.rows, placed)
+        scene = Scene(store.shapes, store.broad_phase.tree, self._stack.rows, placed)
         return run_query(scene, question, starts, ends, found)
 
 
 def _best_of_each(found: Rows) -> Iterable[tuple[int, float, Vec2, Vec2, Any]]:
-    """Each entity's best finding, in order of rank and then of entity."""
+    """Each entity's best hit, in order of cost and then of entity."""
     if len(found) > 1:
-        found = found[np.lexsort((found["part"], found["entity"], found["rank"]))]
+        found = found[np.lexsort((found["part"], found["entity"], found["cost"]))]
         found = found[np.sort(np.unique(found["entity"], return_index=True)[1])]
-    for entity, _, rank, point, normal, tiled, x, y, _ in found.tolist():
-        yield entity, rank, Vec2(*point.tolist()), Vec2(*normal.tolist()), (x, y) if tiled else None
+    for entity, _, cost, point, normal, tiled, x, y, _ in found.tolist():
+        yield entity, cost, Vec2(*point.tolist()), Vec2(*normal.tolist()), (x, y) if tiled else None

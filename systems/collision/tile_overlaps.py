@@ -9,7 +9,7 @@ import numpy as np
 from ...components.tiles.grid import TileGrid, cells_of
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.storage import Storage
-from ...engine.geometry.overlaps import NO_PAIRS, Pair, make_room
+from ...engine.geometry.overlaps import NO_PAIRS, Pair, grow_pairs
 from ...engine.geometry.store import ShapeStore
 from ...engine.grid.overlaps import find_tile_pairs
 from ...engine.grid.query import scratch_space
@@ -51,7 +51,7 @@ class TileOverlaps:
             kept = self.pairs[~np.isin(self.pairs["slot_a"], changed)]
         arguments = placed.views, store.shapes, changed, sensing, self._scratch
         while (count := find_tile_pairs(*arguments, self._found.rows)) < 0:
-            make_room(self._found)
+            grow_pairs(self._found)
         self.pairs = np.concatenate((kept, self._found.rows[:count]), dtype=kept.dtype)
         self._seen = seen
 

@@ -17,7 +17,7 @@ from ...engine.errors import BadTypeError
 from ...engine.file_checks import require, within
 from ...engine.jit import Rows
 from ...engine.jit.buffer import byte_rows
-from ...engine.math.particles import MAX_PARTICLES, PARTICLE, advance, born
+from ...engine.math.particles import MAX_PARTICLES, PARTICLE, advance, emit
 from ...engine.state.snapshot import Snapshot
 from ...engine.vector import VectorLike
 
@@ -122,7 +122,7 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         return sources
 
     def _bear(self, settings: dict[str, Rows]) -> Rows:
-        fresh = born(settings, self._seed, self._births)
+        fresh = emit(settings, self._seed, self._births)
         self._births += len(fresh)
         return fresh
 

@@ -53,10 +53,10 @@ class BodySync:
         self.simulation.tuning = self.simulation.tuning._replace(gravity=gravity)
         self.simulation.wake_all()
 
-    def touches(self, entity: int = 0) -> Rows:
+    def touching(self, entity: int = 0) -> Rows:
         """Those of one entity, or of all."""
         self.take_incoming()
-        return self.simulation.contacts.touches(self.simulation.bodies.rows, entity)
+        return self.simulation.contacts.touching(self.simulation.bodies.rows, entity)
 
     def step(self) -> int:
         """Returns the slot of a body that ran away, or -1."""
@@ -79,8 +79,8 @@ class BodySync:
             self._events.post_changes(reports)
         elif reports is not None:
             self._events.post(reports)
-        if self.simulation.overloaded:
-            self.simulation.overloaded = False
+        if self.simulation.joint_broke:
+            self.simulation.joint_broke = False
             self._joints.remove_broken()
         return runaway
 
@@ -132,7 +132,7 @@ class BodySync:
         rows = physics.bodies.rows
         for first, count in rows[["first_leaf", "leaf_count"]][slots].tolist():
             if count:
-                physics.broad.remove(first, count)
+                physics.broad_phase.remove(first, count)
         firsts = colliders["first_part"][slots]
         counts = colliders["part_count"][slots] * (exists[slots] & ~colliders["sensor"][slots])
         rows["edit"][slots], rows["first_leaf"][slots], rows["leaf_count"][slots] = (
@@ -142,7 +142,7 @@ class BodySync:
         )
         for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
             if count:
-                physics.broad.add(first, count)
+                physics.broad_phase.add(first, count)
         members = self._storage.select((RigidBody,))
         physics.members = members[exists[members]]
 

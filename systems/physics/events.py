@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...engine.built_in import built_in
-from ...engine.dynamics.tiles import place_of
+from ...engine.dynamics.tiles import decode_feature
 from ...engine.ecs.events import EventLog
 from ...engine.jit import Rows
 from ...engine.vector import Vec2
@@ -72,7 +72,7 @@ class ContactEvents:
 
 
 def cell_in(feature: int) -> tuple[int, int] | None:
-    x, y = place_of(feature)[0]
+    x, y = decode_feature(feature)[0]
     return (x, y) if feature else None
 
 

@@ -148,7 +148,7 @@ class JointSync:
             (table, self._storage.select((table.cls,))) for table in self.trackers if table.count
         ]
         links = [np.zeros(0, dtype_of(Link)), *(_links_of(table, slots) for table, slots in groups)]
-        disturbed = self._simulation.link(
+        disturbed = self._simulation.set_joints(
             [(table.rows, slots) for table, slots in groups], np.concatenate(links)
         )
         if len(disturbed):

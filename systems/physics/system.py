@@ -66,7 +66,7 @@ class PhysicsSystem(
     def contacts(self, entity: int) -> list[Contact]:
         """What the body was touching after the last step, with the impulses."""
         slot_of(world_of(self), entity)
-        return contacts_of(self._bodies.touches(int(entity)), int(entity))
+        return contacts_of(self._bodies.touching(int(entity)), int(entity))
 
     def process(self, dt: float) -> None:
         runaway = self._bodies.step()

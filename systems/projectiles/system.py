@@ -21,24 +21,28 @@ from ...engine.ecs.entities import is_open, storage_of
 from ...engine.ecs.system import System, UsesKernels, world_of
 from ...engine.errors import BadTypeError, LimitError
 from ...engine.geometry.store import PLACING_KERNELS
-from ...engine.grid.dda import Ray, look_ahead
+from ...engine.grid.dda import Ray, peek_crossing
 from ...engine.grid.query import scratch_space
 from ...engine.grid.raycast import GridRayHit, cast_at_faces, cast_rays
 from ...engine.grid.view import Cell
 from ...engine.jit import Buffer, Entry, Rows, dtype_of
-from ...engine.projectiles.shapes import fly_among_shapes, fly_over_shaped_tiles, land_among_shapes
+from ...engine.projectiles.shapes import (
+    end_segment_among_shapes,
+    move_among_shapes,
+    move_over_shaped_tiles,
+)
 from ...engine.projectiles.step import (
     MAX_HITS,
     NO_SEGMENT,
     SHAPE,
     Hit,
-    Progress,
     ProjectileColumns,
     Segment,
-    aim,
-    fly,
-    land,
-    rank,
+    StepCursor,
+    end_segment,
+    move_projectiles,
+    segment_order,
+    segment_ray,
 )
 from ...engine.vector import Vec2, VectorLike
 from ...engine.view.debug_draw import Debugging
@@ -119,18 +123,18 @@ class GridRaySystem(System, UsesKernels, drives=Projectile):
 
     def required_kernels(self) -> Iterable[Entry[..., Any]]:
         storage = storage_of(self.world)
-        yield from (fly, cast_rays)
+        yield from (move_projectiles, cast_rays)
         if self.is_solid:
-            yield from (aim, look_ahead, land)
+            yield from (segment_ray, peek_crossing, end_segment)
         if len(grid_set_of(self.world.service(Grids).placed(), self._scratch).shaped):
-            yield from (fly_over_shaped_tiles, cast_at_faces)
+            yield from (move_over_shaped_tiles, cast_at_faces)
         if any_hits_shapes(storage):
             yield from PLACING_KERNELS
-            yield land_among_shapes if self.is_solid else fly_among_shapes
+            yield end_segment_among_shapes if self.is_solid else move_among_shapes
 
 
 class _Step:
-    """One step's flights: runs the kernel, and serves it whenever it stops."""
+    """One step: runs the kernel, and does what needs Python whenever it stops."""
 
     def __init__(self, system: GridRaySystem, dt: float, hits: Buffer, scratch: Any) -> None:
         self.world: World = system.world
@@ -138,61 +142,61 @@ class _Step:
         self.storage = storage_of(self.world)
         self.slots = self.storage.select((Projectile,))
         self.entities = self.storage.entities[self.slots]
-        self.state: Any = np.zeros(1, dtype_of(Progress))
-        self.state["dt"], self.state["gravity"], self.state["left"] = dt, system.gravity, 1
-        self.served = 0  # hits whose broken tiles are recorded
+        self.state: Any = np.zeros(1, dtype_of(StepCursor))
+        self.state["dt"], self.state["gravity"], self.state["remaining"] = dt, system.gravity, 1
+        self.handled = 0  # hits whose broken tiles are recorded
         self.scratch = scratch
         self.shapes: ShapeTargets | None = None
-        self._survey()
+        self._gather_targets()
 
     def run(self) -> None:
-        judged, unfinished = self.is_solid is not None, len(self.slots) > 0
+        has_hook, unfinished = self.is_solid is not None, len(self.slots) > 0
         while unfinished and self._is_open:
-            if self.served >= MAX_HITS:
+            if self.handled >= MAX_HITS:
                 raise LimitError(
                     f"Projectiles hit tiles {MAX_HITS:,} times in one step, which is the limit. "
                     "Slow them down, or use fewer."
                 )
-            hits: Any = self.hits.reserve(self.served + 1)
-            limit = self.served + 1 if self.on_hit else min(len(hits), MAX_HITS)
-            unfinished = self._fly(hits, limit, judged)
-            if unfinished and judged:
-                leg = self._judge_leg()
-                self._catch_up()
-                self._land(leg, hits)
-            hooked = self._serve_hits() or judged
+            hits: Any = self.hits.reserve(self.handled + 1)
+            limit = self.handled + 1 if self.on_hit else min(len(hits), MAX_HITS)
+            unfinished = self._move(hits, limit, has_hook)
+            if unfinished and has_hook:
+                segment = self._segment_by_hook()
+                self._sync_registry()
+                self._end_segment(segment, hits)
+            hooked = self._handle_hits() or has_hook
             if hooked and self._is_open:
-                self._survey()
+                self._gather_targets()
 
     def publish(self) -> None:
         self.storage.table(Transform).mark(self.slots)
         self.storage.table(Velocity).mark(self.slots)
-        if self.served:
-            hits = self.hits.rows[: self.served].copy()
+        if self.handled:
+            hits = self.hits.rows[: self.handled].copy()
             log_of(self.world).post(TileHit, lambda: tile_hits(hits))
             if self.shapes:
                 log_of(self.world).post(ShapeHit, lambda: shape_hits(hits))
 
-    def _survey(self) -> None:
+    def _gather_targets(self) -> None:
         self.placed = self.world.service(Grids).placed()
-        self.grid_set = grid_set_of(self.placed, self.scratch, judged=self.is_solid is not None)
+        self.grid_set = grid_set_of(self.placed, self.scratch, has_hook=self.is_solid is not None)
         if self.shapes is None and any_hits_shapes(self.storage):
             self.shapes = ShapeTargets(self.world)
 
-    def _fly(self, hits: Rows, limit: int, judged: bool) -> bool:
+    def _move(self, hits: Rows, limit: int, has_hook: bool) -> bool:
         arguments = self._columns(), self.state, hits, limit
-        if self.shapes and not judged:
-            return fly_among_shapes(self.grid_set, self.shapes.now(), *arguments)
+        if self.shapes and not has_hook:
+            return move_among_shapes(self.grid_set, self.shapes.now(), *arguments)
         if len(self.grid_set.shaped):
-            return fly_over_shaped_tiles(self.grid_set, *arguments)
-        return fly(self.grid_set.square, *arguments, judged)
+            return move_over_shaped_tiles(self.grid_set, *arguments)
+        return move_projectiles(self.grid_set.square, *arguments, has_hook)
 
-    def _land(self, leg: Segment, hits: Rows) -> None:
-        arguments = self._columns(), self.state, leg, hits
+    def _end_segment(self, segment: Segment, hits: Rows) -> None:
+        arguments = self._columns(), self.state, segment, hits
         if self.shapes and self._is_open:
-            land_among_shapes(self.grid_set, self.shapes.now(), *arguments)
+            end_segment_among_shapes(self.grid_set, self.shapes.now(), *arguments)
         else:
-            land(self.grid_set.square, *arguments)
+            end_segment(self.grid_set.square, *arguments)
 
     @property
     def _current(self) -> int:
@@ -210,7 +214,7 @@ class _Step:
     def _is_open(self) -> bool:
         return is_open(self.world)
 
-    def _catch_up(self) -> None:
+    def _sync_registry(self) -> None:
         """Take in a hook's plain esper calls. An entity marked for deletion flies no further."""
         if self._is_open:
             self.world.activate()
@@ -218,10 +222,10 @@ class _Step:
             if len(current) and not self.world.alive(int(current[0])):
                 current[0] = 0
 
-    def _serve_hits(self) -> bool:
+    def _handle_hits(self) -> bool:
         """Record what the latest hits broke or pushed. Returns whether `on_hit` ran."""
-        new = self.hits.rows[self.served : self.state["hit_count"][0]]
-        self.served += len(new)
+        new = self.hits.rows[self.handled : self.state["hit_count"][0]]
+        self.handled += len(new)
         if new["broke"].any():
             for entity, grid in zip(self.placed.entities, self.placed.grids, strict=True):
                 if (broken := new["broke"] & (new["target"] == entity)).any():
@@ -235,28 +239,32 @@ class _Step:
         [hit] = shape_hits(new) if new["axis"][0] == SHAPE else tile_hits(new)
         self.storage.table(Transform).mark(self.storage.slots[hit.entity])
         self.on_hit(hit)
-        self._catch_up()
+        self._sync_registry()
         return True
 
-    def _judge_leg(self) -> Segment:
-        """The end of the coming leg, asking `is_solid` in the order that cells are reached."""
+    def _segment_by_hook(self) -> Segment:
+        """The end of the coming segment, asking `is_solid` in the order that cells are reached."""
         current = self._current
         entity = int(self.entities[current])
         velocity = self.storage.table(Velocity).objects[self.slots[current]].linear
         views: Any = self.placed.views
-        aims = [aim(views, index, self._columns(), self.state) for index in range(len(views))]
-        walks = [
-            self._walk(entity, velocity, index, ray, cell)
-            for index, (passes_by, ray, cell) in enumerate(aims)
+        rays = [
+            segment_ray(views, index, self._columns(), self.state) for index in range(len(views))
+        ]
+        traversals = [
+            self._traverse(entity, velocity, index, ray, cell)
+            for index, (passes_by, ray, cell) in enumerate(rays)
             if not passes_by
         ]
-        ends = (leg for _, leg in heapq.merge(*walks, key=lambda item: item[0]) if leg)
+        ends = (
+            segment for _, segment in heapq.merge(*traversals, key=lambda item: item[0]) if segment
+        )
         return next(ends, NO_SEGMENT)
 
-    def _walk(
+    def _traverse(
         self, entity: int, velocity: Vec2, index: int, ray: Ray, cell: Cell
     ) -> Iterator[tuple[float, Segment | None]]:
-        """`traversal.walk` with the hook as judge. Yields each crossing's time, then the end."""
+        """`dda.traverse` by the hook. Yields each crossing's time, and then the end."""
         grid, owner = self.placed.grids[index], self.placed.entities[index]
         views: Any = self.placed.views
         home = self.storage.table(Projectile).rows["home_grid"][self.slots[self._current]]
@@ -272,7 +280,7 @@ class _Step:
             return bool(self.is_solid(asked))
 
         while True:
-            crossing, (beside, beyond) = look_ahead(views, index, ray, cell)
+            crossing, (beside, beyond) = peek_crossing(views, index, ray, cell)
             time, axis, _, ahead = crossing
             if time > 1:
                 break
@@ -283,7 +291,7 @@ class _Step:
                 break
             else:
                 cell = beyond
-        yield rank(time, owner == home), Segment(index, ray, crossing)
+        yield segment_order(time, owner == home), Segment(index, ray, crossing)
 
 
 def _cells(rows: Rows) -> Rows:

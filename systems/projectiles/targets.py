@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from ...world import World
 
 
-def grid_set_of(placed: PlacedGrids, scratch: Core, *, judged: bool = False) -> GridSet:
+def grid_set_of(placed: PlacedGrids, scratch: Core, *, has_hook: bool = False) -> GridSet:
     """To a hook that judges them, all tiles are square. Valid while `placed` lives."""
-    square, shaped = (placed.views, placed.views[:0]) if judged else placed.square_and_shaped
+    square, shaped = (placed.views, placed.views[:0]) if has_hook else placed.square_and_shaped
     return GridSet(square, shaped, scratch)
 
 
@@ -51,6 +51,6 @@ class ShapeTargets:
         storage, store = self._storage, self._colliders.place()
         if len(self._drifts) < storage.capacity:
             self._drifts = grown(self._drifts, storage.capacity)
-        scene = Scene(store.shapes, store.broad.tree, self._stack, self._placed)
+        scene = Scene(store.shapes, store.broad_phase.tree, self._stack, self._placed)
         bodies, metre = storage.table(RigidBody), storage.units_per_metre
         return Targets(scene, self._origin, bodies.present, bodies.rows, self._drifts, metre)

@@ -20,7 +20,7 @@ WITHOUT_GL = "import sys; sys.modules['arcade'] = None; import carom.cli; exit(c
 
 def test_compile_makes_every_kernel_ready(capsys):
     assert cli.main(["compile"]) == 0
-    assert {"collide", "solve_joints", "fly", "gather"} <= {
+    assert {"collide", "solve_joints", "move_projectiles", "gather"} <= {
         each.function.__name__ for each in ENTRIES if cache.read(each.file)
     }
     assert f"All {len(ENTRIES)} kernels are in " in capsys.readouterr().out

@@ -239,7 +239,7 @@ def test_a_long_diagonal_ray_visits_only_the_boxes_on_it(world):
     world.spawn_many(10_000, Transform(), ConvexShape.box(0.5, 0.5))
     with world.batch(Transform) as (transforms,):
         transforms.x, transforms.y = np.divmod(np.arange(10_000), 100)
-    tree = world.service(Colliders).place().broad.tree
+    tree = world.service(Colliders).place().broad_phase.tree
     assert count_candidates(tree, Vec2(100.0, 100.0), Buffer(Branch, STACK_SIZE).rows) == 100
 
 

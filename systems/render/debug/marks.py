@@ -1,4 +1,4 @@
-"""Draws the marks of sketches."""
+"""Draws what `world.debug` was given."""
 
 from __future__ import annotations
 

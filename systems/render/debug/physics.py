@@ -72,7 +72,7 @@ def _touches(world: World) -> Iterator[tuple[Rows, Rows, Rows]]:
     yield np.zeros(0, np.int64), np.zeros((0, 2)), np.zeros((0, 2))
     for system in world.systems:
         if isinstance(system, PhysicsSystem):
-            touches = bodies_of(system).touches()
+            touches = bodies_of(system).touching()
             touches = touches[storage_of(world).entities[touches["slot_b"]] == touches["b"]]
             upwards = np.where(touches["normal"][:, 1:] < -0.005, -1, 1)
             yield touches["slot_b"], touches["point"], touches["normal"] * upwards

@@ -130,6 +130,6 @@ class SpritePainter(Painter):
         self._pinned: Rows = np.flatnonzero(looks["pinned"])
         self._pins: Rows = looks["pin"][self._pinned]
         self._angles = self._scales = None
-        self._batch.dress(
+        self._batch.set_pictures(
             list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
         )
