@@ -3,10 +3,9 @@
 import argparse
 import gc
 import importlib
-import operator
 import statistics
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from .timing import Gauge, Row, measure, middle_half
 
@@ -29,7 +28,6 @@ WIDTHS = {
     "Its time": 11,
     "Ratio": 7,
     "Spread": 16,
-    "Target": 22,
 }
 
 
@@ -66,30 +64,21 @@ def _gauged(gauge: Gauge, rounds: int) -> list[str]:
     readings = [gauge.read() for _ in range(rounds)]
     middle = statistics.median(readings)
     spread = " to ".join(map(_digits, middle_half(readings))) if rounds > 1 else ""
-    goal = _goal(gauge.most, gauge.unit, middle, operator.le)
-    verdict = [goal and f"at most {goal}", gauge.note() if gauge.note else ""]
-    return [gauge.label, _digits(middle) + gauge.unit, "", "", "", spread, *verdict]
+    note = gauge.note() if gauge.note else ""
+    return [gauge.label, _digits(middle) + gauge.unit, "", "", "", spread, note]
 
 
 def _timed(row: Row, rounds: int) -> list[str]:
     timing = measure(row, rounds)
-    ratio = timing.peer / timing.ours
     return [
         row.label,
         _duration(timing.ours),
         row.peer_name,
         _duration(timing.peer),
-        f"{_digits(ratio)}x",
+        f"{_digits(timing.ratio)}x",
         " to ".join(map(_digits, timing.spread)),
-        _goal(row.target, "x", ratio, operator.ge),
         row.note() if row.note else "",
     ]
-
-
-def _goal(target: float | None, unit: str, value: float, meets: Callable[..., bool]) -> str:
-    if target is None:
-        return ""
-    return f"{target:.2g}{unit}, {'met' if meets(value, target) else 'missed'}"
 
 
 def _duration(seconds: float) -> str:

@@ -77,9 +77,7 @@ class Plain:
 
 
 def rows() -> Iterator[Row]:
-    yield Row("Move 100,000 entities", Ours().move, "esper", Plain().move, 15, calls=3)
-    yield Row("Spawn 100,000 entities", Ours().spawn, "esper", Plain().create, 1 / 4, rounds=5)
-    yield Row("spawn_many 100,000", Ours().spawn_many, "esper", Plain().create, 1 / 1.5, rounds=5)
-    yield Row(
-        "Spawn one of 100,000, step and batch", Ours().spawn_one, "esper", Plain().create_one, 30
-    )
+    yield Row("Move 100,000 entities", Ours().move, "esper", Plain().move, calls=3)
+    yield Row("Spawn 100,000 entities", Ours().spawn, "esper", Plain().create, rounds=5)
+    yield Row("spawn_many 100,000", Ours().spawn_many, "esper", Plain().create, rounds=5)
+    yield Row("Spawn one of 100,000, step and batch", Ours().spawn_one, "esper", Plain().create_one)

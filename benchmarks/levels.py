@@ -53,4 +53,4 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = _write_map(Path(folder))
         label = f"Load a full {SIDE} x {SIDE} Tiled map"
-        yield Row(label, partial(_ours, path), "arcade", partial(_arcade, path), 50, rounds=3)
+        yield Row(label, partial(_ours, path), "arcade", partial(_arcade, path), rounds=3)

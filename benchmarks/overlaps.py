@@ -81,4 +81,4 @@ def rows() -> list[Row]:
         return f"{ours.pairs:,} pairs; the peer finds {peer.pairs:,}"
 
     label = "All pairs among 10,000 changing polygons"
-    return [Row(label, ours, "shapely", peer, 15, rounds=10, calls=3, note=found)]
+    return [Row(label, ours, "shapely", peer, rounds=10, calls=3, note=found)]

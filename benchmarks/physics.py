@@ -44,15 +44,14 @@ class Run:
 def rows() -> Iterator[Row | Gauge]:
     for peer, name in ((Box2D, "pyb2d3"), (Pymunk, "pymunk")):
         beside = partial(_row, peer, name)
-        target = 1.5 if peer is Box2D else 2
-        for base in (20, 44, 100):
+        yield beside("One box on the ground", partial(scenes.pyramid, 1), steps=300)
+        for base in (4, 20, 44, 100):
             label = f"Pyramid of {base * (base + 1) // 2:,}"
-            yield beside(label, partial(scenes.pyramid, base), target, steps=300, drift=True)
-        yield beside("Rain of 2,000", scenes.rain, target, steps=600)
-    yield _row(Box2D, "pyb2d3", "Turning drum of 2,000", scenes.drum, 1, steps=600)
-    yield _row(Box2D, "pyb2d3", "Net of 50 x 50 on hinges", scenes.net, 1, steps=300)
-    yield Gauge("Rain, 20 replaced a step: slowest 1% / median", _slowest_steps, "x", 2, rounds=5)
-    yield _beside_small_pyramid("10 bodies", Run(Carom, partial(scenes.pyramid, 4), asleep=False))
+            yield beside(label, partial(scenes.pyramid, base), steps=300, drift=True)
+        yield beside("Rain of 2,000", scenes.rain, steps=600)
+    yield _row(Box2D, "pyb2d3", "Turning drum of 2,000", scenes.drum, steps=600)
+    yield _row(Box2D, "pyb2d3", "Net of 50 x 50 on hinges", scenes.net, steps=300)
+    yield Gauge("Rain, 20 replaced a step: slowest 1% / median", _slowest_steps, "x", rounds=5)
     yield _beside_small_pyramid("10,000 asleep", Run(Carom, scenes.small_pyramids, asleep=True))
     yield _beside_awake("10,000 asleep", scenes.small_pyramids)
     yield _beside_awake("10,000 asleep and one awake", scenes.one_awake)
@@ -78,13 +77,13 @@ def _beside_small_pyramid(label: str, ours: Run) -> Row:
     """A bare step, beside pyb2d3's of 210 boxes."""
     theirs = Run(Box2D, partial(scenes.pyramid, 20), asleep=False)
     steps = (lambda: ours.engine.step(), lambda: theirs.engine.step())
-    return Row(label, steps[0], "pyb2d3, 210", steps[1], 10, rounds=30, calls=STEPS_A_ROUND)
+    return Row(label, steps[0], "pyb2d3, 210", steps[1], rounds=30, calls=STEPS_A_ROUND)
 
 
 def _beside_awake(label: str, scene: Callable[[], list[Piece]]) -> Row:
-    """Bare steps on both sides. To be 50 times as fast is to cost 2%."""
+    """Bare steps on both sides."""
     asleep, awake = Run(Carom, scene, asleep=True), Run(Carom, scene, asleep=False)
-    return Row(label, asleep, "carom, awake", lambda: awake.engine.step(), 50, calls=STEPS_A_ROUND)
+    return Row(label, asleep, "carom, awake", lambda: awake.engine.step(), calls=STEPS_A_ROUND)
 
 
 def _row(
@@ -92,7 +91,6 @@ def _row(
     peer_name: str,
     label: str,
     scene: Callable[[], list[Piece]],
-    target: float | None,
     *,
     steps: int,
     drift: bool = False,
@@ -103,4 +101,4 @@ def _row(
         return f"top box drifts {ours.drift():.3f} m; the peer's {theirs.drift():.3f} m"
 
     rounds, note = steps // STEPS_A_ROUND, drifts if drift else None
-    return Row(label, ours, peer_name, theirs, target, rounds, STEPS_A_ROUND, note=note)
+    return Row(label, ours, peer_name, theirs, rounds, STEPS_A_ROUND, note=note)

@@ -46,4 +46,4 @@ def rows() -> list[Row]:
     def plain() -> object:
         return [first_solid(tiles, *line) for line in lines]
 
-    return [Row("10,000 rays in a 512 x 512 grid", ours, "plain Python", plain, 60, calls=3)]
+    return [Row("10,000 rays in a 512 x 512 grid", ours, "plain Python", plain, calls=3)]

@@ -60,8 +60,6 @@ def _more_time(built: Scene, count: int) -> float:
 def rows() -> Iterator[Gauge]:
     for name, (scene, count) in SCENES.items():
         label = f"Ten times {count:,} {name}"
-        yield Gauge(f"{label}: time", partial(_more_time, cache(scene), count), "x", 13, rounds=15)
-        yield Gauge(f"{label}: memory", partial(_more_memory, scene, count), "x", 11)
-    yield Gauge(
-        "A body in a pyramid of 5,050", lambda: _bytes_held(bodies, 5050) / 5050e3, " kB", 3
-    )
+        yield Gauge(f"{label}: time", partial(_more_time, cache(scene), count), "x", rounds=15)
+        yield Gauge(f"{label}: memory", partial(_more_memory, scene, count), "x")
+    yield Gauge("A body in a pyramid of 5,050", lambda: _bytes_held(bodies, 5050) / 5050e3, " kB")

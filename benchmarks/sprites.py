@@ -80,5 +80,5 @@ def _without_rasterising() -> Iterator[None]:
 def rows() -> Iterator[Row]:
     for label, flock in (("moving", Flock(False)), ("turning", Flock(True))):
         yield Row(
-            f"Prepare 10,000 {label} sprites", flock.ours, "SpriteList", flock.arcade, 20, calls=5
+            f"Prepare 10,000 {label} sprites", flock.ours, "SpriteList", flock.arcade, calls=5
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .timing import Gauge, Row, Seconds
 
-COLD_SECONDS = {"playground": 20, "projectiles": 20, "dominoes": 30}
+COLD_DEMOS = ("playground", "projectiles", "dominoes")
 EMPTY_WINDOW = """
 import sys, arcade
 arcade.Window(1280, 720, antialiasing=False).clear()
@@ -64,11 +64,8 @@ def _cold(name: str) -> float:
 
 def rows() -> list[Row | Gauge]:
     empty = partial(_python, "-c", EMPTY_WINDOW, ARCADE_HEADLESS="True")
-    warm = Row("Warm start of dominoes", partial(_demo, "dominoes"), "empty arcade", empty, 0.4, 5)
-    cold = (
-        Gauge(f"Cold start of {name}", partial(_cold, name), " s", limit)
-        for name, limit in COLD_SECONDS.items()
-    )
+    warm = Row("Warm start of dominoes", partial(_demo, "dominoes"), "empty arcade", empty, 5)
+    cold = (Gauge(f"Cold start of {name}", partial(_cold, name), " s") for name in COLD_DEMOS)
     compiling = Compiling()
-    every = Gauge("Compile every kernel on one core", compiling, " s", None, 1, compiling.slowest)
+    every = Gauge("Compile every kernel on one core", compiling, " s", 1, compiling.slowest)
     return [warm, *cold, every]

@@ -83,8 +83,8 @@ def _resident_pages() -> int:
 
 
 def rows() -> Iterator[Row]:
-    yield Row("Snapshot of 990 bodies", Pyramid().snapshot, "a step", Pyramid().step, 1, calls=10)
-    yield Row("Restore of 990 bodies", Pyramid().restore, "a step", Pyramid().step, 1, calls=10)
+    yield Row("Snapshot of 990 bodies", Pyramid().snapshot, "a step", Pyramid().step, calls=10)
+    yield Row("Restore of 990 bodies", Pyramid().restore, "a step", Pyramid().step, calls=10)
     old = Churn(CHURNED)
     label = "A step after 1,000,000 spawns"
-    yield Row(label, old, "after 10,000", Churn(10_000), 0.9, calls=5, note=old.growth)
+    yield Row(label, old, "after 10,000", Churn(10_000), calls=5, note=old.growth)

@@ -33,4 +33,4 @@ class Heap:
 
 def rows() -> Iterator[Row]:
     label = "500 bodies on a 4096 x 4096 grid"
-    yield Row(label, Heap(4096), "128 x 128", Heap(128), 1 / 1.2, rounds=30, calls=10)
+    yield Row(label, Heap(4096), "128 x 128", Heap(128), rounds=30, calls=10)

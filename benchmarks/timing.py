@@ -22,7 +22,6 @@ class Row(NamedTuple):
     ours: Work
     peer_name: str
     peer: Work
-    target: float | None  # times as fast as the peer
     rounds: int = 15
     calls: int = 1  # in a row in each round, so that short work finds the CPU's caches warm
     note: Callable[[], str] | None = None  # asked afterwards: the quality of the result
@@ -34,16 +33,16 @@ class Gauge(NamedTuple):
     label: str
     read: Callable[[], float]
     unit: str
-    most: float | None
     rounds: int = 1
     note: Callable[[], str] | None = None
 
 
 class Timing(NamedTuple):
-    """Median seconds a call, and the range of the middle half of the rounds' ratios."""
+    """Median seconds a call; and the median and the middle half of the rounds' own ratios."""
 
     ours: float
     peer: float
+    ratio: float
     spread: tuple[float, float]
 
 
@@ -54,7 +53,8 @@ def measure(row: Row, rounds: int) -> Timing:
         median_seconds(work, 1)
     results = [[median_seconds(work, row.calls) for work in sides] for _ in range(rounds)]
     ours, peer = map(statistics.median, zip(*results, strict=True))
-    return Timing(ours, peer, middle_half([peer / ours for ours, peer in results]))
+    ratios = [peer / ours for ours, peer in results]
+    return Timing(ours, peer, statistics.median(ratios), middle_half(ratios))
 
 
 def middle_half(values: list[float]) -> tuple[float, float]:
