@@ -27,6 +27,7 @@ def test_time_becomes_whole_steps_and_a_new_scene_starts_with_no_backlog():
     assert stage.world.steps == 7
 
 
+@pytest.mark.slow
 def test_beside_arcades_own_drawing_cameras_and_gui():
     with playing("tests/support/arcade_game.py") as window:
 

@@ -54,6 +54,7 @@ def test_a_stall_leaves_no_backlog():
     assert pacer.steps_for(0) == 0
 
 
+@pytest.mark.slow
 def test_importing_carom_and_stepping_loads_no_graphics():
     code = (
         "import sys, carom.cli; carom.World(carom.RenderSystem()).step();"
@@ -77,6 +78,7 @@ def test_run_says_what_is_wrong_before_it_opens_anything(monkeypatch):
         world.step()
 
 
+@pytest.mark.slow
 def test_the_picture_and_the_mouse_agree_after_a_resize():
     with playing("-c", GAME) as window:
         shows(window, "red", (160, 160, 240, 240))
@@ -88,6 +90,7 @@ def test_the_picture_and_the_mouse_agree_after_a_resize():
         assert window.game.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow
 def test_the_picture_and_the_mouse_agree_on_a_dense_display():
     with playing("-c", GAME, dpi=192) as window:
         shows(window, "red", (320, 320, 480, 480))
@@ -96,6 +99,7 @@ def test_the_picture_and_the_mouse_agree_on_a_dense_display():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_a_small_screen_gets_a_smaller_window_and_an_error_gets_out():
     with playing("-c", GAME, screen=(640, 280)) as window:
         shows(window, "red", (80, 80, 120, 120))
@@ -104,6 +108,7 @@ def test_a_small_screen_gets_a_smaller_window_and_an_error_gets_out():
         assert window.game.wait(PATIENCE) == 7
 
 
+@pytest.mark.slow
 def test_no_key_sticks():
     with playing("-c", GAME) as window:
         shows(window, "red", (160, 160, 240, 240))
@@ -117,6 +122,7 @@ def test_no_key_sticks():
         shows(window, "red", (160, 160, 240, 240))
 
 
+@pytest.mark.slow
 def test_a_world_can_be_pictured_then_run_then_run_again():
     game = GAME.replace("run(world)", "world.system(RenderSystem).image(); run(world)")
     again = "world.camera.zoom_by(2); run(world, title='carom again', quit_key='mouse_right')"

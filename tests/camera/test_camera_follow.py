@@ -102,6 +102,7 @@ def test_following_carries_on_in_a_pickle_and_after_a_load(tmp_path):
     assert loaded.state_hash() == (world.step() or world.state_hash())
 
 
+@pytest.mark.slow
 def test_a_shake_moves_the_picture_and_nothing_else():
     world = World(RenderSystem("black"))
     world.camera.size = (200, 200)

@@ -43,6 +43,7 @@ def cave(random):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_random_input_never_ends_a_step_inside_a_tile(seed):
     random = np.random.default_rng(seed)
     grid, rock = cave(random)

@@ -18,6 +18,7 @@ from carom.engine.jit.runtime import cache
 WITHOUT_GL = "import sys; sys.modules['arcade'] = None; import carom.cli; exit(carom.cli.main())"
 
 
+@pytest.mark.slow
 def test_compile_makes_every_kernel_ready(capsys):
     assert cli.main(["compile"]) == 0
     assert {"collide", "solve_joints", "move_projectiles", "gather"} <= {
@@ -44,6 +45,7 @@ def test_every_demo_module_is_listed():
 
 
 @pytest.mark.parametrize("name", DEMOS)
+@pytest.mark.slow
 def test_a_demo_runs_headless_and_saves_its_pictures(tmp_path, name):
     options = ["--headless", "--steps", "12", "--screenshot", "a.png", "--record", "b c.gif"]
     result = carom(tmp_path, "demo", name, *options)
@@ -61,6 +63,7 @@ def test_a_demo_runs_headless_and_saves_its_pictures(tmp_path, name):
 
 
 @pytest.mark.parametrize("variables", [{}, {"DISPLAY": "not a display"}])
+@pytest.mark.slow
 def test_with_no_display_a_demo_says_so_and_leaves_a_picture(tmp_path, variables):
     (tmp_path / "carom-playground.png").write_text("mine")
     result = carom(tmp_path, "demo", "playground", "--steps", "2", **variables)
@@ -74,6 +77,7 @@ def test_with_no_display_a_demo_says_so_and_leaves_a_picture(tmp_path, variables
 
 
 @pytest.mark.parametrize(("options", "status"), [([], 0), (["--screenshot", "a.png"], 1)])
+@pytest.mark.slow
 def test_with_no_opengl_a_demo_still_simulates_and_names_the_package(tmp_path, options, status):
     result = carom(tmp_path, "demo", "playground", "--steps=2", *options, start=("-c", WITHOUT_GL))
     assert result.returncode == status
@@ -89,6 +93,7 @@ def test_version_names_the_installed_release(capsys):
     assert capsys.readouterr().out == f"carom {metadata.version('carom')}\n"
 
 
+@pytest.mark.slow
 def test_a_bare_carom_with_no_terminal_lists_the_demos(tmp_path):
     result = carom(tmp_path)
     assert result.returncode == 0

@@ -17,6 +17,7 @@ def folder(tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_the_new_games_own_tests_pass(folder):
     assert sorted(path.name for path in folder.iterdir()) == ["main.py", "test_game.py"]
     command = [sys.executable, "-m", "pytest", "-q"]
@@ -33,6 +34,7 @@ def test_nothing_is_written_if_either_file_is_there(tmp_path, name, capsys):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
 
 
+@pytest.mark.slow
 def test_a_player_who_does_nothing_loses_and_can_play_again(folder):
     def words():
         return " ".join(text.text for _, text in scenes.top.query(Text))
@@ -45,6 +47,7 @@ def test_a_player_who_does_nothing_loses_and_can_play_again(folder):
         assert (len(scenes), "Lives 3" in words()) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_game_is_played_in_a_window(folder):
     source = (folder / "main.py").read_text().replace('title="Gem Catcher"', 'title="carom"')
     with playing("-c", source) as window:

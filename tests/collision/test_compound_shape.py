@@ -62,6 +62,7 @@ OUTLINES = {
 
 @pytest.mark.parametrize("name", OUTLINES)
 @pytest.mark.parametrize("winding", [1, -1])
+@pytest.mark.slow
 def test_the_parts_are_convex_and_tile_the_outline(name, winding):
     whole = shapely.Polygon(OUTLINES[name])
     shape = CompoundShape.from_outline(OUTLINES[name][::winding])
@@ -172,6 +173,7 @@ def test_equal_shapes_hash_alike_and_survive_pickling():
         (spiral(10_002), "at most 10,000 points"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_outline_is_refused(points, complaint):
     with pytest.raises(CaromError, match=complaint):
         CompoundShape.from_outline(points)

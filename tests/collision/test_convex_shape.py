@@ -78,6 +78,7 @@ def test_areas_match_their_closed_forms():
     assert ConvexShape.regular(6, 1).area == pytest.approx(1.5 * math.sqrt(3))
 
 
+@pytest.mark.slow
 def test_area_and_centroid_agree_with_shapely():
     rng = np.random.default_rng(2)
     for _ in range(200):

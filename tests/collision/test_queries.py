@@ -106,6 +106,7 @@ def test_every_query_takes_the_options_and_breaks_ties_by_id(world, first):
     assert first(world, ignore={other, 999, plain}) == first(world, mask=6) == layered
 
 
+@pytest.mark.slow
 def test_answers_do_not_depend_on_the_trees_history():
     cells = [(x, y) for x in range(12) for y in range(12)]
     rng = np.random.default_rng(0)
@@ -235,6 +236,7 @@ def count_candidates(tree: Tree, shift: Vec2, stack: Array[Branch]) -> int:
     return count
 
 
+@pytest.mark.slow
 def test_a_long_diagonal_ray_visits_only_the_boxes_on_it(world):
     world.spawn_many(10_000, Transform(), ConvexShape.box(0.5, 0.5))
     with world.batch(Transform) as (transforms,):
@@ -243,6 +245,7 @@ def test_a_long_diagonal_ray_visits_only_the_boxes_on_it(world):
     assert count_candidates(tree, Vec2(100.0, 100.0), Buffer(Branch, STACK_SIZE).rows) == 100
 
 
+@pytest.mark.slow
 def test_queries_never_change_the_simulation():
     histories = []
     for asking in (False, True):
@@ -331,6 +334,7 @@ def test_bad_input_is_named(world, run_query, named):
         run_query(world)
 
 
+@pytest.mark.slow
 def test_prepare_loads_all_that_queries_need_and_stepping_loads_none_of_it():
     program = """
 from carom import *

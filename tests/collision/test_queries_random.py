@@ -85,6 +85,7 @@ def swept(outline_of_each_part, shift):
     )
 
 
+@pytest.mark.slow
 def test_points_boxes_and_shapes_find_what_they_touch(scene):
     for point in scene.points(100):
         scene.check_touching(scene.world.at_point(point), shapely.Point(point))
@@ -96,6 +97,7 @@ def test_points_boxes_and_shapes_find_what_they_touch(scene):
         scene.check_touching(scene.world.in_shape(*probe), random_shapes.outline(*probe))
 
 
+@pytest.mark.slow
 def test_rays_stop_where_they_first_meet_each_outline(scene):
     for start, end in scene.points(40, 2):
         hits = scene.world.cast_ray_all(start, end)
@@ -133,6 +135,7 @@ def test_many_rays_match_single_rays(scene):
         ) == expected
 
 
+@pytest.mark.slow
 def test_a_cast_shape_stops_at_the_first_touch(scene):
     stops = 0
     for end in scene.points(40):

@@ -43,6 +43,7 @@ def pairs(world):
     return world.system(SATCollisionSystem).pairs.tolist()
 
 
+@pytest.mark.slow
 def test_polygons_agree_with_shapely_on_depth_and_normal():
     rng = np.random.default_rng(1)
     hits = 0
@@ -60,6 +61,7 @@ def test_polygons_agree_with_shapely_on_depth_and_normal():
 
 
 @pytest.mark.parametrize(("even", "tolerance"), [(True, 1e-4), (False, 2 * 0.0012 * 0.6 * 1.6)])
+@pytest.mark.slow
 def test_round_shapes_follow_their_outline_within_the_stated_tolerance(even, tolerance):
     rng = np.random.default_rng(2)
     for _ in range(500):
@@ -122,6 +124,7 @@ def test_a_circle_can_be_stretched_and_made_round_again(world):
 
 
 @pytest.mark.parametrize("layout", ["scattered", "row", "column", "giants"])
+@pytest.mark.slow
 def test_the_system_agrees_with_shapely_as_the_scene_changes(world, layout):
     rng = np.random.default_rng(3)
     squash = {"row": (20, 0), "column": (0, 20)}.get(layout, (1, 1))
@@ -182,6 +185,7 @@ def test_a_shape_with_no_transform_is_reported_until_mended(world):
     assert pairs(world) == [[first, lost]]
 
 
+@pytest.mark.slow
 def test_too_many_pairs_are_refused_and_the_world_goes_on(world):
     crowd = world.spawn_many(2100, ConvexShape.circle(1), Transform())
     with pytest.raises(CaromError, match="pairs of shapes"):

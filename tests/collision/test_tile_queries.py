@@ -16,6 +16,7 @@ def world_of(grid, *more):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_points_and_rays_agree_with_shapely(seed):
     cave, world = Cave(seed), World()
     ground = world.spawn(cave.pose, cave.grid)
@@ -34,6 +35,7 @@ def test_points_and_rays_agree_with_shapely(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_shapes_and_their_casts_agree_with_shapely(seed):
     cave, world = Cave(seed), World()
     ground = world.spawn(cave.pose, cave.grid)
@@ -126,6 +128,7 @@ def test_the_border_is_a_wall_only_from_inside():
     assert world.cast_ray((-5, 0.5), (5, 0.5)) is None
 
 
+@pytest.mark.slow
 def test_one_tile_is_found_from_far_away_in_a_large_grid():
     tiles = np.zeros((2048, 2048), np.int32)
     tiles[2000, 2000] = BLOCK

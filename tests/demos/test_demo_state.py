@@ -50,6 +50,7 @@ def build(name):
 
 
 @pytest.mark.parametrize("name", DEMOS)
+@pytest.mark.slow
 def test_a_demo_goes_on_alike_from_a_snapshot_or_a_file(name, tmp_path):
     with build(name) as world:
         snapshots = []

@@ -35,6 +35,7 @@ def selected(world):
         ("c", (0, 0, 0, 0, 0.5)),
     ],
 )
+@pytest.mark.slow
 def test_each_playground_key_changes_one_thing(key, change):
     with playground.build() as world:
         pose = world.get(selected(world), Transform)

@@ -1,6 +1,7 @@
 """Each demo's real window, played with real keys and mouse."""
 
 import numpy as np
+import pytest
 from desktop import PATIENCE, box_around, playing
 from pytest import approx  # noqa: PT013
 
@@ -9,11 +10,13 @@ def demo(name, *options):
     return playing("-m", "carom", "demo", name, *options)
 
 
+@pytest.mark.slow
 def test_a_window_closes_after_the_steps_asked_for():
     with demo("playground", "--steps", "240") as window:
         assert window.game.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow
 def test_playground():
     with demo("playground") as window:
 
@@ -53,6 +56,7 @@ def test_playground():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_projectiles():
     with demo("projectiles") as window:
 
@@ -81,6 +85,7 @@ def test_projectiles():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_dominoes():
     with demo("dominoes") as window:
 
@@ -128,6 +133,7 @@ def test_dominoes():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_machines():
     with demo("machines") as window:
 
@@ -149,6 +155,7 @@ def test_machines():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_a_demo_rewinds_saves_and_loads(tmp_path):
     start = f"from carom import cli; import os; os.chdir({str(tmp_path)!r})"
     with playing("-c", f"{start}; exit(cli.main(['demo', 'playground']))") as window:

@@ -26,6 +26,7 @@ def widest_hinge(world):
     return max((a - b).length for a, b in (j.anchors for _, j in world.query(RevoluteJoint)))
 
 
+@pytest.mark.slow
 def test_the_car_stays_parked_then_crosses_the_bridge_and_comes_back(world):
     car = the(world, machines.Car, Transform)
     world.step(300)
@@ -42,6 +43,7 @@ def test_the_car_stays_parked_then_crosses_the_bridge_and_comes_back(world):
         world.input.release(key)
 
 
+@pytest.mark.slow
 def test_the_ball_knocks_the_ragdoll_off_its_crates_in_one_piece(world):
     trunk = the(world, machines.Ragdoll, RigidBody)
     world.step(45)
@@ -51,6 +53,7 @@ def test_the_ball_knocks_the_ragdoll_off_its_crates_in_one_piece(world):
     assert widest_hinge(world) < 0.02
 
 
+@pytest.mark.slow
 def test_ropes_are_drawn_to_their_bodies_and_do_not_stretch(world):
     for _ in range(30):
         world.step(10)
@@ -63,6 +66,7 @@ def test_ropes_are_drawn_to_their_bodies_and_do_not_stretch(world):
 
 
 @pytest.mark.parametrize("marker", [machines.Car, machines.Ragdoll])
+@pytest.mark.slow
 def test_a_machine_can_be_carried_off_whole(world, marker):
     body = the(world, marker, RigidBody)
     world.input.move_mouse(world.camera.to_screen(body.center_of_mass))
@@ -82,6 +86,7 @@ def test_a_machine_can_be_carried_off_whole(world, marker):
         "machines.build().prepare(); assert run_query.loaded",
     ],
 )
+@pytest.mark.slow
 def test_joints_are_loaded_up_front_and_queries_only_for_play(setup):
     script = f"""
 from carom import *

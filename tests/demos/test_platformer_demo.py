@@ -61,6 +61,7 @@ def player():
         yield Player(world)
 
 
+@pytest.mark.slow
 def test_the_flag_can_be_reached(player):
     grounded = []
     player.run_to(15, each_step=lambda: grounded.append(player.legs.grounded))
@@ -84,6 +85,7 @@ def test_the_flag_can_be_reached(player):
     assert platformer.report(player.world).startswith("You made it!")
 
 
+@pytest.mark.slow
 def test_crates_rest_until_they_are_pushed(player):
     crates = [crate for crate, body in player.world.query(RigidBody) if body.kind == "dynamic"]
     before = [player.x_of(crate) for crate in crates]
@@ -94,6 +96,7 @@ def test_crates_rest_until_they_are_pushed(player):
     assert min(player.x_of(crate) for crate in crates) > 21.5
 
 
+@pytest.mark.slow
 def test_a_shot_knocks_a_crate_and_is_used_up(player):
     crates = [crate for crate, body in player.world.query(RigidBody) if body.kind == "dynamic"]
     player.run_to(17)
@@ -123,6 +126,7 @@ def test_a_bridge_is_jumped_through_stood_on_and_dropped_through(player):
     player.play(lambda: player.legs.grounded and player.feet < 5, "down")
 
 
+@pytest.mark.slow
 def test_shots_dig_down_to_the_stone_and_are_used_up(player):
     column, entities, until = int(player.x), len(player.world), player.world.steps + 200
     player.play(lambda: player.world.steps > until, "down", each_step=player.shoot_now_and_then)
@@ -140,6 +144,7 @@ def test_water_sends_the_hero_back(player, monkeypatch):
     assert teleported == [player.rules.hero]  # or it would be drawn on the way
 
 
+@pytest.mark.slow
 def test_the_window():
     tile = 720 / 14
     with playing("-m", "carom", "demo", "platformer") as window:

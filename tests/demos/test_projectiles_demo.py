@@ -44,6 +44,7 @@ def test_thousands_stay_inside_the_border():
         assert 0 <= transform.position.min() <= transform.position.max() <= 1000
 
 
+@pytest.mark.slow
 def test_in_the_window():
     with playing("-m", "carom", "demo", "projectiles") as window:
 
@@ -62,6 +63,7 @@ def test_in_the_window():
         assert window.quit() == 0
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_can_be_released_once():
     world = projectiles.build()
     for _ in range(2):

@@ -64,6 +64,7 @@ def down(world):
     return {name for name in queue_of(world.input).now.down if not name.startswith("pad_")}
 
 
+@pytest.mark.slow
 def test_buttons_and_the_direction_pad_have_names(world, hub):
     for button in hub.first.device.buttons:
         button.value = True

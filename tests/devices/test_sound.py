@@ -176,6 +176,7 @@ def test_a_file_that_cannot_be_played_is_reported_once(speaker, tmp_path, capsys
     assert sounding() == []
 
 
+@pytest.mark.slow
 def test_a_window_plays_sounds_and_is_silent_while_rewinding(capfd):
     game = f"""
 import os; os.environ["ARCADE_SOUND_BACKENDS"] = "silent"

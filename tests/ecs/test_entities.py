@@ -156,6 +156,7 @@ def test_a_world_refuses_a_useless_scale(option, bad):
 
 
 @pytest.mark.parametrize("seed", range(10))
+@pytest.mark.slow
 def test_random_edits_through_carom_and_esper_agree_with_a_dictionary(world, seed):
     rng, model = random.Random(seed), {}
     make = {

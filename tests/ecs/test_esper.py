@@ -112,6 +112,7 @@ def test_a_system_may_build_step_and_close_another_world():
     assert list(outer.query(Life)) == [(1, Life(7)), (2, Life(7))]
 
 
+@pytest.mark.slow
 def test_closed_and_forgotten_worlds_are_freed():
     gc.collect()
     before = set(esper.list_worlds())
@@ -128,6 +129,7 @@ def test_closed_and_forgotten_worlds_are_freed():
         closed.spawn()
 
 
+@pytest.mark.slow
 def test_collecting_a_world_never_switches_esper():
     World(MovementSystem())
     entity = esper.create_entity(Life(1))

@@ -48,6 +48,7 @@ class Mirror(System):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_a_mirror_stays_right_through_edits_restores_loads_and_copies(seed, tmp_path):
     chance, world = random.Random(seed), World(Mirror())
     moments = [world.snapshot()]
@@ -187,6 +188,7 @@ def test_a_saved_tracker_reports_just_what_it_had_to(way, tmp_path):
     assert other.state_hash() == expected
 
 
+@pytest.mark.slow
 def test_a_tracker_that_is_dropped_costs_nothing_more(world):
     ChangeTracker(world, Health)
     gc.collect()

@@ -53,6 +53,7 @@ def test_they_use_public_names_alone():
     assert not re.search(r"(?<!self)\._[a-z]", CODE)
 
 
+@pytest.mark.slow
 def test_they_rewind(manual, build):
     with Session(build, rewinds=True) as session:
         hashes = []

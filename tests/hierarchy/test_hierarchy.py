@@ -99,6 +99,7 @@ def test_random_forests_match_composing_one_at_a_time(world, seed):
         assert pose(world, entity) == pytest.approx(expected[entity])
 
 
+@pytest.mark.slow
 def test_a_chain_of_5000_curls_into_a_polygon_and_goes_with_its_root(world):
     root, *links = chain(world, 5000, (1, 0), math.tau / 5000)
     world.get(root, Transform).position = (7, 8)
@@ -108,6 +109,7 @@ def test_a_chain_of_5000_curls_into_a_polygon_and_goes_with_its_root(world):
     assert len(world) == 0
 
 
+@pytest.mark.slow
 def test_20000_children_follow_and_go_with_their_parent(world):
     parent, other = world.spawn(Transform()), world.spawn(Transform())
     world.spawn_many(20_000, ChildOf(parent, (1, 2)))
@@ -286,6 +288,7 @@ def test_a_child_that_something_else_would_move_is_an_error(world, mover, messag
     world.step()
 
 
+@pytest.mark.slow
 def test_a_family_survives_snapshots_saves_and_pickling(tmp_path):
     def empty():
         return World(MovementSystem(), PhysicsSystem())

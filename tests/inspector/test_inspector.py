@@ -87,6 +87,7 @@ def image(world):
 
 
 @pytest.mark.parametrize("name", ["dominoes", "machines", "projectiles", "platformer"])
+@pytest.mark.slow
 def test_inspecting_every_entity_changes_nothing(name):
     build = import_module(f"carom.demos.{name}").build
     with build() as watched, build() as alone:
@@ -106,6 +107,7 @@ def test_inspecting_every_entity_changes_nothing(name):
         assert repr(watched.camera) == repr(alone.camera)
 
 
+@pytest.mark.slow
 def test_a_game_that_was_inspected_and_rewound_replays(tmp_path, capsys):
     build, tape = import_module("carom.demos.dominoes").build, tmp_path / "game.replay"
     with Session(build, rewinds=True, record=tape, demo="dominoes", live=False) as session:
@@ -376,6 +378,7 @@ run(world, rewind_key="backspace")
 """
 
 
+@pytest.mark.slow
 def test_real_keys_and_mouse_work_the_inspector_and_not_the_game():
     with playing("-c", GAME) as window:
 

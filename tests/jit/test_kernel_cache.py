@@ -61,6 +61,7 @@ def output(process):
     return text
 
 
+@pytest.mark.slow
 def test_the_cache_survives_a_race_damage_and_an_edit_to_a_callee(start, tmp_path):
     for process in [start(), start()]:
         assert output(process).endswith(("6.0\n", WARM))  # the slower may find the cache filled
@@ -79,12 +80,14 @@ def test_the_cache_survives_a_race_damage_and_an_edit_to_a_callee(start, tmp_pat
     assert output(start()).endswith("10.0\n")
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_is_reported_and_done_without(start):
     text = output(start(cache="game/main.py/cache"))
     assert "Set CAROM_CACHE_DIR" in text
     assert text.endswith("6.0\n")
 
 
+@pytest.mark.slow
 def test_the_cache_serves_a_program_that_has_moved(start, tmp_path):
     output(start())
     elsewhere = tmp_path / "elsewhere"

@@ -86,6 +86,7 @@ def theirs():
     "order",
     ["ours(find_pairs); theirs(); ours(sort_pairs)", "theirs(); ours(find_pairs); theirs()"],
 )
+@pytest.mark.slow
 def test_errors_are_raised_whether_a_game_starts_numba_before_or_after(order):
     prepare([find_pairs, sort_pairs])  # or compiling them would start numba first
     subprocess.run([sys.executable, "-c", BESIDE_NUMBA + order], check=True)

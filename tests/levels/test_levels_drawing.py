@@ -104,6 +104,7 @@ def rasterized(path, folder, hidden):
 
 
 @pytest.mark.parametrize("name", OURS)
+@pytest.mark.slow
 def test_each_feature_is_drawn_as_tiled_draws_it(tmp_path, name):
     sheet(tmp_path / "small.png", (12, 10), seed=2)
     assert difference(tmx(tmp_path, *OURS[name], size=(8, 4)), tmp_path) <= 3

@@ -185,6 +185,7 @@ def test_a_file_cut_off_anywhere_is_refused(tmp_path, sample):
 
 @pytest.mark.filterwarnings("ignore:.*is left out")
 @pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.slow
 def test_a_damaged_file_loads_or_is_refused_by_name(tmp_path, sample):
     content, chance = (path := sample(tmp_path)).read_bytes(), random.Random(4)
     load(path)

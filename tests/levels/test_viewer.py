@@ -68,6 +68,7 @@ def test_a_missing_level_is_one_line_of_explanation(tmp_path, capsys):
     assert "gone.tmx" in line
 
 
+@pytest.mark.slow
 def test_the_window_pans_zooms_and_reloads(level):
     with playing("-m", "carom", "view", str(level)) as window:
 

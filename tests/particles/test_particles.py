@@ -56,6 +56,7 @@ def test_the_random_numbers_are_splitmix64():
 
 
 @pytest.mark.parametrize("rate", [0, 0.5, 1, 7, 60, 1000])
+@pytest.mark.slow
 def test_the_rate_is_kept_and_makes_no_entities(world, particles, rate):
     world.spawn(Transform(), alike(rate=rate, lifetime=5))
     world.step(120)
@@ -196,6 +197,7 @@ def test_the_seed_alone_decides():
     assert scatter(-1) == scatter(-1) != scatter(2)
 
 
+@pytest.mark.slow
 def test_particles_survive_snapshots_saves_and_pickling(world, tmp_path):
     world.spawn(Transform(), Velocity((2, 0), 1), ParticleEmitter(0.4, 3, rate=77, drag=1))
     world.step(20)

@@ -44,6 +44,7 @@ def slide(shape, speed, link, tilt=0.0, scale=(1, 1), fixed=False):
 @each_slider
 @pytest.mark.parametrize("fixed", [False, True], ids=["free", "fixed"])
 @pytest.mark.parametrize(("speed", "link"), [(1, 0.05), (-3, 0.25), (7, 1), (20, 0.1), (-20, 2)])
+@pytest.mark.slow
 def test_a_slider_feels_no_joins(shape, fixed, speed, link):
     slip, height, turn = slide(shape, speed, link, fixed=fixed)
     assert slip < 1e-3
@@ -54,6 +55,7 @@ def test_a_slider_feels_no_joins(shape, fixed, speed, link):
 @each_slider
 @pytest.mark.parametrize("scale", [(1, 1), (-1, 1), (2, -0.5)])
 @pytest.mark.parametrize("tilt", [0.4, math.pi / 2, math.pi], ids=["slope", "wall", "ceiling"])
+@pytest.mark.slow
 def test_nor_on_turned_mirrored_or_scaled_chains(shape, tilt, scale):
     slip, height, turn = slide(shape, 12, 0.3, tilt, scale)
     assert slip < 1e-3
@@ -63,6 +65,7 @@ def test_nor_on_turned_mirrored_or_scaled_chains(shape, tilt, scale):
 
 @each_slider
 @pytest.mark.parametrize("fall", [2, 10, 40])
+@pytest.mark.slow
 def test_a_hard_landing_keeps_the_speed_along_the_ground(shape, fall):
     for offset in np.linspace(0, 0.5, 8):
         world = physics()
@@ -87,6 +90,7 @@ def test_a_heavy_load_presses_no_join_into_a_slider(shape):
 
 @each_slider
 @pytest.mark.parametrize("link", [0.1, 0.5])
+@pytest.mark.slow
 def test_a_slider_follows_hills_and_valleys_and_keeps_its_energy(shape, link):
     xs = np.arange(-5, 80, link)
     points = np.column_stack((xs, 0.5 * np.cos(xs / 4)))
@@ -140,6 +144,7 @@ def test_a_peak_or_a_free_end_bears_a_body(shape, points):
 @pytest.mark.parametrize("shape", [*SLIDERS.values(), TRIANGLE], ids=[*SLIDERS, "triangle"])
 @pytest.mark.parametrize("speed", [5, 60, 1000])
 @pytest.mark.parametrize("corners", [3, 7, 60])
+@pytest.mark.slow
 def test_nothing_gets_out_of_a_closed_chain(shape, speed, corners):
     rng = np.random.default_rng(corners)
     radii = rng.uniform(5, 7, corners)

@@ -62,6 +62,7 @@ def test_a_pendulum_has_the_period_of_the_closed_form(metre, hinged):
         lambda b, hertz: WheelJoint(0, b, (0, 0), (1, 0), hertz=hertz, damping_ratio=0),
     ],
 )
+@pytest.mark.slow
 def test_a_spring_has_its_frequency(spring, hertz):
     world = physics(gravity=(0, 0), sleep=False)
     mass = body(world, (0, 0), velocity=(2, 0), density=7)
@@ -70,6 +71,7 @@ def test_a_spring_has_its_frequency(spring, hertz):
 
 
 @pytest.mark.parametrize(("link", "metre"), [(1, 1), (0.5, 1), (0.5, 32)])
+@pytest.mark.slow
 def test_a_chain_of_30_holds_20_times_a_links_mass(link, metre):
     world = physics(metre=metre, sleep=False)
     link *= metre

@@ -67,6 +67,7 @@ def test_a_head_on_collision(shape, restitution):
     assert velocity(world, heavy) == approx((together + restitution * 6 / 4, 0), abs=0.02)
 
 
+@pytest.mark.slow
 def test_glancing_collisions_keep_momentum():
     rng = np.random.default_rng(5)
     for _ in range(20):
@@ -167,6 +168,7 @@ def test_a_kinematic_body_carries_and_is_not_slowed():
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_a_column_of_20_stands_for_a_minute(seed):
     rng = np.random.default_rng(seed)
     world = physics(sleep=False)
@@ -176,6 +178,7 @@ def test_a_column_of_20_stands_for_a_minute(seed):
     assert position(world, boxes[-1]) == approx((0, 19.5), abs=0.2)
 
 
+@pytest.mark.slow
 def test_the_top_of_a_990_box_pyramid_barely_drifts():
     world = physics(sleep=False)
     ground(world)
@@ -184,6 +187,7 @@ def test_the_top_of_a_990_box_pyramid_barely_drifts():
     assert (position(world, top) - (0, 43.5)).length < 0.15
 
 
+@pytest.mark.slow
 def test_a_5050_box_pyramid_drifts_no_more_than_in_box2d():
     world = physics(sleep=False)
     ground(world)

@@ -27,6 +27,7 @@ SHOT = ConvexShape.circle(0.05)
 
 @pytest.mark.parametrize("kind", ["static", "kinematic"])
 @pytest.mark.parametrize("metre", [1, 32])
+@pytest.mark.slow
 def test_1000_bullets_stop_at_a_thin_wall_and_are_not_slowed_before(kind, metre):
     world = physics(gravity=(0, 0), metre=metre)
     world.spawn(Transform((50 * metre, 0), scale=metre), ConvexShape.box(0.1, 600), RigidBody(kind))
@@ -67,6 +68,7 @@ def test_a_fast_body_passes_close_by_a_corner_undisturbed():
         SHOT,
     ],
 )
+@pytest.mark.slow
 def test_fast_spinning_bodies_stay_in_a_thin_walled_room(shape):
     rng = np.random.default_rng(2)
     world = physics()
@@ -140,6 +142,7 @@ def test_a_heavy_box_stands_on_five_light_ones():
 
 @pytest.mark.parametrize("height", [2, 5, 10])
 @pytest.mark.parametrize("radius", [0.05, 0.5])
+@pytest.mark.slow
 def test_restitution_1_keeps_the_height_for_20_bounces(height, radius):
     world = physics()
     ground(world)
@@ -153,6 +156,7 @@ def test_restitution_1_keeps_the_height_for_20_bounces(height, radius):
     assert peaks == approx([height] * 20, rel=0.005)
 
 
+@pytest.mark.slow
 def test_200_bodies_spawned_inside_one_another_part_calmly():
     rng = np.random.default_rng(3)
     world = physics(gravity=(0, 0))
@@ -170,6 +174,7 @@ def test_200_bodies_spawned_inside_one_another_part_calmly():
 
 
 @pytest.mark.parametrize(("at", "metre"), [(1e5, 1), (0, 32), (3.2e6, 32)])
+@pytest.mark.slow
 def test_a_pyramid_behaves_the_same_far_away_and_in_pixels(at, metre):
     def settled(at, metre):
         world = physics(metre=metre, sleep=False)

@@ -63,6 +63,7 @@ def surface(name):
     "name", ["floor", "wall", "slope", "mixed tiles", "one-way", "turned and mirrored"]
 )
 @pytest.mark.parametrize("shape", SLIDERS.values(), ids=SLIDERS)
+@pytest.mark.slow
 def test_a_frictionless_body_crosses_100_tiles_with_no_snag(name, shape):
     ids, where, start, way = surface(name)
     along, up = Vec2(1, 0).rotated(way), Vec2(0, 1).rotated(way)
@@ -101,6 +102,7 @@ def test_seams_in_pixels():
 
 
 @pytest.mark.parametrize("speed", [10, 100, 1000])
+@pytest.mark.slow
 def test_nothing_gets_into_the_tiles_or_past_the_border(speed):
     rng = np.random.default_rng(speed)
     world = physics()

@@ -28,6 +28,7 @@ WITH_EXAMPLES = [p for p in PAGES if BLOCK.search(text_of(p)) and p.name != "tut
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_examples_run(page, monkeypatch, tmp_path):
     monkeypatch.setattr(carom, "run", step_instead)
     monkeypatch.chdir(tmp_path)

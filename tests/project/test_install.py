@@ -58,6 +58,7 @@ def files_in(package):
 
 
 @pytest.mark.parametrize("package", [wheel_through_the_sdist, git_url])
+@pytest.mark.slow
 def test_a_demo_runs_beside_a_games_own_modules(package, tmp_path):
     site, game = tmp_path / "site", tmp_path / "game"
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]

@@ -74,6 +74,7 @@ def test_no_folders_import_each_other():
 
 
 @pytest.mark.parametrize("feature", ["timers", "hierarchy", "particles", "camera"])
+@pytest.mark.slow
 def test_a_plug_in_uses_the_world_as_a_game_would_and_the_core_does_not_know_it(feature):
     public = {*carom.__all__, *carom.extend.__all__, "record_of", "world_of"}  # two conveniences
     for path, package, name, _, _ in IMPORTS:
@@ -86,6 +87,7 @@ def test_a_plug_in_uses_the_world_as_a_game_would_and_the_core_does_not_know_it(
             assert not [name for name in names if stem in name.lower()], path
 
 
+@pytest.mark.slow
 def test_private_names_are_seldom_used_and_only_beside_their_owners():
     foreign = {"_get_module_for_linking", "_slotnames", "_vertex_order"}  # numba, Python, arcade
     defined, used = defaultdict(set), []
@@ -119,6 +121,7 @@ def test_every_public_name_is_listed_and_documented():
     assert [name for name in public if not getattr(carom, name).__doc__] == []
 
 
+@pytest.mark.slow
 def test_simulation_imports_neither_arcade_nor_the_level_readers():
     program = """
 import sys

@@ -49,6 +49,7 @@ def test_past_a_limit_is_refused(too_much):
         too_much()
 
 
+@pytest.mark.slow
 def test_ten_thousand_bodies_at_one_spot_end_in_a_clear_error():
     world = physics()
     crowd = world.spawn_many(10_000, Transform(), BALL, RigidBody())

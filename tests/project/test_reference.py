@@ -14,6 +14,7 @@ reference = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "do
 LISTED = [name for _, _, names in reference.SUBJECTS for name in names.split()]
 
 
+@pytest.mark.slow
 def test_the_page_is_current():
     current = reference.PAGE.read_text(encoding="utf-8") == reference.page()
     assert current, "Run python docs/reference.py"

@@ -44,6 +44,7 @@ def test_the_steps_add_up_to_the_finished_files():
 
 @pytest.mark.filterwarnings("error")  # such as of a component whose system comes in a later step
 @pytest.mark.parametrize("count", range(1, len(STEPS) + 1))
+@pytest.mark.slow
 def test_each_step_leaves_something_to_play(count, monkeypatch):
     seen = {}
 
@@ -74,12 +75,14 @@ def imported(path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", re.findall(r"^def (test_\w+)", LAST_STEP, re.MULTILINE))
+@pytest.mark.slow
 def test_the_games_own_tests_pass(name, monkeypatch):
     imported(GAME, monkeypatch)
     getattr(imported(TESTS, monkeypatch), name)()
 
 
 @pytest.mark.parametrize("level", range(3))
+@pytest.mark.slow
 def test_the_towers_stand_until_they_are_hit(level, monkeypatch):
     siege = imported(GAME, monkeypatch)
     with siege.play(level) as world:

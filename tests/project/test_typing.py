@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 # Under --strict, an ignore that hides no error is an error.
@@ -85,6 +87,7 @@ world.debug.show("colider")  # type: ignore[arg-type]
 """
 
 
+@pytest.mark.slow
 def test_a_games_code_has_exact_types(tmp_path):
     (game := tmp_path / "game.py").write_text(GAME)
     # With the options of the package's own check, so as to use its cache.

@@ -72,6 +72,7 @@ def random_lines(chance, solid, count, denominator):
         (1_000_003, 20, {"position": (300.7, -41.3), "angle": 0.7, "scale": (1.3, -0.6)}),
     ],
 )
+@pytest.mark.slow
 def test_casts_agree_with_exact_fractions(denominator, size, place):
     chance, transform = random.Random(denominator), Transform(**place)
     rays = GridRaySystem()
@@ -108,6 +109,7 @@ def exact_flight(solid, position, delta, bounce):
 
 
 @pytest.mark.parametrize("hook", [None, lambda crossing: crossing.tile != 0])
+@pytest.mark.slow
 def test_bouncing_flights_agree_with_exact_fractions(hook):
     chance, bounces = random.Random(7), 0
     border = {(x, y) for x in range(-1, SIDE + 1) for y in range(-1, SIDE + 1)}
@@ -140,6 +142,7 @@ def test_bouncing_flights_agree_with_exact_fractions(hook):
 @pytest.mark.parametrize(
     "place", [{}, {"angle": math.pi / 4}, {"position": (1e4, 0.1), "angle": 2, "scale": (-0.3, 7)}]
 )
+@pytest.mark.slow
 def test_nothing_leaks_from_a_cell_of_a_chequerboard(place, gravity, hook):
     chance, transform = random.Random(3), Transform(**place)
     world = World(GridRaySystem(gravity=gravity, is_solid=hook), dt=1 / 8)
@@ -155,6 +158,7 @@ def test_nothing_leaks_from_a_cell_of_a_chequerboard(place, gravity, hook):
             assert transform.to_local(at.position) == pytest.approx((2.5, 2.5), abs=0.5 + 1e-8)
 
 
+@pytest.mark.slow
 def test_the_quick_loop_over_empty_cells_changes_no_result():
     """With a hook every cell is visited the careful way. Whole-number lines meet many corners."""
     chance = np.random.default_rng(11)

@@ -91,6 +91,7 @@ def test_a_step_holds_thousands_of_bounces():
     assert at.x == pytest.approx(1.75)
 
 
+@pytest.mark.slow
 def test_bounces_in_one_step_end_at_the_stated_limit():
     world, _ = scene(["#.#"])
     at, velocity = shoot(world, (1.5, 0.5), (1e9, 0))

@@ -50,6 +50,7 @@ def world_of(grid, pose=None, **options):
 
 
 @pytest.mark.parametrize("seed", range(9))
+@pytest.mark.slow
 def test_first_hits_and_sight_lines_agree_with_shapely(seed):
     cave = Cave(seed)
     world = world_of(cave.grid, cave.pose)
@@ -69,6 +70,7 @@ def test_first_hits_and_sight_lines_agree_with_shapely(seed):
 
 
 @pytest.mark.parametrize("seed", range(9))
+@pytest.mark.slow
 def test_nothing_leaks_into_a_tile_or_through_the_border(seed):
     cave = Cave(seed)
     cave.grid.solid_border = True

@@ -40,6 +40,7 @@ def world():
 
 @pytest.mark.parametrize("look", LOOKS)
 @pytest.mark.parametrize("depth", [0, 1, 6])
+@pytest.mark.slow
 def test_hidden_hides_an_entity_and_its_descendants_only(world, look, depth):
     world.spawn(Transform((-4, -4)), *LOOKS[look]())
     without = picture(world)

@@ -80,6 +80,7 @@ def assert_covers(pixels, geometry, opacity=1.0, worst=0.35):
 
 @pytest.mark.parametrize("scale", [(1, 1), (-1.5, 0.6), (0.4, -1.2)])
 @pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.slow
 def test_a_fill_covers_each_pixel_as_the_true_shape_does(world, name, scale):
     transform = Transform((0.33, -0.21), 0.7, scale)
     world.spawn(transform, SHAPES[name], Fill("red"))
@@ -87,6 +88,7 @@ def test_a_fill_covers_each_pixel_as_the_true_shape_does(world, name, scale):
 
 
 @pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.slow
 def test_an_outline_keeps_its_width_under_uneven_scale(world, name):
     transform = Transform((0.33, -0.21), -0.4, (-1.4, 0.9))
     world.spawn(transform, SHAPES[name], Outline("red", 2))
@@ -106,6 +108,7 @@ def test_the_parts_of_a_shape_meet_without_a_seam(world, angle):
 
 
 @pytest.mark.parametrize("count", [40, 2000])
+@pytest.mark.slow
 def test_a_split_outline_is_drawn_as_one_shape(world, count):
     angles = np.linspace(0, math.tau, count, endpoint=False)
     points = np.column_stack((np.cos(angles), np.sin(angles))) * (4 + np.sin(5 * angles))[:, None]
@@ -210,6 +213,7 @@ def test_every_kind_of_change_shows_in_the_next_picture(world):
     assert color_at(world) == BLACK
 
 
+@pytest.mark.slow
 def test_shapes_stay_right_while_thousands_come_and_go(world):
     world.spawn(Transform(), ConvexShape.circle(2), Fill("red"))
     before = picture(world)

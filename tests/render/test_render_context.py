@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 SCENE = """
 import sys
 from carom import *
@@ -65,9 +67,11 @@ def python(script, *launcher):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_images_and_windows_of_any_density_take_turns():
     python(WINDOWS, "xvfb-run", "--auto-servernum")
 
 
+@pytest.mark.slow
 def test_with_no_gl_the_world_still_steps_and_the_packages_are_named():
     assert python(NO_GL).count("apt install libgl1") == 2

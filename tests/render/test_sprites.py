@@ -207,6 +207,7 @@ def test_between_steps_a_sprite_is_part_way_and_a_new_one_is_where_it_is(world):
     assert np.abs(drawn - expected).max() <= 1
 
 
+@pytest.mark.slow
 def test_a_thousand_different_pictures_and_a_huge_one_keep_their_own_pixels(world):
     mosaic = np.random.default_rng(2).integers(0, 256, (SIZE, SIZE, 3), np.uint8)
     world.spawn(Transform(), Sprite(Image.new("RGB", (2048, 1100), "red")))

@@ -151,6 +151,7 @@ def test_a_crash_is_recorded_and_happens_again(path, capsys):
     assert "failed at step 6" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_demo_replays_by_its_name_and_a_file_can_name_nothing_else(path, capsys):
     assert cli.main(["demo", "playground", "--headless", f"--record-input={path}"]) == 0
     assert replay(path) == 0
@@ -196,6 +197,7 @@ def test_a_field_of_the_wrong_kind_is_refused(path, line, field):
             file.read_replay(path)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_altered_and_packed_again_plays_or_is_refused(path):
     text, generator = gzip.decompress(FIXTURE.read_bytes()), random.Random(2)
     played = 0
@@ -215,6 +217,7 @@ def test_a_damaged_save_inside_a_replay_is_refused(path):
         played_back(path)
 
 
+@pytest.mark.slow
 def test_backspace_f5_and_f9_in_a_window_and_the_replay_of_it_all(path):
     save = path.with_name("quick")
     game = f"""
@@ -250,6 +253,7 @@ run(build, rewind_key="backspace", quicksave={str(save)!r}, record={str(path)!r}
         assert window.game.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow
 def test_a_replay_in_a_window_names_the_first_step_that_differs(path, capfd):
     with Session(build, record=path, live=False) as session:
         hold(session, "right", 150)
@@ -261,6 +265,7 @@ def test_a_replay_in_a_window_names_the_first_step_that_differs(path, capfd):
     assert "headless" not in printed.err
 
 
+@pytest.mark.slow
 def test_f5_backspace_and_f9_reach_the_play_from_other_scenes_in_a_window(path):
     save = path.with_name("quick")
     game = f"""

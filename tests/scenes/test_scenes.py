@@ -256,6 +256,7 @@ def situation(scenes):
         ("enter right right p a step_back step_back a save right load", (1, 1, 1)),
     ],
 )
+@pytest.mark.slow
 def test_saving_loading_and_rewinding_reach_the_play_and_replay(tmp_path, moves, expected):
     (menu, _), path = levels(), tmp_path / "replay"
     with Session(menu, rewinds=True, quicksave=tmp_path / "quick", record=path) as session:

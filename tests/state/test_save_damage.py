@@ -35,6 +35,7 @@ def refused(tmp_path):
     assert world.state_hash() == before
 
 
+@pytest.mark.slow
 def test_any_cut_or_flipped_bit_is_noticed(good, refused):
     whole = good.read_bytes()
     for at in [*range(60), *range(60, len(whole), 97)]:
@@ -44,6 +45,7 @@ def test_any_cut_or_flipped_bit_is_noticed(good, refused):
     refused(whole.replace(b"\r\n", b"\n"), "not a carom save")
 
 
+@pytest.mark.slow
 def test_damage_under_the_checksum_is_refused_or_harmless(good, tmp_path):
     world, path, loaded = version_1.build(), tmp_path / "bad.save", []
     for seed in range(80):
@@ -60,6 +62,7 @@ class Trap:
         return open, (str(self.path), "w")
 
 
+@pytest.mark.slow
 def test_nothing_that_a_file_names_is_imported_called_or_unpickled(good, refused, tmp_path):
     witness = tmp_path / "witness"
     refused(pickle.dumps(Trap(witness)), "not a carom save")
@@ -81,6 +84,7 @@ def added(file, node):
     return ["object", len(file.document["objects"]) - 1]
 
 
+@pytest.mark.slow
 def test_a_file_cannot_have_another_file_read(good, refused, tmp_path):
     version_1.RED.save(picture := str(tmp_path / "private.png"))
     for name, fields in (
@@ -121,6 +125,7 @@ INDICES = [
 
 
 @pytest.mark.parametrize("find", INDICES)
+@pytest.mark.slow
 def test_an_index_out_of_range_is_refused(good, refused, find):
     for value in (-7, 100_000):
         file = SaveFile(good)
@@ -128,6 +133,7 @@ def test_an_index_out_of_range_is_refused(good, refused, find):
         refused(file, "damaged")
 
 
+@pytest.mark.slow
 def test_small_files_that_stand_for_huge_things_are_refused_in_little_memory(good, refused):
     def doubled(file, tag):
         node = 1

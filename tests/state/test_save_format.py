@@ -87,6 +87,7 @@ def test_it_holds_what_was_saved(game):
     assert get("cloud", c.Fill).color == get("hill", c.Outline).color == (255, 255, 255, 255)
 
 
+@pytest.mark.slow
 def test_it_plays_on(game):
     world, cast, get = game
     events, peak = [], 0
@@ -117,6 +118,7 @@ def test_it_plays_on(game):
     assert ended.count(c.ContactEnded(cast["ground"], cast["doomed"], (14, 1))) == 1
 
 
+@pytest.mark.slow
 def test_it_can_be_saved_again_before_a_step(game, tmp_path):
     world, other = game[0], version_1.build()
     world.save(tmp_path / "again")
@@ -126,6 +128,7 @@ def test_it_can_be_saved_again_before_a_step(game, tmp_path):
     assert other.state_hash() == world.state_hash()
 
 
+@pytest.mark.slow
 def test_every_built_in_goes_on_to_the_bit_and_draws_alike(tmp_path):
     world, other = version_1.played(), version_1.build()
     world.save(tmp_path / "save")

@@ -260,6 +260,7 @@ def test_a_full_disk_leaves_the_old_save_and_no_litter(world, path, monkeypatch)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (old, [path])
 
 
+@pytest.mark.slow
 def test_a_process_killed_while_saving_leaves_the_old_save_whole(world, path):
     program = """
 import resource, signal, sys

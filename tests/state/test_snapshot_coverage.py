@@ -61,6 +61,7 @@ def overlaps_until(world, last):
         lambda: (MovementSystem(), CharacterSystem()),
     ],
 )
+@pytest.mark.slow
 def test_overlaps_begin_and_end_once_whatever_is_restored(systems):
     expected = overlaps_until(crossing(*systems()), 45)
     assert len([step for step, _ in expected if step > 1]) == 4

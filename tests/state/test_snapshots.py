@@ -27,6 +27,7 @@ def outcome(world, steps):
         return [each.tobytes() for each in columns], list(world.system(Meddler).impacts)
 
 
+@pytest.mark.slow
 def test_restoring_at_any_step_gives_the_uninterrupted_run():
     expected = outcome(pile(), 400)
     world, snapshots = pile(), []
@@ -42,6 +43,7 @@ def test_restoring_at_any_step_gives_the_uninterrupted_run():
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda world: pickle.loads(pickle.dumps(world))])
 @pytest.mark.parametrize("steps", [0, 65, 68, 70])
+@pytest.mark.slow
 def test_a_copy_of_a_world_goes_on_alike_and_apart(clone, steps):
     world = pile()
     world.step(steps)

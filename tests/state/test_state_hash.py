@@ -29,11 +29,13 @@ for path in sys.argv[1:]:
 MOMENTS = [0, 61, 63, 65, 68, 70]  # a spawn, despawn, tile edit, new shape and joint are pending
 
 
+@pytest.mark.slow
 def test_the_pinned_hash():
     assert hash_to_pin() == PINNED, "If the solver has changed, see tests/support/pile.py."
 
 
 @pytest.mark.parametrize(("seed", "moments"), [("1", MOMENTS[::2]), ("2", MOMENTS[1::2])])
+@pytest.mark.slow
 def test_a_save_goes_on_alike_in_a_new_process_with_another_hash_seed(tmp_path, seed, moments):
     world, hashes = pile(), {}
     for step in sorted({600, *moments, *(each + 600 for each in moments)}):
@@ -60,6 +62,7 @@ def test_the_pile_has_what_it_is_meant_to_test():
     assert not next(world.query(c.TileGrid))[1][:, 2].all()
 
 
+@pytest.mark.slow
 def test_every_step_saves_loads_and_restores_to_the_uninterrupted_run(tmp_path):
     steady, loaded, restored = pile(), pile(), pile()
     for world in (steady, loaded, restored):
@@ -82,6 +85,7 @@ def run_on(world):
     return world.state_hash()
 
 
+@pytest.mark.slow
 def test_a_process_pool_runs_worlds():
     worlds = [pile(), version_1.played()]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -93,6 +97,7 @@ def part(world, name, kind):
     return world.get(world.system(version_1.Director).cast[name], kind)
 
 
+@pytest.mark.slow
 def test_the_hash_sees_every_sort_of_change():
     changes = [
         lambda world: world.despawn(world.spawn()),
@@ -189,6 +194,7 @@ def unfinished(world):
 
 
 @pytest.mark.parametrize("scene", [emptied, regridded, rehung, overdriven, extreme, unfinished])
+@pytest.mark.slow
 def test_awkward_moments_go_into_a_new_world(tmp_path, scene):
     world, loaded, restored = physics(), physics(), physics()
     scene(world)

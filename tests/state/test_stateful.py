@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 
 import esper
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -199,6 +200,7 @@ class Machine(RuleBasedStateMachine):
         assert all(math.isfinite(sum(row)) for row in self.motion())
 
 
+pytestmark = pytest.mark.slow
 TestMachine = Machine.TestCase
 TestMachine.settings = settings(
     max_examples=60,

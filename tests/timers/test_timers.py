@@ -70,6 +70,7 @@ def test_a_timer_and_a_lifetime_end_on_the_first_step_that_reaches_them(world, h
 
 
 @pytest.mark.parametrize(("seconds", "total"), [(0.1, 100), (0.025, 400), (0.004, 2500), (0, 600)])
+@pytest.mark.slow
 def test_a_repeating_timer_does_not_drift(world, seconds, total):
     world.spawn(Timer(seconds, repeat=True))
     assert sum(event.times for _, event in heard(world, TimerFired, 600)) == total
