@@ -34,6 +34,7 @@ from .engine.colors import Color
 from .engine.ecs.batch import Batch
 from .engine.ecs.component import Component
 from .engine.ecs.fields import Entity, field
+from .engine.ecs.local import Local
 from .engine.ecs.system import System
 from .engine.errors import (
     BadTypeError,
@@ -45,12 +46,13 @@ from .engine.errors import (
     ShapeError,
 )
 from .engine.input.state import Input
+from .engine.state.failures import UnclaimedStateWarning
 from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
 from .engine.view.camera import Camera
 from .engine.view.debug_draw import DebugDraw
 from .levels import Level, LevelObject, load_level
-from .saving import saveable
+from .saving import game_folder, saveable
 from .scenes.scenes import Scenes
 from .systems.animation import AnimationEnded, AnimationSystem
 from .systems.camera.controls import CameraControls
@@ -115,6 +117,7 @@ __all__ = [
     "Lifetime",
     "LimitError",
     "Lines",
+    "Local",
     "MouseDrag",
     "MouseJoint",
     "MovementSystem",
@@ -159,12 +162,14 @@ __all__ = [
     "Transform",
     "Tween",
     "TweenEnded",
+    "UnclaimedStateWarning",
     "Vec2",
     "Velocity",
     "WeldJoint",
     "WheelJoint",
     "World",
     "field",
+    "game_folder",
     "intersect",
     "load_level",
     "run",

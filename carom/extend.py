@@ -15,7 +15,8 @@ from .engine.ecs.services import Service
 from .engine.ecs.stateful import Stateful
 from .engine.ecs.system import AnySystem
 from .engine.math.easing import Ease
-from .engine.state.saves import PathLike
+from .engine.state.registry import Migration
+from .engine.state.saves import PathLike, SaveFile
 from .engine.vector import VectorLike
 from .engine.view.debug_draw import Overlay
 from .levels.load import Spawners
@@ -35,11 +36,13 @@ __all__ = [
     "Ease",
     "Game",
     "Ignored",
+    "Migration",
     "Mover",
     "Observer",
     "Overlay",
     "PathLike",
     "PictureLike",
+    "SaveFile",
     "Service",
     "SoundFile",
     "Spawners",

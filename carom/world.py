@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .components.child_of import ChildOf, link_keeping
@@ -10,14 +11,14 @@ from .engine import checks
 from .engine.assets.sound import PlayedSound, SoundFile, SoundLog
 from .engine.ecs.changes import ChangeTracker
 from .engine.ecs.core import update_derived
-from .engine.ecs.registry import Registry
 from .engine.ecs.services import Service
 from .engine.ecs.system import AnySystem, System
 from .engine.errors import BadTypeError, SetupError
 from .engine.input.state import Input, InputFeed, queue_of
 from .engine.math.plane import ZERO
 from .engine.state import saves, snapshot
-from .engine.state.saves import PathLike
+from .engine.state.restore import put_back
+from .engine.state.saves import SaveFile
 from .engine.state.snapshot import Snapshot, state_in
 from .engine.vector import VectorLike
 from .engine.view.camera import Camera
@@ -25,6 +26,7 @@ from .engine.view.debug_draw import DebugDraw, Debugging
 from .systems.collision.queries import Ignored, query_filter, query_kernels
 from .systems.collision.world_queries import SpatialQueries
 from .systems.hierarchy.service import Hierarchy  # noqa: F401  (it serves ChildOf from here on)
+from .systems.local_guard import LocalGuard  # noqa: F401  (likewise, Local)
 from .systems.physics import explosion
 
 if TYPE_CHECKING:
@@ -142,7 +144,7 @@ class World(SpatialQueries):
         self, file: SoundFile, volume: float = 1, *, pan: float = 0, speed: float = 1
     ) -> None:
         """Play a sound over and over, for as long as a system calls this in every step."""
-        if self._registry not in Registry.stepping:
+        if not self._is_stepping:
             raise SetupError(
                 "A loop lasts while a system asks for it in every step. For music, write "
                 "world.add_system(lambda world, dt: world.loop_sound(...))."
@@ -167,27 +169,40 @@ class World(SpatialQueries):
         return Snapshot(snapshot.take(self))
 
     def restore(self, state: Snapshot) -> None:
-        """Go back, or on, to a snapshot of this world or of one with the same systems.
+        """Go back, or on, to a snapshot of this world or of one like it. Systems go by name.
 
         Components of the entities that survive stay the same objects.
         """
-        snapshot.put_back(self, state_in(state))
+        put_back(self, state_in(state))
 
     def state_hash(self) -> str:
         """64 hex digits for all that a snapshot holds. Equal states give equal hashes anywhere."""
-        return saves.hash_of(self, state_in(self.snapshot()))
+        return self.snapshot().hash()
 
-    def save(self, path: PathLike) -> None:
-        """Write the world's state to a file of plain data. If that fails, the old file stays whole.
+    def save(
+        self,
+        path: SaveFile,
+        *,
+        systems: Iterable[AnySystem | Service | type] | None = None,
+        entities: Iterable[int] | None = None,
+    ) -> None:
+        """Write the state as plain data, to a path or a binary file. A failure spares the old file.
 
+        Given `systems` or `entities`, it writes just those: a checkpoint, to load onto a level.
         The game's own classes must be `@saveable`, unless they derive from Component.
         """
-        saves.save(self, state_in(self.snapshot()), path)
+        if systems is None and entities is None:
+            saves.save(self, path)
+        else:
+            chosen = (() if each is None else each for each in (systems, entities))
+            saves.save_checkpoint(self, path, *chosen)
 
-    def load(self, path: PathLike) -> None:
-        """Restore what a world with the same systems saved. If that fails, nothing changes."""
-        snapshot.check_between_steps(self._registry)
-        self.restore(Snapshot(saves.read(self, path)))
+    def load(self, path: SaveFile) -> dict[int, int]:
+        """Restore a whole save, or add a checkpoint's contents. If that fails, nothing changes.
+
+        Returns each loaded entity's id by its id in the file. Only a checkpoint's are new.
+        """
+        return saves.load(self, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         schedule = self._schedule
@@ -195,7 +210,8 @@ class World(SpatialQueries):
             (each.system, each in schedule.per_frame, each.trackers) for each in schedule.all
         ]
         services = [*self._services.running]
-        copied = _Copied(systems, services, self.snapshot(), self.input, self.time_scale)
+        local = (self._storage.local_entities(), self._registry.local_ids.last)
+        copied = _Copied(systems, services, self.snapshot(), *local, self.input, self.time_scale)
         return _empty_world, (type(self), self.dt, self.units_per_metre), copied
 
     def __setstate__(self, copied: _Copied) -> None:
@@ -209,6 +225,7 @@ class World(SpatialQueries):
         for service in copied.services:
             self.service(service)
         self.restore(copied.snapshot)
+        self._replace_local(copied.local_entities, copied.last_local_id)
 
 
 class ScenePlace(Service):
@@ -222,6 +239,8 @@ class _Copied(NamedTuple):
     systems: list[tuple[AnySystem, bool, dict[tuple[type, ...], ChangeTracker]]]
     services: list[type[Service]]
     snapshot: Snapshot
+    local_entities: dict[int, list[Any]]
+    last_local_id: int
     input: Input
     time_scale: float
 

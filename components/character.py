@@ -39,7 +39,7 @@ class Scaled(Field[float, float | None]):
 
 
 @built_in
-class Character(Mover, record=CharacterRow, needs=ConvexShape):
+class Character(Mover, record=CharacterRow, references=("ground",), needs=ConvexShape):
     """Makes an entity with a Transform and a ConvexShape walk: set `run`, and call `jump()`.
 
     It is swept through tiles and bodies rather than simulated, so it goes just where it is told.

@@ -41,7 +41,13 @@ def check_joint(joint: Component) -> None:
 
 
 @built_in(subclasses=True)
-class Joint(Component, record=records.Joint, despawn_with="a", check=check_joint):
+class Joint(
+    Component,
+    record=records.Joint,
+    references=("binding.entity", "binding.a", "binding.b"),
+    despawn_with="a",
+    check=check_joint,
+):
     """The base of every joint. `a` or `b` may be 0, for the fixed world."""
 
     a: Reference

@@ -8,7 +8,7 @@ from .mover import Mover
 
 
 @built_in
-class Projectile(Mover, record=ProjectileRow):
+class Projectile(Mover, record=ProjectileRow, references=("last_struck", "home_grid")):
     """Hands an entity to GridRaySystem, which moves it by its Velocity as a point.
 
     At a hit the velocity along the normal is reversed and scaled by `bounce`, from 0 to 1. With

@@ -10,7 +10,7 @@ from ..engine.ecs.fields import Field
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.file_checks import require
 from ..engine.math.easing import CURVES, Ease
-from ..engine.state.registry import add_recipe
+from ..engine.state.registry import add_recipe, short_name_of
 from .timer import MAX_SECONDS
 from .tween_values import (
     HUGE,
@@ -56,7 +56,7 @@ class Tween:
     ) -> None:
         column = checked_field(kind, field)
         self._playback = playback = Playback(
-            kind.__qualname__, field, parts_of("Tween's `to`", to, column)
+            short_name_of(kind), field, parts_of("Tween's `to`", to, column)
         )
         if start is not None:
             playback.start = playback.like_to("Tween's `start`", start, column)
@@ -161,4 +161,4 @@ def _loaded(kind: Any, field: Any, to: Any, start: Any, elapsed: Any, **rest: An
     return tween
 
 
-add_recipe(Tween, _parts, _loaded)
+add_recipe(Tween, _parts, _loaded, references=("target",))

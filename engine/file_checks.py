@@ -1,5 +1,6 @@
 """Checks on what a file holds. Records go by field name, so a file outlives their layout."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,12 @@ def leaves(rows: Rows) -> dict[str, Rows]:
     return found
 
 
-def converted(saved: Rows, layout: np.dtype[Any], owner: str) -> Rows:
-    """`saved` in today's layout. A field that it lacks is 0, and one that has gone is left out."""
+def converted(saved: Rows, layout: np.dtype[Any], owner: str, leave: Container[str] = ()) -> Rows:
+    """`saved` in today's layout. A field is 0 if `saved` lacks it, or if it is in `leave`."""
     require(len(saved) * layout.itemsize <= 2 * MAX_SAVE_BYTES, f"{owner} has too many rows")
     rows, given = np.zeros(len(saved), layout), leaves(saved)
     for name, column in leaves(rows).items():
-        if name in given:
+        if name in given and name not in leave:
             fits = np.can_cast(given[name].dtype, column.dtype, "same_kind")
             if not fits or given[name].shape != column.shape:
                 raise BadValueError(f"{owner}.{name} was saved as another type than it has now.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..components.animation import Animation, advance
 from ..components.sprite import Sprite
 from ..engine.built_in import built_in
+from ..engine.ecs.local import is_local
 from ..engine.ecs.system import System
 from ..engine.errors import SetupError
 
@@ -28,7 +29,7 @@ class AnimationSystem(System, drives=Animation):
             )
         for entity, animation, sprite in self.world.query(Animation, Sprite):
             if advance(animation, dt):
-                self.world.emit(AnimationEnded(entity))
+                self.world.emit(AnimationEnded(entity), local=is_local(entity))
             picture = animation.frames[animation.frame]
             if sprite.image is not picture:
                 sprite.image = picture

@@ -95,7 +95,7 @@ def _replay(options: argparse.Namespace) -> int:
         player = Player(scenes, recorded)
         try:
             in_window = not options.headless and _watched(player, f"carom: {options.path.name}")
-            while not (in_window or player.finished or player.differs_at is not None):
+            while not (in_window or player.finished or player.failed):
                 player.step()
         except Exception:
             print(f"carom: the game failed at step {player.steps:,}.", file=sys.stderr)
@@ -103,7 +103,7 @@ def _replay(options: argparse.Namespace) -> int:
                 print(player.verdict(), file=sys.stderr)
             raise
     print(player.verdict())
-    return 0 if player.differs_at is None else 1
+    return int(player.failed)
 
 
 def _watched(player: Player, title: str) -> bool:

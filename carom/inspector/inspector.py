@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from ..components.joints import Joint
 from ..components.transform import Transform
-from ..engine.ecs.core import schedule_of
 from ..engine.ecs.entities import storage_of
+from ..engine.ecs.membership import schedule_of
 from ..engine.fixed_step import LONGEST_FRAME, FixedStep
 from ..engine.vector import Vec2
 from ..engine.view.debug_draw import OVERLAYS, Debugging, Overlay

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..engine.colors import Color
-from ..engine.ecs.core import schedule_of
+from ..engine.ecs.membership import schedule_of
 from ..engine.jit import Rows
 from ..engine.view.debug_draw import OVERLAYS, Overlay
 from ..engine.view.marks import Panels

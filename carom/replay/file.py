@@ -8,6 +8,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from ..engine.state import archive
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera
 
-FORMAT, VERSION = "carom replay", 1
+FORMAT, VERSION = "carom replay", 2
 MAX_STEPS = 1_000_000  # over four hours, at 60 steps a second
 MAX_BYTES = 256 << 20  # once unpacked
 _MAX_STEP_BYTES = 65536  # every control and action at once takes under 50,000
@@ -37,12 +38,17 @@ class ReplayStep(NamedTuple):
     hash: str | None = None
 
 
+def this_release() -> str:
+    return metadata.version("carom")
+
+
 @dataclass
 class Replay:
     hash: str  # of the world before the first step
     demo: str | None = None
     saves: dict[int, bytes] = field(default_factory=dict)  # by the steps made before each loads
     frames: list[ReplayStep] = field(default_factory=list)
+    release: str = field(default_factory=this_release)  # of the carom that recorded it
 
 
 def write_replay(replay: Replay, path: Path) -> None:
@@ -50,6 +56,7 @@ def write_replay(replay: Replay, path: Path) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
+        "release": replay.release,
         "demo": replay.demo,
         "hash": replay.hash,
         "steps": len(replay.frames),
@@ -87,12 +94,13 @@ def _parse(file: gzip.GzipFile) -> Replay:
     header = _line(file, MAX_BYTES)
     if header.get("format") != FORMAT:
         raise BadValueError("it is some other kind of file.")
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise BadValueError(
-            f"its version is {header.get('version')!r:.20}, and this carom reads {VERSION}."
+            f"its version is {header.get('version')!r:.20}, and this carom reads up to {VERSION}."
         )
     demo, saves = _optional_text("demo", header.get("demo")), _saves(header.get("saves"))
-    replay = Replay(_text("hash", header.get("hash")), demo, saves)
+    release = _text("release", "0.1.0" if header["version"] == 1 else header.get("release"))
+    replay = Replay(_text("hash", header.get("hash")), demo, saves, release=release)
     fields: dict[str, Any] = dict(_UNTIL_GIVEN)
     for step in range(1, checks.integer("steps", header.get("steps"), 0, MAX_STEPS) + 1):
         line = _line(file, _MAX_STEP_BYTES)

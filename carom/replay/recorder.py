@@ -1,18 +1,17 @@
 """Recording what a player does, and playing it back."""
 
-import tempfile
 import time
 from pathlib import Path
 
-from ..engine.ecs.core import schedule_of
 from ..engine.ecs.entities import is_open
+from ..engine.ecs.membership import schedule_of
 from ..engine.errors import BadValueError
 from ..engine.input.state import queue_of
 from ..scenes import quicksave
 from ..scenes.scenes import Scenes, as_scenes, stack_of
 from ..scenes.stack import Game
 from ..world import World
-from .file import MAX_STEPS, Replay, ReplayStep, write_replay
+from .file import MAX_STEPS, Replay, ReplayStep, this_release, write_replay
 
 HASHING_SHARE = 0.1  # of the game's time; a world that is slower to hash is hashed less often
 
@@ -97,6 +96,7 @@ class Player:
     def __init__(self, game: Game | Scenes, recorded: Replay) -> None:
         self.scenes = as_scenes(game)
         self._frames, self._saves = recorded.frames, recorded.saves
+        self.other_release = None if recorded.release == this_release() else recorded.release
         self.steps = 0
         self._load_if_due()
         self._agreed = 0  # the last step whose hash was the recorded one
@@ -109,6 +109,11 @@ class Player:
     @property
     def finished(self) -> bool:
         return self.steps == len(self._frames) or not self.scenes
+
+    @property
+    def failed(self) -> bool:
+        """Another release has other hashes, so there a difference proves nothing."""
+        return self.differs_at is not None and self.other_release is None
 
     def step(self) -> None:
         world, frame = self.world, self._frames[self.steps]
@@ -133,6 +138,12 @@ class Player:
         total = len(self._frames)
         if self.differs_at is None:
             return f"Played {self.steps:,} of {total:,} steps, and every hash matches."
+        if self.other_release is not None:
+            return (
+                f"Played {self.steps:,} of {total:,} steps. Another release recorded it (carom "
+                f"{self.other_release!r:.40}), and the hashes differ from step "
+                f"{self.differs_at:,}, so the play is not checked. Record it again with this release."
+            )
         if self.differs_at == 0:
             return (
                 "The hash differs before the first step: this world is not the one recorded. "
@@ -149,10 +160,7 @@ class Player:
 
 
 def _load(scenes: Scenes, save: bytes) -> None:
-    with tempfile.TemporaryDirectory(prefix="carom-") as folder:
-        path = Path(folder, "start")
-        path.write_bytes(save)
-        try:
-            quicksave.load(scenes, path)
-        except BadValueError as error:
-            raise BadValueError(f"The replay holds a damaged save. {error}") from error
+    try:
+        quicksave.load(scenes, save)
+    except BadValueError as error:
+        raise BadValueError(f"The replay holds a damaged save. {error}") from error

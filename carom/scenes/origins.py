@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..engine.state.snapshot import setup_of
+from ..engine.state.system_names import stepped_systems
 from ..world import ScenePlace, World
 
 
@@ -32,7 +32,7 @@ def saveable_scene(build: Callable[..., Any], name: str | None) -> Callable[...,
         origin = Origin(known_as, repr((positional, named)))
         world = build(*positional, **named)
         if isinstance(world, World):
-            world.service(ScenePlace).made_by = (origin, setup_of(world))
+            world.service(ScenePlace).made_by = (origin, [*stepped_systems(world)])
         return world
 
     _DEFINED[_import_root(build), known_as] = remembering
@@ -45,7 +45,7 @@ def origin_of(world: World, first: object, scene: object) -> Origin | None:
     A world that has been given other systems since, such as a menu's backdrop, has none.
     """
     made_by = world.service(ScenePlace).made_by
-    if made_by and made_by[1] == setup_of(world):
+    if made_by and made_by[1] == [*stepped_systems(world)]:
         return made_by[0]
     return FIRST if scene == first and not _scenes_of(first) else None
 

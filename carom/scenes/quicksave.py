@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,9 @@ from typing import Any
 from ..engine import checks
 from ..engine.errors import BadTypeError, BadValueError, SetupError
 from ..engine.state import archive, saves
-from ..engine.state.snapshot import state_in
+from ..engine.state.failures import as_damage, explained
+from ..engine.state.system_names import is_presentation, stepped_systems
+from ..world import World
 from .origins import FIRST, Origin, scene_function
 from .scenes import Scenes, stack_of
 from .stack import MAX_SCENES, made
@@ -29,23 +32,25 @@ def save(scenes: Scenes, path: Path) -> None:
             f"Cannot save {origin.function}, which was given {origin.arguments:.200}. A saveable "
             "scene takes a few numbers, strings, and lists, tuples or dicts of them."
         )
-    saves.save(
-        world, state_in(world.snapshot()), path, _MARK + json.dumps([*origin, depth]).encode()
-    )
+    saves.save(world, path, _MARK + json.dumps([*origin, depth]).encode())
 
 
-def load(scenes: Scenes, path: Path) -> None:
+def load(scenes: Scenes, file: Path | bytes) -> None:
     """Put the saved scene on top, at the depth that it had. If that fails, nothing changes."""
-    with saves.explained(f"Cannot load {str(path)!r}"):
-        origin, depth = _scene_in(archive.unpack(archive.read(path))[1][-1])
+    label = repr(str(file)) if isinstance(file, Path) else "this file"
+    with explained(f"Cannot load {label}"):
+        version, blocks = archive.unpack(archive.read(file) if isinstance(file, Path) else file)
+        origin, depth = _scene_in(blocks[-1])
+        with as_damage():
+            systems = set(saves.parse(version, blocks)[0]["systems"])
+    path = file if isinstance(file, Path) else io.BytesIO(file)
     stack = stack_of(scenes).scenes
     # It takes the place of any lower scene from the same function, and leaves no gap beneath it.
     alike = [at for at, each in enumerate(stack) if _is_alike(each.origin, origin)]
     depth = min(depth, len(stack), *alike)
-    if depth < len(stack) and stack[depth].origin == origin:
-        with contextlib.suppress(SetupError):  # its systems have changed, but a new one may do
-            stack[depth].world.load(path)
-            return stack_of(scenes).pop_to(depth + 1)
+    if depth < len(stack) and stack[depth].origin == origin and _fits(stack[depth].world, systems):
+        stack[depth].world.load(path)
+        return stack_of(scenes).pop_to(depth + 1)
     scene = stack_of(scenes).first if origin == FIRST else lambda: _rebuilt(scenes, origin)
     world = made(scene)
     try:
@@ -55,6 +60,13 @@ def load(scenes: Scenes, path: Path) -> None:
             world.close()
         raise
     stack_of(scenes).put(depth, world, owned=world is not scene, origin=origin)
+
+
+def _fits(world: World, saved: set[str]) -> bool:
+    """Whether it has the systems that were saved. If play has changed them, a new scene may."""
+    names = stepped_systems(world)
+    shown = {name for name, each in names.items() if is_presentation(each.system)}
+    return saved - shown == names.keys() - shown
 
 
 def _is_alike(origin: Origin | None, saved: Origin) -> bool:

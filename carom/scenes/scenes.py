@@ -65,17 +65,16 @@ class Scenes:
 
     def quit(self) -> None:
         """Leave every scene, which ends the game."""
-        self._stack.request(self._stack.clear)
+        self._stack.request(lambda: self._stack.clear())
 
     def step(self, count: int = 1) -> None:
         """Step whichever world is on top, `count` times or until the game is over."""
         for _ in range(checks.integer("count", count, 0)):
             if not self:
                 break
-            self._stack.latest.service(
-                ScenePlace
-            ).scenes = self  # another stack may have had it since
-            self._stack.latest.step()
+            world = self._stack.latest
+            world.service(ScenePlace).scenes = self  # another stack may have had it since
+            world.step()
         if not self:
             self._stack.clear()
 

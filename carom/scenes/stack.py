@@ -77,10 +77,13 @@ class SceneStack:
 
     def request(self, change: Callable[[], None]) -> None:
         self._requests.append(change)
-        self.latest.after_step(self._apply_requests)
+        self.latest.after_step(lambda: self._apply_requests(change))
 
-    def _apply_requests(self) -> None:
-        changes, self._requests = self._requests, []
+    def _apply_requests(self, first: Callable[[], None]) -> None:
+        """Any before `first` were made by a step that failed, and that a restore has undone."""
+        if first not in self._requests:
+            return
+        changes, self._requests = self._requests[self._requests.index(first) :], []
         try:
             for change in changes:
                 self.changes += 1

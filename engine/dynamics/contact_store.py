@@ -27,6 +27,10 @@ class ContactStore:
         self._counts = self._count_row.view(np.int64).data  # the same, quick to read
         self.room = 0
 
+    @property
+    def rows(self) -> Rows:
+        return self._buffers[0].rows[: self._counts[_END]]
+
     def reserve(self, more: int = 0) -> Contacts:
         """Make room for `more` contacts, and for every contact to report once."""
         needed = self._counts[_END] + more + 1

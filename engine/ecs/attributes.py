@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import CaromError, suggest
 
 if TYPE_CHECKING:
-    from .storage import Table
+    from .table import Table
 
 Read = TypeVar("Read")
 Written = TypeVar("Written")

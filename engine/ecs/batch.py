@@ -9,7 +9,8 @@ import numpy as np
 
 from ..errors import BadTypeError, BadValueError, SetupError, suggest
 from ..jit import Rows
-from .storage import Selection, Table
+from .storage import Selection
+from .table import Table
 
 
 class Columns:
@@ -23,12 +24,15 @@ class Columns:
     """The ids, ascending."""
     _table: Table
     _chosen: Selection
+    _version: int  # the storage's, when `_chosen` was right
+    _writes: int  # the table's, then
     _taken: dict[str, tuple[Rows, bytearray]]  # by field: the array, and the bytes that it held
     _open: bool
 
     def __init__(self, table: Table, chosen: Selection) -> None:
         own = self.__dict__
         own["entities"], own["_table"], own["_chosen"] = chosen.entities, table, chosen
+        own["_version"], own["_writes"] = table.storage.version, table.writes
         own["_taken"], own["_open"] = {}, True
 
     def __len__(self) -> int:
@@ -38,9 +42,14 @@ class Columns:
         table = self.__dict__.get("_table")
         if table is None or name not in table.columns:
             return self._other(name)
-        column = table.columns[name][self._chosen.index]
-        if isinstance(self._chosen.index, slice):  # any other index has made a copy already
-            column = column.copy()
+        if table.storage.version != self._version:
+            slots, kept = self._slots_now()
+            column = table.columns[name][slots]
+            column[~kept & table.present[slots]] = 0  # another entity has taken the slot
+        elif isinstance(self._chosen.index, slice):
+            column = table.columns[name][self._chosen.index].copy()
+        else:
+            column = table.columns[name][self._chosen.index]
         self._taken[name] = (column, bytearray(column.data))
         given = self.__dict__[name] = np.frombuffer(column, table.rows.dtype[name])
         return given
@@ -51,8 +60,10 @@ class Columns:
             raise AttributeError(name)
         cls, schema = self._table.cls, self._table.schema
         if name == "objects" and not self._table.columnar:
-            held = map(self._table.objects.__getitem__, self._chosen.slots.tolist())
-            objects = np.fromiter(held, object, len(self))
+            slots, kept = self._slots_now()
+            held = map(self._table.objects.__getitem__, slots.tolist())
+            objects = self.__dict__[name] = np.fromiter(held, object, len(self))
+            objects[~kept] = None
             objects.flags.writeable = False
             return objects
         if name in schema.aliases:
@@ -78,24 +89,48 @@ class Columns:
                     f"shape {column.shape}: {error}."
                 ) from None
 
-    def _edits(self, restructured: bool) -> list[tuple[Table, str, Rows | slice, Rows]]:
+    def _slots_now(self) -> tuple[Rows, Rows]:
+        """Each entity's slot, or its last if it has gone; and whether it keeps the component."""
+        table, slots = self._table, self._chosen.slots
+        alive = table.storage.entities[slots] == self.entities
+        if not alive.all():  # a restore, or the tables' growth, can move an entity
+            found, slots = table.storage.slots_of(self.entities[~alive]), slots.copy()
+            slots[~alive] = np.where(found < 0, slots[~alive], found)
+            alive[~alive] = found >= 0
+        return slots, alive & table.present[slots]
+
+    def _edits(self) -> list[tuple[Table, str, Rows | slice, Rows]]:
         """The checked changes: the table, a field's name, the slots, and their values."""
-        table, slots, edits = self._table, self._chosen.slots, []
+        table, slots, index, edits = self._table, self._chosen.slots, self._chosen.index, []
+        restructured = table.storage.version != self._version
         for name, (given, before) in self._taken.items():
             if before == given.data:  # memcmp, which is far quicker than numpy
                 continue
-            changed = _differing(given, np.frombuffer(before, given.dtype))
+            taken = np.frombuffer(before, given.dtype)
+            changed = _differing(given, taken)
             if restructured:
-                changed &= (table.storage.entities[slots] == self.entities) & table.present[slots]
+                slots, kept = self._slots_now()
+                index, changed = slots, changed & kept
             count = np.count_nonzero(changed)
             if count:
                 every = count == len(changed)
                 rows = slice(None) if every else changed.nonzero()[0]
-                values = given[rows]
+                values, where = given[rows], index if every else slots[rows]
                 numbers = np.frombuffer(values, table.rows.dtype[name])
                 table.schema.fields[name].check_column(numbers, self.entities[rows])
-                edits.append((table, name, self._chosen.index if every else slots[rows], values))
+                if table.writes != self._writes:
+                    values = _merged(values, taken[rows], table.columns[name][where].copy())
+                edits.append((table, name, where, values))
         return edits
+
+
+def _merged(ours: Rows, taken: Rows, theirs: Rows) -> Rows:
+    """A number that was changed meanwhile, as through a handle, keeps that change."""
+    number = float if ours.dtype == np.complex128 else ours.dtype
+    np.copyto(
+        theirs.view(number), ours.view(number), where=theirs.view(number) == taken.view(number)
+    )
+    return theirs
 
 
 def _differing(a: Rows, b: Rows) -> Rows:
@@ -123,8 +158,6 @@ class Batch:
     """The context manager of `World.batch`. An error, in the block or the check, writes nothing."""
 
     def __init__(self, tables: Sequence[Table], chosen: Selection) -> None:
-        self._storage = tables[0].storage
-        self._version = self._storage.version
         self._all = _Opened([Columns(table, chosen) for table in tables])
 
     def __enter__(self) -> tuple[Columns, ...]:
@@ -136,9 +169,9 @@ class Batch:
         for columns in self._all:
             columns.__dict__["_open"] = False
         if error_type is None:
-            restructured, edits = self._storage.version != self._version, []
+            edits = []
             for columns in self._all:
-                edits += columns._edits(restructured)  # noqa: SLF001
+                edits += columns._edits()  # noqa: SLF001
             for table, name, slots, values in edits:
                 table.columns[name][slots] = values
                 table.mark(slots)

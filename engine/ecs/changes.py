@@ -16,7 +16,7 @@ from ..errors import BadTypeError
 from ..jit import Rows
 from ..jit.buffer import grown
 from .entities import Entities, check_types, storage_of
-from .storage import NO_SLOTS
+from .table import NO_SLOTS
 
 if TYPE_CHECKING:
     from ...world import World

@@ -16,7 +16,7 @@ from .fields import REQUIRED, field
 from .schema import PLAIN, Schema, declared_schema
 
 if TYPE_CHECKING:
-    from .storage import Table
+    from .table import Table
 
 C = TypeVar("C", bound="Component")
 T = TypeVar("T")
@@ -57,9 +57,10 @@ class Component(metaclass=_Slotted):
     _carom_table: Table | None
 
     def __init_subclass__(cls, **declared: Any) -> None:
-        """Built-in components have five more keywords.
+        """Built-in components have six more keywords.
 
         `record` is the layout that kernels read, which may hold more than the declared fields.
+        `references` names those of its undeclared fields that hold an entity's id.
         `aliases` are a batch's names for parts of a vector. `check(handle)` ends the constructor.
         An entity has at most one component that derives from an `exclusive` class.
         `driven(rows)` says which are of no use without their system, if not all are.

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..errors import BadTypeError, NotFoundError
+from ..errors import BadTypeError, NotFoundError, SetupError
 from ..jit import Rows
 from ..limits import MAX_ENTITIES
 from .attributes import Immutable
 from .batch import Batch
 from .component import Component, schema_of
 from .hooks import Hooks
+from .local import Local, is_local
+from .query import rows_of
 from .registry import Registry
 from .storage import Selection, Storage
 
@@ -56,7 +58,9 @@ class Entities:
             components = self._before_add(0, components)
             if not self._needs_preparing(types):
                 self._hookless.add(types)
-        entity = self._registry.create(components)
+            entity = self._registry.create(components, local=Local in map(type, components))
+        else:
+            entity = self._registry.create(components)
         if self._registry.notices:
             self._notify()
         return entity
@@ -65,10 +69,10 @@ class Entities:
         """Make `count` entities, each with its own copy of `templates`. Returns their ids."""
         count = checks.integer("count", count, 0, MAX_ENTITIES)
         _check_components(templates)
-        self._storage.reserve(count)
+        self._storage.reserve(count, local=Local in map(type, templates))
         copies = {type(each): _copies(each, count) for each in self._before_add(0, templates)}
         self._registry.sync()
-        entities = self._registry.create_many(count, copies)
+        entities = self._registry.create_many(count, copies, local=Local in copies)
         self._notify()
         return entities
 
@@ -113,10 +117,7 @@ class Entities:
 
     def components(self, entity: int) -> list[object]:
         """All of the entity's components, in order of their types' names."""
-        slot = self._slot(entity)
-        held = [
-            table.objects[slot] for table in self._storage.tables.values() if table.present[slot]
-        ]
+        held = self._storage.components_at(self._slot(entity))
         return sorted(held, key=lambda component: type(component).__name__)
 
     def component_types(self, base: type[A]) -> list[type[A]]:
@@ -140,6 +141,8 @@ class Entities:
     def remove(self, entity: int, kind: type[A]) -> A:
         """Take a component from an entity and return it. It keeps its values."""
         self.get(entity, kind)
+        if kind is Local and is_local(entity):
+            raise SetupError(f"Entity {entity} is Local for good. Spawn another without it.")
         removed: A = self._registry.remove(entity, kind)
         self._notify()
         return removed
@@ -189,7 +192,8 @@ class Entities:
         An entity spawned meanwhile is not visited; one that stops matching is passed over.
         """
         excluded = _as_types(without)
-        return self._visit(self._select(kinds, excluded), self._storage.version, kinds, excluded)
+        chosen = self._select(kinds, excluded)
+        return rows_of(self._registry, chosen, self._storage.version, kinds, excluded)
 
     def count(self, *kinds: type, without: Without = ()) -> int:
         """How many entities `query` would yield."""
@@ -207,13 +211,32 @@ class Entities:
         chosen = self._select(kinds, _as_types(without), only)
         return Batch([self._storage.tables[kind] for kind in kinds], chosen)
 
+    def _replace_local(self, entities: dict[int, list[Any]], last_id: int) -> None:
+        """Make the Local entities those of the world that this is a copy of."""
+        registry = self._registry
+        for entity in self._storage.local_entities():
+            registry.delete(entity)
+        for entity, components in entities.items():
+            self._meet(map(type, components))
+            registry.local_ids.last = entity - 1
+            registry.create(components, local=True)
+        registry.local_ids.last = last_id
+        self._notify()
+
     def _before_add(self, entity: int, components: tuple[object, ...]) -> tuple[object, ...]:
         """Check the entities that they refer to, add what they require, and ask the hooks."""
-        completed = list(components)
+        completed, marked = list(components), Local in map(type, components)
+        if marked and entity and not is_local(entity):
+            raise SetupError(f"Entity {entity} is part of the state. Give Local to spawn instead.")
         for component in completed:  # which grows, as what is required may require more
             schema = schema_of(type(component))
             for owner in filter(None, schema.owners_of(component)):
                 self._slot(owner)
+                if is_local(owner) and not (marked or is_local(entity)):
+                    raise SetupError(
+                        f"This {type(component).__name__} names entity {owner}, which is Local. "
+                        "Spawn its own entity with Local too."
+                    )
             for cls in schema.required_by(component):
                 if cls not in map(type, completed) and self._storage.try_get(entity, cls) is None:
                     completed.append(_default(cls, type(component)))
@@ -231,9 +254,8 @@ class Entities:
         return components
 
     def _needs_preparing(self, types: tuple[type, ...]) -> bool:
-        return bool(self._hooks.of_types("before_add", *types)) or any(
-            schema.requires or schema.despawn_with for schema in map(schema_of, types)
-        )
+        declared = (schema.requires or schema.despawn_with for schema in map(schema_of, types))
+        return bool(Local in types or self._hooks.of_types("before_add", *types) or any(declared))
 
     def _meet(self, types: Iterable[type]) -> None:
         for cls in types:
@@ -289,35 +311,11 @@ class Entities:
         ascending = (ids[1:] > ids[:-1]).all()
         return self._storage.narrowed(types, without, ids if ascending else np.unique(ids))
 
-    def _visit(
-        self, chosen: Selection, version: int, kinds: Sequence[type], without: Sequence[type]
-    ) -> Iterator[tuple[Any, ...]]:
-        storage, sync, slots = self._storage, self._registry.sync, chosen.slots.tolist()
-        wanted = [storage.tables[kind].objects for kind in kinds]
-        excluded = [storage.tables[kind].objects for kind in without]
-
-        def still_matches(entity: int) -> bool:
-            slot = storage.slots.get(entity)
-            if slot is None:
-                return False
-            for objects in wanted:
-                if objects[slot] is None:
-                    return False
-            return not excluded or all(objects[slot] is None for objects in excluded)
-
-        sync()
-        # `map` is lazy, so each row is read just before it is yielded.
-        held = [map(objects.__getitem__, slots) for objects in wanted]
-        for row in zip(chosen.entities.tolist(), *held, strict=True):
-            if storage.version == version or still_matches(row[0]):
-                yield row
-                sync()
-
     def _slot(self, entity: int) -> int:
         self._registry.sync()
         slot = self._storage.slots.get(checks.integer("entity", entity))
         if slot is None:
-            fate = "was despawned" if 0 < entity <= self._registry.last_id else "was never spawned"
+            fate = "was despawned" if self._registry.was_spawned(entity) else "was never spawned"
             raise NotFoundError(f"Entity {entity} {fate}. Check world.alive(entity) first.")
         return slot
 
@@ -332,7 +330,7 @@ def registry_of(world: Entities) -> Registry:
 
 
 def is_open(world: Entities) -> bool:
-    return registry_of(world).is_open
+    return registry_of(world).mirror.is_open
 
 
 def slot_of(world: Entities, entity: int) -> int:

@@ -10,6 +10,7 @@ class Posting:
     number: int
     cls: type
     events: list[Any] | Callable[[], Iterable[Any]]
+    local: bool = False  # no part of the state
 
     def made(self) -> list[Any]:
         if not isinstance(self.events, list):
@@ -23,24 +24,31 @@ class EventLog:
         self.postings: list[Posting] = []
         self.last_step = (0, 0)  # where its postings start and end
 
-    def post(self, cls: type, events: list[Any] | Callable[[], Iterable[Any]]) -> None:
+    def post(
+        self, cls: type, events: list[Any] | Callable[[], Iterable[Any]], *, local: bool = False
+    ) -> None:
         """Add events, or a function that makes them: thousands then cost nothing unless read."""
-        self.postings.append(Posting(self.count, cls, events))
-        self.count += 1
+        posting = Posting(self.count, cls, events, local)
+        self.count += 1  # Python takes no Ctrl-C between this line and the next
+        self.postings.append(posting)
 
-    def read(self, cls: type, start: int, end: int) -> list[Any]:
+    def read(self, cls: type, start: int, end: int, *, local: bool = True) -> list[Any]:
         """The events of `cls` and its subclasses in the postings from `start` up to `end`."""
         return [
             event
             for posting in self.postings
             if start <= posting.number < end and issubclass(posting.cls, cls)
+            if local or not posting.local
             for event in posting.made()
         ]
 
     def since(self, first: int) -> list[Posting]:
-        """The postings from `first` on, numbered from 0. Events are shared, not copied."""
+        """The postings from `first` on, numbered from 0. They share its events, if not local."""
         kept = (each for each in self.postings if each.number >= first)
-        return [Posting(each.number - first, each.cls, each.events) for each in kept]
+        return [
+            Posting(each.number - first, each.cls, [] if each.local else each.events)
+            for each in kept
+        ]
 
     def replace(self, postings: list[Posting]) -> None:
         self.postings, self.count = list(postings), len(postings)

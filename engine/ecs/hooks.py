@@ -52,6 +52,12 @@ class Observer:
     def check(self) -> None:
         """Raise if the world cannot work. It follows `update_derived` in steps and drawing."""
 
+    def after_error(self) -> None:
+        """Runs when an exception, such as Ctrl-C, has cut a step short at an unknown point.
+
+        Rebuild here whatever may have been left half updated. A CaromError does not count.
+        """
+
 
 class Hooks:
     """The methods that some observers override, ready to call."""
@@ -60,6 +66,7 @@ class Hooks:
         self._observers = list(observers)
         self.on_teleport = self._overrides("on_teleport", self._observers)
         self.before_step = self._overrides("before_step", self._observers)
+        self.after_error = self._overrides("after_error", self._observers)
         self.update_derived = self._overrides("update_derived", self._observers)
         self.between_systems = self.update_derived + self._overrides("check", self._observers)
         self._by_types: dict[tuple[str, tuple[type, ...]], list[Callable[..., Any]]] = {}

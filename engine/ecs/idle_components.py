@@ -5,8 +5,9 @@ import warnings
 from ..built_in import BUILT_IN, EXACT
 from ..jit import Rows
 from .schedule import Schedule
-from .storage import Storage, Table
+from .storage import Storage
 from .system import driver_of
+from .table import Table
 
 
 class IdleComponents:

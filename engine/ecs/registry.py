@@ -1,28 +1,16 @@
-"""Keeps a storage and an esper world in agreement, whichever of the two a game edits.
+"""Changes to a world's structure, whether a game makes them through the world or through esper."""
 
-esper has no hooks, but a query's cached list stays the same object until the structure changes.
-Asking for a type that is never attached therefore detects a plain esper call at almost no cost.
-"""
-
-import itertools
-import weakref
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-import esper
-import numpy as np
-
-from ..errors import SetupError
+from ..errors import LimitError
 from ..jit import Rows
-from .storage import Storage, Table
-
-_names = (f"carom-{number}" for number in itertools.count(1))
-_abandoned: list[str] = []  # esper worlds that were still current when their World was collected
-
-
-class _NeverAttached:
-    pass
+from ..limits import MAX_ID
+from .local import FIRST_LOCAL_ID, is_local
+from .mirror import Ids, Mirror
+from .storage import Storage
+from .table import Table
 
 
 class Notice(NamedTuple):
@@ -32,187 +20,155 @@ class Notice(NamedTuple):
 
 
 class Registry:
-    """Every structural change goes through here, after a `sync`."""
-
-    stepping: ClassVar[list["Registry"]] = []  # innermost last
+    """Every change comes after a `sync`. An exception, such as Ctrl-C, leaves none half made."""
 
     def __init__(self, storage: Storage) -> None:
         self.storage = storage
         self.observed: list[Table] = []  # whose additions and removals go into `notices`
         self.notices: deque[Notice] = deque()
         self.after_rescan: Callable[[], None] = lambda: None
-        self.name = next(_names)
-        self.is_open = True
-        self._free = weakref.finalize(self, _abandon, self.name)
-        self._free.atexit = False
-        self.last_id = 0
+        self.ids, self.local_ids = Ids(), Ids()
+        self.local_ids.last = FIRST_LOCAL_ID - 1
+        self.mirror = Mirror(storage, self.ids)
         self.structure: tuple[object, Any] = (None, None)  # what the last snapshot found, and when
-        self._token: object = None
         self.sync()
-        self.knows_last_id = True  # plain esper calls can use up ids unseen
-
-    def shut(self) -> None:
-        """Close now, rather than when collected."""
-        if esper.current_world == self.name:
-            esper.switch_world("default")
-        self.is_open = False
-        self._free()
-
-    @classmethod
-    def hand_back(cls) -> None:
-        """Give esper back to the world that is mid-step, if there is one."""
-        if cls.stepping and cls.stepping[-1].is_open:
-            cls.stepping[-1].enter()
-
-    def enter(self) -> None:
-        """Make this the world that esper's functions act on."""
-        if esper.current_world != self.name:
-            if not self.is_open:
-                raise SetupError("This world has been closed. Make a new one.")
-            esper.switch_world(self.name)
-            while _abandoned:
-                _abandon(_abandoned.pop())
 
     def sync(self) -> None:
         """Take in whatever plain esper calls have changed."""
-        elsewhere = esper.current_world != self.name
-        if elsewhere:
-            self.enter()
-        if esper.get_component(_NeverAttached) is not self._token:
-            self._rescan()
-        if elsewhere:
-            self._accept_esper_state()
+        if not self.mirror.is_in_agreement():
+            self._take_in(self.mirror.take_edits(deferred=False))
 
     def flush(self) -> None:
-        """Carry out esper's deferred deletions."""
-        if esper.current_world != self.name:
-            self.enter()
-        try:
-            esper.clear_dead_entities()
-        except KeyError:  # a dead entity was deleted again, and esper would now fail for ever
-            self._recover()
-        if esper.get_component(_NeverAttached) is not self._token:
-            self._rescan()
+        """`sync`, and carry out esper's deferred deletions."""
+        if (held := self.mirror.take_edits(deferred=True)) is not None:
+            self._take_in(held)
 
     def exists(self, entity: int) -> bool:
-        self.enter()
-        found = esper.entity_exists(entity)
-        self._accept_esper_state()
-        return found
+        return entity in self.storage.slots and not self.mirror.is_marked_dead(entity)
 
-    def create(self, components: Sequence[Any]) -> int:
-        storage = self.storage
-        if not storage.free:
-            storage.reserve(1)
-        if esper.current_world != self.name:
-            self.enter()
-        entity = self.last_id = esper.create_entity(*components)
-        self._attach(entity, storage.admit(entity), components)
-        self._accept_esper_state()
-        return entity
+    def was_spawned(self, entity: int) -> bool:
+        return 0 < entity <= (self.local_ids if is_local(entity) else self.ids).last
 
-    def create_many(self, count: int, copies: Mapping[type, list[Any]]) -> Rows:
-        storage = self.storage
-        storage.reserve(count)
-        slots = np.array(storage.free[: -count - 1 : -1], np.int64)
-        columns = [storage.table(cls).attach_many(slots, each) for cls, each in copies.items()]
-        del storage.free[len(storage.free) - count :]
-        self.enter()
-        rows = zip(*columns, strict=True) if columns else [()] * count
-        entities = list(itertools.starmap(esper.create_entity, rows))
-        storage.entities[slots] = entities
-        storage.slots.update(zip(entities, slots.tolist(), strict=True))
-        self.last_id = max(self.last_id, *entities[-1:], 0)
-        if observed := [table for table in self.observed if table.cls in copies]:
-            for entity, slot in zip(entities, slots.tolist(), strict=True):
-                self.notices += (Notice("on_add", entity, each.objects[slot]) for each in observed)
-        self._accept_esper_state()
+    def create(self, components: Sequence[Any], *, local: bool = False) -> int:
+        entities = self._new_ids(1, local)
+        try:
+            attached = self._attach(entities[0], self.storage.admit(entities[0]), components)
+            self.mirror.create(entities, [attached])
+        except BaseException:
+            self._undo_creation(entities)
+            raise
+        return entities[0]
+
+    def create_many(self, count: int, copies: Mapping[type, list[Any]], *, local: bool) -> Rows:
+        storage, entities = self.storage, self._new_ids(count, local)
+        try:
+            slots = storage.admit_many(entities)
+            columns = [storage.table(cls).attach_many(slots, each) for cls, each in copies.items()]
+            self.mirror.create(entities, zip(*columns, strict=True) if columns else [()] * count)
+            if observed := [table for table in self.observed if table.cls in copies]:
+                for entity, slot in zip(entities, slots.tolist(), strict=True):
+                    self.notices += (Notice("on_add", entity, t.objects[slot]) for t in observed)
+        except BaseException:
+            self._undo_creation(entities)
+            raise
         return storage.entities[slots]
 
     def delete(self, entity: int) -> None:
-        self.enter()
-        if esper.entity_exists(entity):
-            esper.delete_entity(entity, immediate=True)
+        if entity not in self.storage.slots:
+            return
+        if self.mirror.is_marked_dead(entity):  # esper must clear its own marks
+            self.flush()
+            return
+        try:
             self._release(entity)
+            self.mirror.delete(entity)
             if self.storage.owned:
                 self._take_dependants([entity])
-        elif entity in self.storage.slots:  # marked by esper, which must clear its own marks
-            self.flush()
-        self._accept_esper_state()
+        except BaseException:
+            self.repair([entity])
+            raise
 
     def add(self, entity: int, component: Any) -> None:
-        self.enter()
-        esper.add_component(entity, component)
-        self._attach(entity, self.storage.slots[entity], [component])
-        self._accept_esper_state()
+        try:
+            self.mirror.add(entity, *self._attach(entity, self.storage.slots[entity], [component]))
+        except BaseException:  # the one that it replaces may have gone already
+            self.repair()
+            self.mirror.add(entity, *self._attach(entity, self.storage.slots[entity], [component]))
+            raise
 
     def remove(self, entity: int, cls: type) -> Any:
-        self.enter()
-        esper.try_remove_component(entity, cls)
-        self._accept_esper_state()
-        return self._detach(self.storage.tables[cls], self.storage.slots[entity])
+        try:
+            removed = self._detach(self.storage.tables[cls], self.storage.slots[entity])
+            self.mirror.remove(entity, cls)
+        except BaseException:
+            self.repair()
+            raise
+        return removed
 
     def note_all_added(self, table: Table) -> None:
         chosen = self.storage.selection((table.cls,))
         for entity, slot in zip(chosen.entities.tolist(), chosen.slots.tolist(), strict=True):
             self.notices.append(Notice("on_add", entity, table.objects[slot]))
 
-    def disown(self, entity: int, cls: type) -> bool:
-        """Take away a component that has lost an owner. True if its entity went with it.
+    def despawn_orphans(self, *, only_local: bool = False) -> None:
+        """Those with a component whose owner has gone."""
+        gone = {owner for each in self.storage.owned for owner in each.missing_owners()}
+        self._take_dependants(sorted(gone), only_local=only_local)
 
-        It does, unless it is one of the owners itself, as a body that holds its own joint is.
-        """
-        component = self.storage.tables[cls].objects[self.storage.slots[entity]]
-        if entity in self.storage.tables[cls].schema.owners_of(component):
-            self.remove(entity, cls)
-            return False
-        self.enter()
-        if esper.entity_exists(entity):  # otherwise esper has it marked, and will delete it
-            esper.delete_entity(entity, immediate=True)
+    def repair(self, doomed: Iterable[int] = ()) -> None:
+        """After a change that an exception cut short. The `doomed` entities go."""
+        self.storage.repair()
+        for entity in sorted(self.storage.slots.keys() & doomed):
             self._release(entity)
-        self._accept_esper_state()
-        return True
+        self.mirror.repair()
+        if self.mirror.is_open:
+            self.despawn_orphans()
 
-    def _take_dependants(self, gone: list[int]) -> None:
+    def _new_ids(self, count: int, local: bool) -> range:
+        ids = self.local_ids if local else self.ids
+        entities = range(ids.last + 1, ids.last + 1 + count)
+        if entities.stop > MAX_ID + 1 and not local:
+            raise LimitError(
+                f"A world spawns at most {MAX_ID:,} entities in all. Start each level in a new "
+                "World, or use entities again."
+            )
+        self.storage.reserve(count, local=local)
+        ids.last += count
+        return entities
+
+    def _undo_creation(self, entities: range) -> None:
+        self.repair(entities)
+        kept = [each for each in self.notices if each.entity not in entities]
+        self.notices.clear()
+        self.notices += kept
+
+    def _take_dependants(self, gone: list[int], *, only_local: bool = False) -> None:
         storage = self.storage
-        for entity, cls in storage.dependants(gone):  # which grows, as dependants have their own
-            slot = storage.slots.get(entity)
-            if slot is not None and storage.tables[cls].present[slot] and self.disown(entity, cls):
+        for owner in gone:  # which grows, as dependants have their own
+            for entity, cls in storage.dependants(owner):
+                component = storage.try_get(entity, cls)
+                if component is None or (only_local and not is_local(entity)):
+                    continue
+                if entity in storage.tables[cls].schema.owners_of(component):
+                    self.remove(entity, cls)  # a body that holds its own joint stays
+                    continue
+                if not self.mirror.is_marked_dead(entity):  # or else esper will delete it
+                    self._release(entity)
+                    self.mirror.delete(entity)
                 gone.append(entity)
 
-    def rebuild(self, last_id: int) -> None:
-        """Refill esper from the storage. It only counts upwards, so this costs O(last_id)."""
-        self.enter()
-        esper.clear_database()
-        slots, tables = self.storage.slots, self.storage.tables.values()
-        for entity in range(1, last_id + 1):
-            if entity in slots:
-                held = (table.objects[slots[entity]] for table in tables)
-                esper.create_entity(*(each for each in held if each is not None))
-            else:
-                esper.delete_entity(esper.create_entity(), immediate=True)
-        self.last_id, self.knows_last_id = last_id, True
-        self._accept_esper_state()
-
-    def find_last_id(self) -> None:
-        """The only way to ask esper is to use up the next id, which then has to be undone."""
-        if not self.knows_last_id:
-            self.enter()
-            self.rebuild(esper.create_entity() - 1)
-
-    def _attach(self, entity: int, slot: int, components: Sequence[Any]) -> None:
-        tables = self.storage.tables
+    def _attach(self, entity: int, slot: int, components: Sequence[Any]) -> list[Any]:
+        """Returns them, or the copies used."""
+        tables, attached = self.storage.tables, []
         for component in components:
             table = tables.get(type(component)) or self.storage.table(type(component))
-            notifies = self.observed and table in self.observed
-            if notifies and table.objects[slot] is component:
-                continue
+            notifies = table in self.observed and table.objects[slot] is not component
             if notifies and table.objects[slot] is not None:
                 self._detach(table, slot)
-            if (attached := table.attach(slot, component)) is not component:
-                esper.add_component(entity, attached)
+            attached.append(table.attach(slot, component))
             if notifies:
-                self.notices.append(Notice("on_add", entity, attached))
+                self.notices.append(Notice("on_add", entity, attached[-1]))
+        return attached
 
     def _detach(self, table: Table, slot: int) -> Any:
         component = table.detach(slot)
@@ -226,17 +182,20 @@ class Registry:
                 self._detach(table, slot)
         self.storage.release(entity)
 
-    def _accept_esper_state(self) -> None:
-        """Accept esper's state as known, and give esper back to a world that is mid-step."""
-        self._token = esper.get_component(_NeverAttached)
-        if self.stepping and self.stepping[-1] is not self:
-            self.hand_back()
+    def _take_in(self, held: dict[int, tuple[Any, ...]] | None) -> None:
+        if held is None:
+            return
+        try:
+            self._rescan(held)
+        except BaseException:
+            self.storage.repair()
+            self.mirror.distrust()
+            raise
+        self.after_rescan()
 
-    def _rescan(self) -> None:
+    def _rescan(self, held: dict[int, tuple[Any, ...]]) -> None:
         storage = self.storage
-        held: dict[int, tuple[Any, ...]] = {
-            entity: esper.components_for_entity(entity) for entity in esper.get_entities()
-        }
+        self.ids.last = max([self.ids.last, *(each for each in held if not is_local(each))])
         gone = [entity for entity in storage.slots if entity not in held]
         for entity in gone:
             self._release(entity)
@@ -249,27 +208,10 @@ class Registry:
                     self._detach(table, slot)
         for entity in [entity for entity in held if entity not in storage.slots]:
             storage.admit(entity)
+        self.mirror.accept()
         for (entity, _), component in unplaced.items():
-            self._attach(entity, storage.slots[entity], [component])
-        self.last_id, self.knows_last_id = max(self.last_id, max(held, default=0)), False
+            (attached,) = self._attach(entity, storage.slots[entity], [component])
+            if attached is not component:
+                self.mirror.add(entity, attached)
         if storage.owned:
             self._take_dependants(gone)
-            self.enter()
-        self._token = esper.get_component(_NeverAttached)
-        self.after_rescan()
-
-    def _recover(self) -> None:
-        self._rescan()
-        gone = [each for each in self.storage.slots if not esper.entity_exists(each)]
-        for entity in gone:
-            self._release(entity)
-        self.rebuild(esper.create_entity() - 1)
-        self._take_dependants(gone)
-
-
-def _abandon(name: str) -> None:
-    """Free an esper world. The collector can call this inside esper, so it must not switch."""
-    if esper.current_world == name:
-        _abandoned.append(name)
-    elif name in esper.list_worlds():
-        esper.delete_world(name)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from ..errors import SetupError, one
 from ..jit import Rows
 from .entities import Entities, storage_of
-from .storage import NO_SLOTS, Storage
+from .storage import Storage
+from .table import NO_SLOTS
 
 
 def check_needs(storage: Storage, cls: type, needs: Iterable[tuple[type, ...]]) -> None:

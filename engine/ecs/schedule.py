@@ -31,6 +31,7 @@ class ScheduledSystem:
         self._argument_count = argument_count(system)
         self.system: Any = system
         self.drives = system.__drives__ if isinstance(system, System) else ()
+        self.is_stopped = False
         self.checked_at = -1  # the storage's version when the components that it drives last passed
         self.trackers: dict[tuple[type, ...], ChangeTracker] = {}  # behind `world.changes`
 
@@ -54,7 +55,7 @@ class ScheduledSystem:
     def skip(self, log: EventLog) -> None:
         """A pause may last for ever, so the events of its steps are not kept."""
         if self.unread is None:
-            self.unread = log.read(object, self.end, log.count)
+            self.unread = log.read(object, self.end, log.count, local=False)
         self.start = self.end = log.count
 
 

@@ -35,6 +35,7 @@ class Schema:
     despawn_with: tuple[str, ...]
     exclusive: type | None  # the base of which an entity has only one component
     record: type[Record] | None
+    references: tuple[str, ...]
     aliases: Mapping[str, tuple[str, int]]
     check: Callable[[Any], None] | None
     driven: Callable[[Rows], Rows] | None
@@ -47,7 +48,7 @@ class Schema:
         return [getattr(component, name) for name in self.despawn_with]
 
 
-PLAIN = Schema({}, np.dtype(bool), {}, (), (), None, None, {}, None, None)  # of any other object
+PLAIN = Schema({}, np.dtype(bool), {}, (), (), None, None, (), {}, None, None)  # of other objects
 
 
 def as_types(label: str, given: Types) -> tuple[type, ...]:
@@ -69,6 +70,7 @@ def declared_schema(
     despawn_with: str | Iterable[str] = (),
     exclusive: bool = False,
     record: type[Record] | None = None,
+    references: tuple[str, ...] = (),
     aliases: Mapping[str, tuple[str, int]] | None = None,
     check: Callable[[Any], None] | None = None,
     driven: Callable[[Rows], Rows] | None = None,
@@ -92,6 +94,7 @@ def declared_schema(
         owners,
         cls if exclusive else None,
         record,
+        references,
         aliases or {},
         check,
         driven,
@@ -109,6 +112,7 @@ def _extending(base: Schema, own: Schema) -> Schema:
         despawn_with=(*dict.fromkeys(base.despawn_with + own.despawn_with),),
         exclusive=base.exclusive or own.exclusive,
         record=own.record or base.record,
+        references=own.references or base.references,
         aliases={**base.aliases, **own.aliases},
         check=own.check or base.check,
         driven=own.driven or base.driven,

@@ -54,7 +54,7 @@ class Services:
 
     def __init__(self) -> None:
         self.running: dict[type, Service] = {}
-        self.initial_states: dict[type, Any] = {}  # for a restore from before one was made
+        self.initial_states: dict[type[Service], Any] = {}  # for a restore from before one's start
         self.after_start: Callable[[Service], None] = lambda service: None
         self._starting: list[type] = []
         self._stopped: set[type] = set()

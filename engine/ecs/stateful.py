@@ -30,6 +30,13 @@ class Stateful:
     def restore_state(self, state: dict[str, Any]) -> None:
         """Take back what `capture_state` gave, without editing it. This must not fail."""
 
+    def default_state(self, snapshot: Snapshot) -> dict[str, Any] | None:
+        """What to restore along with a `snapshot` that holds no state of this one's, if anything.
+
+        Override it if the state describes entities, and so cannot outlast them.
+        """
+        return None
+
     def state_for_file(self, state: dict[str, Any]) -> dict[str, Any]:
         """What a save holds in place of `state`."""
         return state

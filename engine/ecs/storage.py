@@ -2,13 +2,15 @@
 
 So a kernel finds an entity's pose, velocity and body with one index. Ids are never reused;
 slots are, so whoever keeps state by slot also keeps the id that it belongs to.
+
+Which slot an entity gets is part of the state. So Local entities take theirs from the far end,
+and move when the tables grow.
 """
 
 from __future__ import annotations
 
-import copy
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -16,54 +18,15 @@ import numpy as np
 
 from ..errors import LimitError
 from ..jit import Rows
-from ..jit.buffer import grown, raw_bytes
+from ..jit.buffer import grown
 from ..limits import MAX_ENTITIES
-from .attributes import Tracked, slots_in
-from .component import Component, bytes_of, point_at, schema_of
+from .dependants import Dependants
+from .local import FIRST_LOCAL_ID
+from .table import DirtySlots, Table
 
 T = TypeVar("T")
 
-NO_SLOTS: Rows = np.zeros(0, np.int64)
 _LOOKUPS_KEPT = 4
-
-
-class DirtySlots:
-    """The slots where some types of component were added, changed or removed since last asked.
-
-    All change detection rests on this. Kernels want slots; ChangeTracker gives games the ids.
-    """
-
-    def __init__(self, tables: Sequence[Table], writes: bool) -> None:
-        """Every component that is there already counts as just added."""
-        self.tables = tables
-        self.marks: Rows = np.logical_or.reduce([table.present for table in tables])
-        self.pending = bool(self.marks.any())
-        for table in tables:
-            table.trackers += (self,)
-            table.write_trackers += (self,) * writes
-
-    def mark(self, slots: int | slice | Rows) -> None:
-        self.marks[slots] = self.pending = True
-
-    def set(self, slots: Rows) -> None:
-        """Mark exactly `slots`."""
-        self.marks[:] = False
-        self.marks[slots] = self.pending = len(slots) > 0
-
-    def clear(self) -> None:
-        self.marks[:] = self.pending = False
-
-    def take(self) -> Rows:
-        if not self.pending:
-            return NO_SLOTS
-        slots = self.marks.nonzero()[0]
-        self.marks[:] = self.pending = False
-        return slots
-
-    def close(self) -> None:
-        for table in self.tables:
-            table.trackers = tuple(each for each in table.trackers if each is not self)
-            table.write_trackers = tuple(each for each in table.write_trackers if each is not self)
 
 
 @dataclass(slots=True)
@@ -77,106 +40,6 @@ class Selection:
     checked_at: int  # the storage's version when those last matched
 
 
-class Table:
-    """The components of one type: the objects, and for a column component their values."""
-
-    def __init__(self, storage: Storage, cls: type) -> None:
-        self.cls: Any = cls
-        self.storage, self.schema = storage, schema_of(cls)
-        self.columnar, self.tracked = issubclass(cls, Component), issubclass(cls, Tracked)
-        self.objects: list[Any] = []  # None where the entity has no such component
-        self.present: Rows = np.zeros(0, bool)
-        self.rows: Rows = np.zeros(0, self.schema.dtype)
-        self.row_size = self.rows.itemsize
-        self.columns: dict[str, Rows] = {}  # each field of `rows`, with one element a slot
-        self.count = 0
-        self.version = 0  # rises whenever a component is added or removed; keys the selections
-        self.trackers: tuple[DirtySlots, ...] = ()
-        self.write_trackers: tuple[
-            DirtySlots, ...
-        ] = ()  # those that want more than comings and goings
-        self.grow(storage.capacity)
-
-    def grow(self, capacity: int) -> None:
-        self.present = grown(self.present, capacity)
-        if self.columnar:
-            self.rows = grown(self.rows, capacity)
-            self.memory = memory = raw_bytes(self.rows).data
-            self.columns = {name: _by_row(self.rows[name]) for name in self.schema.fields}
-            for handle in self.objects:
-                if handle is not None:
-                    handle._carom_memory = memory  # noqa: SLF001
-        self.objects += [None] * (capacity - len(self.objects))
-        for tracker in self.trackers:
-            if len(tracker.marks) < capacity:
-                tracker.marks = grown(tracker.marks, capacity)
-
-    def mark(self, slots: int | slice | Rows | list[int], by: DirtySlots | None = None) -> None:
-        """Tell every tracker, except the writer's own, that `slots` were written."""
-        for tracker in self.write_trackers:
-            if tracker is not by:
-                tracker.marks[slots] = tracker.pending = True
-
-    def attach(self, slot: int, component: Any) -> Any:
-        """Put `component` in `slot`, in place of any there. Returns it, or the copy used."""
-        held = self.objects[slot]
-        if held is component:
-            return component
-        if held is not None:
-            self.detach(slot)
-        if self.columnar:
-            if component._carom_table is not None:  # noqa: SLF001
-                component = copy.copy(component)
-            memory, start = self.memory, slot * self.row_size
-            memory[start : start + self.row_size] = component._carom_memory  # noqa: SLF001
-            component._carom_memory, component._carom_offset = memory, start  # noqa: SLF001
-            component._carom_table = self  # noqa: SLF001
-        elif self.tracked:
-            slots_in(self, component).add(slot)
-        self.objects[slot] = component
-        self.present[slot] = True
-        self.count += 1
-        self._changed(slot)
-        return component
-
-    def attach_many(self, slots: Rows, components: list[Any]) -> list[Any]:
-        """Fill empty `slots`, one component each. Of a column component, give just a template."""
-        objects, listed = self.objects, slots.tolist()
-        if self.columnar:
-            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = bytes_of(components[0])
-            components = list(map(object.__new__, [self.cls] * len(slots)))
-            memory = self.memory
-            for start, new in zip((slots * self.row_size).tolist(), components, strict=True):
-                new._carom_memory, new._carom_offset, new._carom_table = memory, start, self  # noqa: SLF001
-        elif self.tracked:
-            for slot, component in zip(listed, components, strict=True):
-                slots_in(self, component).add(slot)
-        for slot, component in zip(listed, components, strict=True):
-            objects[slot] = component
-        self.present[slots] = True
-        self.count += len(slots)
-        self._changed(slots)
-        return components
-
-    def detach(self, slot: int) -> Any:
-        component, self.objects[slot] = self.objects[slot], None
-        if self.columnar:
-            start = slot * self.row_size
-            point_at(component, bytearray(self.memory[start : start + self.row_size]), 0, None)
-        elif self.tracked:
-            slots_in(self, component).remove(slot)
-        self.present[slot] = False
-        self.count -= 1
-        self._changed(slot)
-        return component
-
-    def _changed(self, slots: int | Rows) -> None:
-        self.version += 1
-        self.storage.version += 1
-        for tracker in self.trackers:
-            tracker.marks[slots] = tracker.pending = True
-
-
 class Storage:
     """All the tables of one world, and the slots of its entities."""
 
@@ -186,9 +49,12 @@ class Storage:
         self.version = 0  # rises whenever that of any table does
         self.entities: Rows = np.zeros(0, np.int64)  # the id in each slot; 0 in a free one
         self.slots: dict[int, int] = {}
-        self.free: list[int] = []  # taken from the end
+        self.end = 0  # of the state's slots
+        self.free: list[int] = []  # among those; the last is used first
+        self.local_start = 0  # of the Local entities' slots
+        self._local_free: list[int] = []
         self.tables: dict[type, Table] = {}
-        self.owned: list[Table] = []  # of components that go when an entity that they name does
+        self.owned: list[Dependants] = []  # one for each table with `despawn_with`
         self._selections: dict[Any, Selection] = {}
         self._located: dict[bytes, Rows] = {}  # the last few results of `slots_of`
         self._subtypes: dict[type, tuple[type, ...]] = {}
@@ -196,10 +62,11 @@ class Storage:
 
     def table(self, cls: type) -> Table:
         if cls not in self.tables:
-            table = self.tables[cls] = Table(self, cls)
-            self._subtypes.clear()
+            table = Table(self, cls)
             if table.schema.despawn_with:
-                self.owned.append(table)
+                self.owned.append(Dependants(table))
+            self._subtypes.clear()
+            self.tables[cls] = table
         return self.tables[cls]
 
     def subtypes(self, base: type) -> tuple[type, ...]:
@@ -211,7 +78,7 @@ class Storage:
 
     def track(self, *types: type, writes: bool = True) -> DirtySlots:
         """Without `writes`, it sees only additions and removals."""
-        return DirtySlots([self.table(cls) for cls in dict.fromkeys(types)], writes)
+        return DirtySlots([self.table(cls) for cls in dict.fromkeys(types)], writes=writes)
 
     def alive(self, entity: int) -> bool:
         return entity in self.slots
@@ -233,60 +100,108 @@ class Storage:
             del self._located[next(iter(self._located))]
         return slots
 
-    def reserve(self, count: int) -> None:
-        """Make sure of `count` free slots."""
-        if count <= len(self.free):
+    def components_at(self, slot: int) -> list[Any]:
+        held = (table.objects[slot] for table in self.tables.values())
+        return [each for each in held if each is not None]
+
+    def local_entities(self) -> dict[int, list[Any]]:
+        """Their components, in order of id."""
+        ids = sorted(filter(None, self.entities[self.local_start : self.capacity].tolist()))
+        return {entity: self.components_at(self.slots[entity]) for entity in ids}
+
+    def reserve(self, count: int, *, local: bool = False) -> None:
+        """Make sure of slots for `count` more entities."""
+        self.reserve_up_to(self.end + count - len(self._local_free if local else self.free))
+
+    def reserve_up_to(self, end: int) -> None:
+        """Make sure that the slots below `end` exist, and that no Local entity has one."""
+        if end <= self.local_start:
             return
-        needed = len(self.slots) + count
-        if needed > MAX_ENTITIES:
+        moved = self.local_entities()
+        if (needed := end + len(moved)) > MAX_ENTITIES:
             raise LimitError(f"A world holds at most {MAX_ENTITIES:,} entities, not {needed:,}.")
         capacity = min(max(needed, self.capacity * 3 // 2, 64), MAX_ENTITIES)
-        self.free[:0] = range(capacity - 1, self.capacity - 1, -1)
-        self.capacity = capacity
+        try:
+            self._grow(capacity, moved)
+        except BaseException:
+            self.repair()
+            self._grow(capacity, moved)
+            raise
+
+    def _grow(self, capacity: int, moved: dict[int, list[Any]]) -> None:
         _keep_freed_memory(capacity)
-        self.entities = grown(self.entities, capacity)
         for table in self.tables.values():
             table.grow(capacity)
+        self.entities = grown(self.entities, max(capacity, len(self.entities)))
+        for entity in moved.keys() & self.slots.keys():
+            self.release(entity)
+        self.capacity, self.local_start, self._local_free = capacity, capacity, []
+        for entity, components in moved.items():
+            slot = self.admit(entity)
+            for each in components:
+                self.tables[type(each)].attach(slot, each)
 
     def admit(self, entity: int) -> int:
-        if not self.free:
-            self.reserve(1)
-        slot = self.slots[entity] = self.free.pop()
-        self.entities[slot] = entity
+        local = entity >= FIRST_LOCAL_ID
+        if free := self._local_free if local else self.free:
+            slot = free.pop()
+        else:
+            self.reserve_up_to(self.end + 1)
+            if local:
+                slot = self.local_start = self.local_start - 1
+            else:
+                slot, self.end = self.end, self.end + 1
+        self.slots[entity], self.entities[slot] = slot, entity
         return slot
 
+    def admit_many(self, entities: range) -> Rows:
+        """The slots that `admit` would give, one at a time."""
+        if entities.start >= FIRST_LOCAL_ID:
+            self.reserve(len(entities), local=True)
+            return np.fromiter(map(self.admit, entities), np.int64)
+        self.reserve(len(entities))
+        reused = self.free[: -len(entities) - 1 : -1]
+        del self.free[len(self.free) - len(reused) :]
+        first, self.end = self.end, self.end + len(entities) - len(reused)
+        listed = [*reused, *range(first, self.end)]
+        slots = np.array(listed, np.int64)
+        self.entities[slots] = np.arange(entities.start, entities.stop)
+        self.slots.update(zip(entities, listed, strict=True))
+        return slots
+
     def release(self, entity: int) -> None:
-        slot = self.slots.pop(entity)
+        slot = self.slots[entity]
         for table in self.tables.values():
             if table.objects[slot] is not None:
                 table.detach(slot)
         self.entities[slot] = 0
-        self.free.append(slot)
+        del self.slots[entity]
+        if entity >= FIRST_LOCAL_ID:
+            self._local_free.append(slot)
+        elif self.free or slot != self.end - 1:
+            self.free.append(slot)
+        else:  # the same order of reuse, and a state has only one form
+            self.end = slot
 
-    def dependants(self, gone: list[int]) -> Iterator[tuple[int, type]]:
-        """The entities with a component that cannot outlive one of `gone`, and its type.
+    def repair(self) -> None:
+        """After a change that an exception cut short: make all else agree with `entities`."""
+        listed = self.entities[: self.capacity].tolist()
+        self.slots.clear()
+        self.slots.update((entity, slot) for slot, entity in enumerate(listed) if entity)
+        self.end = 1 + max(
+            (at for at, e in enumerate(listed) if 0 < e < FIRST_LOCAL_ID), default=-1
+        )
+        self.free = [slot for slot in reversed(range(self.end)) if not listed[slot]]
+        self._local_free = [at for at in range(self.local_start, len(listed)) if not listed[at]]
+        self.version += 1
+        for table in self.tables.values():
+            table.version += 1
+            table.repair()
 
-        Each owner's come in id order. `gone` may grow meanwhile: the tables are read only once.
-        """
-        columns = [
-            (table.rows[name][chosen.index], chosen.entities, table.cls)
-            for table in self.owned
-            if table.count and (chosen := self.selection((table.cls,)))
-            for name in table.schema.despawn_with
-        ]
-        if len(gone) == 1 and not any((owners == gone[0]).any() for owners, _, _ in columns):
-            return
-        orders = [owners.argsort(kind="stable") for owners, _, _ in columns]
-        columns = [
-            (owners[order], entities[order], cls)
-            for (owners, entities, cls), order in zip(columns, orders, strict=True)
-        ]
-        for owner in gone:
-            found = []
-            for owners, entities, cls in columns:
-                first, end = owners.searchsorted((owner, owner + 1)).tolist()
-                found += [(entity, cls) for entity in entities[first:end].tolist()]
-            yield from sorted(found, key=lambda pair: pair[0])
+    def dependants(self, owner: int) -> list[tuple[int, type]]:
+        """In id order, the entities with a component that cannot outlive `owner`, and its type."""
+        found = [(entity, each.table.cls) for each in self.owned for entity in each.of(owner)]
+        return sorted(found, key=lambda pair: (pair[0], pair[1].__qualname__))
 
     def select(self, types: Sequence[type], without: Sequence[type] = ()) -> Rows:
         """The slots with all of `types` and none of `without`, in id order. Do not modify it.
@@ -343,11 +258,6 @@ def as_run(slots: Rows) -> Rows | slice:
     if len(slots) and slots[-1] - slots[0] == len(slots) - 1:
         return slice(int(slots[0]), int(slots[-1]) + 1)
     return slots
-
-
-def _by_row(column: Rows) -> Rows:
-    """numpy moves and compares pairs much faster as complex numbers."""
-    return column.view(np.complex128)[:, 0] if column.ndim == 2 else column
 
 
 def _keep_freed_memory(capacity: int) -> None:

@@ -24,9 +24,11 @@ class System(esper.Processor):
     The class keyword `drives=Orbit` names components that do nothing without this system. A world
     that lacks it warns of them, and one that has it checks their `needs` before it runs.
     `transient=["_cache"]` names attributes that a copy leaves out, for its `start` to make again.
+    With `presentation=True` it only shows the world, and a state is the same with or without it.
     """
 
     __drives__: ClassVar[tuple[type, ...]] = ()
+    __presentation__: ClassVar[bool] = False
     __transient__: ClassVar[tuple[str, ...]] = ("world",)
 
     world: World
@@ -36,9 +38,15 @@ class System(esper.Processor):
     """The attributes that snapshots and saves must keep: whatever later steps depend on."""
 
     def __init_subclass__(
-        cls, *, drives: Types = (), transient: str | Iterable[str] = (), **others: Any
+        cls,
+        *,
+        drives: Types = (),
+        transient: str | Iterable[str] = (),
+        presentation: bool = False,
+        **others: Any,
     ) -> None:
         super().__init_subclass__(**others)
+        cls.__presentation__ |= presentation
         cls.__transient__ += (transient,) if isinstance(transient, str) else (*transient,)
         if driven := as_types(f"{cls.__name__}'s drives", drives):
             cls.__drives__ += driven

@@ -170,20 +170,30 @@ PLACING_KERNELS = (*LOADING_KERNELS, _place)
 
 
 class _RangeAllocator:
-    """Hands out runs of indices. A freed run goes to the next request of the same length."""
+    """Hands out runs of indices. A freed run goes to the next request of its size class."""
 
     def __init__(self) -> None:
         self.end = 0
         self._free: defaultdict[int, list[int]] = defaultdict(list)
 
     def allocate(self, count: int) -> int:
+        count = _size_class(count)
         if self._free[count]:
             return self._free[count].pop()
         self.end += count
         return self.end - count
 
     def free(self, first: int, count: int) -> None:
-        self._free[count].append(first)
+        self._free[_size_class(count)].append(first)
+
+
+def _size_class(count: int) -> int:
+    """Rounded up to four binary digits, which wastes under an eighth.
+
+    The runs left behind by a shape that keeps growing then sum to a multiple of its size.
+    """
+    step = 1 << max(0, count.bit_length() - 4)
+    return -(-count // step) * step
 
 
 class ShapeStore:

@@ -9,6 +9,7 @@ import stat
 import struct
 from collections.abc import Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import zstandard
 
@@ -62,7 +63,9 @@ def unpack(data: bytes) -> tuple[int, list[memoryview]]:
     return version, blocks
 
 
-def read(path: Path) -> bytes:
+def read(path: Path | BinaryIO) -> bytes:
+    if not isinstance(path, Path):
+        return _read_open(path)
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
         raise BadValueError("It is not a file.")
@@ -71,8 +74,22 @@ def read(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def write(path: Path, data: bytes) -> None:
-    """Whatever happens, `path` holds either all of `data` or what it held before."""
+def _read_open(file: BinaryIO) -> bytes:
+    """One that is not buffered may give less than it is asked for, and a pipe may never end."""
+    data = bytearray()
+    while chunk := file.read(1 << 20):
+        data += chunk
+        if len(data) > _LONGEST_FRAME:
+            _check_sizes(len(data))
+    return bytes(data)
+
+
+def write(path: Path | BinaryIO, data: bytes) -> None:
+    """Whatever happens, a path holds either all of `data` or what it held before."""
+    if not isinstance(path, Path):
+        while data and (written := path.write(data)) is not None:
+            data = data[written:]
+        return
     path = Path(os.path.realpath(path))  # replace what a link points to, not the link
     if path.exists() and not path.is_file():
         raise BadValueError("It is not a file.")

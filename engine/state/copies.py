@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
-import copy
-import copyreg
 import enum
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from ..ecs.attributes import Tracked
-from ..ecs.core import WorldCore
+from ..ecs.component import Component, row_of
+from ..ecs.storage import Storage
 from ..errors import BadTypeError, CaromError
+from .deep_copy import DeepCopy, attributes, set_attributes
 from .registry import RECIPES
+
+
+class Handle(NamedTuple):
+    """A copy that stands for the component of its type that `entity` has."""
+
+    frozen: Component
+    entity: int
 
 
 class Copier:
     """One pass of deep copies, so objects that were shared stay shared."""
 
-    def __init__(self, world: WorldCore, originals: dict[int, Any] | None = None) -> None:
+    def __init__(
+        self, outsiders: Iterable[object], originals: dict[int, Any] | None = None
+    ) -> None:
+        """`outsiders` are referred to, and not copied."""
         self.originals = {} if originals is None else originals
-        self._memo: dict[int, Any] = {id(each): each for each in (world, *world.systems)}
+        self._deep_copy = DeepCopy()
+        self._memo = self._deep_copy.memo
+        self._memo.update((id(each), each) for each in outsiders)
         self._hosts: dict[int, Any] = {}  # by the id of a frozen copy: the object to put it into
         self._taken: set[int] = set()
 
     def copy(self, value: Any) -> Any:
         try:
-            return copy.deepcopy(value, self._memo)
+            return self._deep_copy(value)
         except CaromError:
             raise
         except Exception as error:
@@ -33,6 +45,19 @@ class Copier:
                 f"A {type(value).__name__} cannot be copied into a snapshot: {error}. Keep "
                 "files, windows and the like outside the world's state."
             ) from error
+
+    def substitute(self, frozen: object, live: object) -> None:
+        """Wherever `frozen` is met, use `live` itself."""
+        self._memo[id(frozen)] = live
+
+    def handles(self, storage: Storage) -> list[Handle]:
+        """The copies so far of column components that an entity of the state has."""
+        found = []
+        for each in self._deep_copy.originals:
+            row = row_of(each) if isinstance(each, Component) else None
+            if row and row[0].storage is storage and row[1] < storage.end:
+                found.append(Handle(self._memo[id(each)], int(storage.entities[row[1]])))
+        return found
 
     def freeze(self, component: Any) -> Any:
         frozen = self.copy(component)
@@ -55,26 +80,11 @@ class Copier:
         if overwrite := _overwriter(type(host)):
             overwrite(host, frozen)
             return host
-        state = self.copy(attributes(frozen))
+        state = {name: self.copy(each) for name, each in attributes(frozen).items()}
         for name in attributes(host).keys() - state.keys():
             object.__delattr__(host, name)
-        for name, value in state.items():
-            if name in getattr(frozen, "__dict__", ()):
-                vars(host)[name] = value
-            else:
-                object.__setattr__(host, name, value)
+        set_attributes(host, state.items())
         return host
-
-
-def attributes(thing: Any) -> dict[str, Any]:
-    slots = slot_names(type(thing))
-    held = {name: getattr(thing, name) for name in slots if hasattr(thing, name)}
-    return {**getattr(thing, "__dict__", {}), **held}
-
-
-def slot_names(cls: type) -> list[str]:
-    names: list[str] = copyreg._slotnames(cls)  # type: ignore[attr-defined]  # noqa: SLF001
-    return [name for name in names if name not in Tracked.__slots__] if names else names
 
 
 def _overwriter(cls: type) -> Callable[[Any, Any], None] | None:

@@ -2,67 +2,64 @@
 
 from __future__ import annotations
 
-import dataclasses
 import enum
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..ecs.component import Component, from_bytes
-from ..errors import BadValueError, LimitError
+from ..errors import BadValueError, LimitError, SetupError
 from ..file_checks import require
 from ..jit import Rows
 from ..limits import MAX_SAVE_BYTES
 from ..vector import Vec2
 from . import registry
-from .columns import component_rows
-from .copies import slot_names
+from .copies import Handle
 from .encoder import FACTORIES, Node
+from .saved_classes import SavedClasses
+from .trampoline import Call, run
 
 _ARRAY_TYPE = re.compile(r"\|[biu]1|<[iuf][248]|<c8|<c16")
 _HEAVIEST_KEY = 100_000  # values; shared parts can make a short key take years to hash
 _HEAVIEST_BUILT_IN = 10_000_000  # values; likewise, for a constructor to read through
+_DEEPEST_TUPLE = 5_000  # Python hashes a tuple by recursion in C, with no guard on the stack
 _UNFINISHED = object()
 
 
 class Decoder:
     def __init__(
         self,
-        objects: list[Node],
+        document: dict[str, Node],
         blocks: Sequence[memoryview],
-        outsiders: Sequence[object],
+        outsiders: Mapping[str, object],
         find: Callable[[str], type],
     ) -> None:
-        self._objects, self._blocks, self._outsiders, self._find = objects, blocks, outsiders, find
+        self.classes = SavedClasses(document["classes"])
+        self.handles: list[Handle] = []
+        self._objects, self._outsider_names = document["objects"], document["outsiders"]
+        self._blocks, self._outsiders, self._find = blocks, outsiders, find
         self._made: dict[int, Any] = {}
         self._weights: dict[int, int] = {}
         self._weight = 0  # the values so far, counting shared ones each time
+        self._depths: dict[int, tuple[int, object]] = {}  # by the id of a tuple, which it holds
         self._bytes = 0
 
     def decode(self, node: Node) -> Any:
-        self._weight += 1
-        if not isinstance(node, list):
-            require(not isinstance(node, dict), "a value has no tag")
-            return node
-        match node:
-            case ["object", int(number)]:
-                return self._object(number)
-            case ["Vec2", x, y]:
-                return Vec2(self.decode(x), self.decode(y))
-            case ["tuple", *items]:
-                return tuple(map(self.decode, items))
-            case ["int", str(digits)]:
-                return int(digits, 16)
-            case ["float", str(text)]:
-                return float(text)
-            case ["scalar", array]:
-                return self.array(array).reshape(())[()]
-            case ["outsider", int(number)]:
-                return self._outsiders[number]
-        raise _unknown(node)
+        return self.decode_all([node])[0]
+
+    def decode_all(self, nodes: Iterable[Node]) -> list[Any]:
+        known, handles = len(self._made), len(self.handles)
+        try:
+            values: list[Any] = run(self._each(nodes))
+        except registry.UnknownClassError:  # the caller may go on without these
+            while len(self._made) > known:
+                self._made.popitem()
+            del self.handles[handles:]
+            raise
+        return values
 
     def array(self, node: Node) -> Rows:
         match node:
@@ -87,7 +84,7 @@ class Decoder:
         if not issubclass(kind, Component):
             raise BadValueError(f"{name} was a Component when it was saved, and is not one now.")
         self._spend(len(entities) * kind.__schema__.dtype.itemsize)
-        return kind, component_rows(kind, self.array(records), choices, entities)
+        return kind, self.classes.rows(kind, self.array(records), choices, entities)
 
     def _block(self, number: int) -> memoryview:
         self._spend(len(self._blocks[number]))
@@ -98,108 +95,128 @@ class Decoder:
         if self._bytes > 2 * MAX_SAVE_BYTES:
             raise LimitError(f"Its arrays come to more than {2 * MAX_SAVE_BYTES:,} bytes.")
 
-    def _object(self, number: int) -> Any:
+    def _each(self, nodes: Iterable[Node]) -> Call:
+        values = list(nodes)
+        self._weight += len(values)
+        for at, node in enumerate(values):
+            if isinstance(node, list):
+                values[at] = yield self._value(node)
+            elif isinstance(node, dict):
+                raise _unknown(node)
+        return values
+
+    def _value(self, node: Node) -> Call:
+        match node:
+            case ["object", int(number)]:
+                return (yield from self._object(number))
+            case ["Vec2", x, y]:
+                return self._limited(Vec2(*(yield from self._each((x, y)))))
+            case ["tuple", *items]:
+                return self._limited(tuple((yield from self._each(items))))
+            case ["int", str(digits)]:
+                return int(digits, 16)
+            case ["float", str(text)]:
+                return float(text)
+            case ["scalar", array]:
+                return self.array(array).reshape(())[()]
+            case ["outsider", int(number)]:
+                return self._outsider(self._outsider_names[number])
+        raise _unknown(node)
+
+    def _outsider(self, name: str) -> object:
+        if name not in self._outsiders:
+            raise SetupError(
+                f"It refers to the system {name!r:.80}, which this world lacks. Add that system, "
+                'or put @saveable(name="...") with the old name on its successor.'
+            )
+        return self._outsiders[name]
+
+    def _limited(self, made: tuple[Any, ...]) -> tuple[Any, ...]:
+        inner = [self._depths[id(each)][0] for each in made if id(each) in self._depths]
+        self._depths[id(made)] = (depth := 1 + max(inner, default=0), made)
+        if depth > _DEEPEST_TUPLE:
+            raise LimitError(f"Its tuples are nested too deeply: over {_DEEPEST_TUPLE:,} levels.")
+        return made
+
+    def _object(self, number: int) -> Call:
         if number in self._made:
             require(self._made[number] is not _UNFINISHED, "an object is made of itself")
             self._weight += self._weights.get(number, 0)
         else:
             self._made[number], before = _UNFINISHED, self._weight
-            self._made[number] = self._contents(self._objects[number], number)
+            self._made[number] = yield from self._contents(self._objects[number], number)
             self._weights[number] = self._weight - before
         return self._made[number]
 
-    def _contents(self, node: Node, number: int) -> Any:
+    def _contents(self, node: Node, number: int) -> Call:
         """What can hold itself is entered in `_made` first, and filled afterwards."""
         made: Any
         match node:
             case ["new", str(name), dict(fields)]:
-                made = self._instance(self._find(name), fields, number)
+                made = yield from self._instance(self._find(name), fields, number)
                 self._weight += len(made) if type(made) is range else 0  # it stands for so many
             case ["list", *items]:
                 made = self._made[number] = []
-                made.extend(map(self.decode, items))
+                made += yield from self._each(items)
             case ["deque", length, *items]:
                 made = self._made[number] = deque(maxlen=length)
-                made.extend(map(self.decode, items))
+                made += yield from self._each(items)
             case ["set", *items]:
                 made = self._made[number] = set()
-                made.update(map(self._key, items))
+                made.update((yield from self._keys(items)))
             case ["dict", *items]:
                 made = self._made[number] = {}
-                self._fill(made, items)
+                yield from self._fill(made, items)
             case ["defaultdict", str(factory), *items]:
                 made = self._made[number] = defaultdict(FACTORIES[factory])
-                self._fill(made, items)
+                yield from self._fill(made, items)
             case ["frozenset", *items]:
-                made = frozenset(map(self._key, items))
+                made = frozenset((yield from self._keys(items)))
             case ["bytes" | "bytearray" as tag, int(block)]:
                 made = (bytes if tag == "bytes" else bytearray)(self._block(block))
             case ["class", str(name)]:
                 made = self._find(name)
             case ["enum", str(name), member]:
                 made = _member(self._find(name), member)
-            case ["component", *column]:
-                kind, rows = self.column(column, np.zeros(1, np.int64))
+            case ["component", name, records, choices, *owner]:
+                kind, rows = self.column([name, records, choices], np.zeros(1, np.int64))
                 made = from_bytes(kind, bytearray(rows.tobytes()))
+                self.handles += (Handle(made, entity) for entity in owner)
             case _:
                 made = self.array(node)
         return made
 
-    def _fill(self, mapping: dict[Any, Any], items: list[Node]) -> None:
-        for key, value in zip(items[::2], items[1::2], strict=True):
-            made = self._key(key)
-            mapping[made] = self.decode(value)
+    def _fill(self, mapping: dict[Any, Any], items: list[Node]) -> Call:
+        keys = yield from self._keys(items[::2])
+        mapping.update(zip(keys, (yield from self._each(items[1::2])), strict=True))
 
-    def _key(self, node: Node) -> Any:
-        before, key = self._weight, self.decode(node)
-        kind: Any = type(key)
-        if self._weight - before > _HEAVIEST_KEY and kind.__hash__ is not object.__hash__:
-            raise LimitError(f"A key or set member is made of over {_HEAVIEST_KEY:,} values.")
-        return key
+    def _keys(self, nodes: list[Node]) -> Call:
+        keys = []
+        for node in nodes:
+            before = self._weight
+            keys += yield from self._each([node])
+            kind: Any = type(keys[-1])
+            if self._weight - before > _HEAVIEST_KEY and kind.__hash__ is not object.__hash__:
+                raise LimitError(f"A key or set member is made of over {_HEAVIEST_KEY:,} values.")
+        return keys
 
-    def _instance(self, kind: Any, fields: dict[str, Node], number: int) -> Any:
-        if kind in registry.RECIPES:
-            before, parts = self._weight, {name: self.decode(each) for name, each in fields.items()}
+    def _instance(self, kind: Any, fields: dict[str, Node], number: int) -> Call:
+        is_recipe, before = kind in registry.RECIPES, self._weight
+        if not (is_recipe or registry.is_named_tuple(kind)):
+            if not registry.is_plain(kind) or issubclass(kind, Component):
+                raise BadValueError(f"{kind.__name__} was another sort of class when it was saved.")
+            self._made[number] = object.__new__(kind)
+        values = dict(zip(fields, (yield from self._each(fields.values())), strict=True))
+        if is_recipe:
             if self._weight - before > _HEAVIEST_BUILT_IN:
                 raise LimitError(
                     f"A {kind.__name__} is made of over {_HEAVIEST_BUILT_IN:,} values."
                 )
-            return registry.RECIPES[kind].make(**parts)
+            return self.classes.from_recipe(kind, values)
         if registry.is_named_tuple(kind):
-            values = {name: self.decode(each) for name, each in fields.items()}
-            return kind._make(_complete(kind, kind._fields, kind._field_defaults | values))
-        if not registry.is_plain(kind) or issubclass(kind, Component):
-            raise BadValueError(f"{kind.__name__} was another sort of class when it was saved.")
-        made = self._made[number] = object.__new__(kind)
-        values = {name: self.decode(each) for name, each in fields.items()}
-        require(not any(name.startswith("__") for name in values), "a field's name")
-        if dataclasses.is_dataclass(kind):
-            _add_defaults(kind, values)
-        slots = slot_names(kind)
-        for name, value in values.items():
-            if name in slots:
-                object.__setattr__(made, name, value)
-            elif hasattr(made, "__dict__"):
-                vars(made)[name] = value
-        return made
-
-
-def _add_defaults(kind: Any, values: dict[str, Any]) -> None:
-    for each in dataclasses.fields(kind):
-        if each.name in values:
-            continue
-        if each.default is not dataclasses.MISSING:
-            values[each.name] = each.default
-        elif each.default_factory is not dataclasses.MISSING:
-            values[each.name] = each.default_factory()
-    _complete(kind, [each.name for each in dataclasses.fields(kind) if each.init], values)
-
-
-def _complete(kind: type, names: Sequence[str], values: dict[str, Any]) -> list[Any]:
-    for name in names:
-        if name not in values:
-            raise BadValueError(f"It has no {kind.__name__}.{name}. Give that field a default.")
-    return [values[name] for name in names]
+            return self._limited(self.classes.named_tuple(kind, values))
+        self.classes.fill(self._made[number], values)
+        return self._made[number]
 
 
 def _member(kind: type, member: Any) -> Any:

@@ -1,31 +1,34 @@
 """Python values as JSON and blocks of bytes: the one form behind both the hash and the file.
 
 None, flags, numbers and strings stand for themselves. Anything else is a list that starts with a
-tag. docs/state.md lists them.
+tag. docs/save-format.md lists them.
 """
 
 from __future__ import annotations
 
 import enum
-import hashlib
+import itertools
 import json
 import math
-import types
-import weakref
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from ..built_in import BUILT_IN
+from ..ecs.attributes import Immutable
 from ..ecs.component import Component, record_of
 from ..errors import BadTypeError, SetupError
 from ..file_checks import leaves
 from ..jit import Rows
 from ..vector import Vec2
 from . import registry
-from .columns import choices_of
-from .copies import attributes
+from .columns import choices_of, types_of
+from .copies import Handle
+from .deep_copy import attributes
+from .field_types import describe, hints_of
+from .trampoline import Call, run
 
 Node = Any  # whatever JSON can hold
 
@@ -38,37 +41,35 @@ as_text = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circula
 class Encoder:
     """Keeps each object and block once, so that what was shared is shared again after a load."""
 
-    def __init__(self, outsiders: Sequence[object]) -> None:
-        """`outsiders` are referred to but not stored: the world, then its systems."""
+    def __init__(self, outsiders: Mapping[str, object], handles: Iterable[Handle] = ()) -> None:
+        """`outsiders` are referred to by name, and not stored: the world and its systems."""
         self.objects: list[Node] = []
         self.blocks: list[bytes] = []
         self.named: dict[str, type] = {}
-        self._known = {id(each): ["outsider", at] for at, each in enumerate(outsiders)}
+        self.outsiders: list[str] = []  # those that have been referred to
+        self._outsiders = {id(each): name for name, each in outsiders.items()}
+        self._entities = {id(each.frozen): each.entity for each in handles}
+        self._known: dict[int, Node] = {}
         self._alive: list[Any] = []  # so that no id is used twice
         self._block_numbers: dict[bytes, int] = {}
-        self._cooking: set[int] = set()
+        self._unfinished: set[int] = set()  # what cannot be referred to until it is whole
 
     def encode(self, value: Any, where: str) -> Node:
         """`where` names the field that holds `value`, for errors."""
-        kind = type(value)
-        if value is None or kind is str or kind is bool:
-            return value
-        if kind is int:
-            return value if value.bit_length() < 64 else ["int", hex(value)]
-        if kind is float:
-            return value if math.isfinite(value) else ["float", repr(value)]
-        if kind is tuple or kind is Vec2:
-            return [kind.__name__, *self._each(value, where)]
-        if isinstance(value, np.generic) and value.dtype.kind in NUMERIC:
-            return ["scalar", self.array(np.asarray(value))]
-        if isinstance(value, np.str_):
-            return str(value)
-        if id(value) in self._cooking:
-            return self._loop(value, where)
-        if id(value) not in self._known:
-            self._alive.append(value)
-            self._known[id(value)] = self._refer(value, where)
-        return self._known[id(value)]
+        return self.encode_all([value], where)[0]
+
+    def encode_all(self, values: Iterable[Any], where: str) -> list[Node]:
+        nodes: list[Node] = run(self._each(values, where))
+        return nodes
+
+    def tables(self) -> dict[str, Node]:
+        """What the nodes so far refer to, for the document."""
+        classes = {
+            name: {"version": registry.version_of(kind).number, "types": _types(kind)}
+            for name, kind in sorted(self.named.items())
+            if kind not in BUILT_IN and kind not in registry.RECIPES
+        }
+        return {"objects": self.objects, "outsiders": self.outsiders, "classes": classes}
 
     def array(self, array: Rows) -> Node:
         """Records go field by field, which leaves their padding out."""
@@ -86,6 +87,9 @@ class Encoder:
     def column(self, kind: type[Component], rows: Rows) -> Node:
         return [self.name(kind, "A component"), self.array(rows), choices_of(kind)]
 
+    def constants(self, held: list[Immutable]) -> Node:
+        return self.encode_all(held, "A component")
+
     def name(self, kind: type, where: str) -> str:
         if not registry.is_saveable(kind):
             raise _unsaveable(kind, where)
@@ -97,14 +101,47 @@ class Encoder:
             )
         return name
 
-    def _refer(self, value: Any, where: str) -> Node:
+    def _each(self, values: Iterable[Any], where: str) -> Call:
+        nodes = list(values)
+        for at, value in enumerate(nodes):
+            kind = type(value)
+            if kind is int:
+                nodes[at] = value if value.bit_length() < 64 else ["int", hex(value)]
+            elif kind is float:
+                nodes[at] = value if math.isfinite(value) else ["float", repr(value)]
+            elif not (value is None or kind is str or kind is bool):
+                nodes[at] = yield self._node(value, where)
+        return nodes
+
+    def _node(self, value: Any, where: str) -> Call:
+        if type(value) is tuple or type(value) is Vec2:
+            return [type(value).__name__, *(yield from self._each(value, where))]
+        if isinstance(value, np.generic) and value.dtype.kind in NUMERIC:
+            return ["scalar", self.array(np.asarray(value))]
+        if isinstance(value, np.str_):
+            return str(value)
+        if id(value) in self._unfinished:
+            return self._loop(value, where)
+        if id(value) not in self._known:
+            self._alive.append(value)
+            if id(value) in self._outsiders:
+                self._known[id(value)] = self._outsider(self._outsiders[id(value)])
+            else:
+                self._known[id(value)] = yield from self._refer(value, where)
+        return self._known[id(value)]
+
+    def _outsider(self, name: str) -> Node:
+        self.outsiders.append(name)
+        return ["outsider", len(self.outsiders) - 1]
+
+    def _refer(self, value: Any, where: str) -> Call:
         number = len(self.objects)
         self.objects.append(None)
         self._known[id(value)] = ["object", number]
         if type(value) in registry.RECIPES:
-            self._cooking.add(id(value))
-        self.objects[number] = self._contents(value, where)
-        self._cooking.discard(id(value))
+            self._unfinished.add(id(value))
+        self.objects[number] = yield from self._contents(value, where)
+        self._unfinished.discard(id(value))
         return ["object", number]
 
     def _loop(self, value: Any, where: str) -> Node:
@@ -120,22 +157,26 @@ class Encoder:
             self.blocks.append(data)
         return self._block_numbers[data]
 
-    def _other(self, value: Any, where: str) -> Node:
+    def _other(self, value: Any, where: str) -> Call:
         raise _unsaveable(type(value), where)
 
-    def _contents(self, value: Any, where: str) -> Node:
+    def _contents(self, value: Any, where: str) -> Call:
         kind = type(value)
         if kind is list:
-            return ["list", *self._each(value, where)]
+            return ["list", *(yield from self._each(value, where))]
         if kind is dict:
-            return ["dict", *self._pairs(value, where)]
+            return ["dict", *(yield from self._each(_pairs(value), where))]
         if kind is set or kind is frozenset:
-            members = self._each(sorted(value, key=_glance), where)
+            members = yield from self._each(sorted(value, key=_glance), where)
             return [kind.__name__, *sorted(members, key=as_text)]
         if kind is deque:
-            return ["deque", value.maxlen, *self._each(value, where)]
+            return ["deque", value.maxlen, *(yield from self._each(value, where))]
         if kind is defaultdict and value.default_factory in FACTORIES.values():
-            return ["defaultdict", value.default_factory.__name__, *self._pairs(value, where)]
+            return [
+                "defaultdict",
+                value.default_factory.__name__,
+                *(yield from self._each(_pairs(value), where)),
+            ]
         if kind is bytes or kind is bytearray:
             return [kind.__name__, self._block(np.frombuffer(value, np.uint8))]
         if kind is np.ndarray and _is_numeric(value):
@@ -146,7 +187,8 @@ class Encoder:
             member = value.value if isinstance(value, enum.Flag) else value.name
             return ["enum", self.name(kind, where), member]
         if isinstance(value, Component):
-            return ["component", *self.column(kind, record_of(value))]
+            owner = [self._entities[id(value)]] if id(value) in self._entities else []
+            return ["component", *self.column(kind, record_of(value)), *owner]
         if kind in registry.RECIPES:
             fields = registry.RECIPES[kind].parts(value)
         elif registry.is_named_tuple(kind):
@@ -155,71 +197,21 @@ class Encoder:
             fields = attributes(value)
             fields.pop("__orig_class__", None)  # typing's note on a Box[int]()
         else:
-            return self._other(value, where)
-        name, owner = self.name(kind, where), kind.__name__
-        return [
-            "new",
-            name,
-            {key: self.encode(fields[key], f"{owner}.{key}") for key in sorted(fields)},
-        ]
-
-    def _each(self, values: Iterable[Any], where: str) -> list[Node]:
-        return [self.encode(value, where) for value in values]
-
-    def _pairs(self, mapping: dict[Any, Any], where: str) -> list[Node]:
-        return [self.encode(each, where) for pair in mapping.items() for each in pair]
+            return (yield from self._other(value, where))
+        node: list[Node] = ["new", self.name(kind, where), {}]
+        for key in sorted(fields):
+            (node[2][key],) = yield from self._each([fields[key]], f"{kind.__name__}.{key}")
+        return node
 
 
-class Digester(Encoder):
-    """Stands a digest in for each object and block, and takes any class, saveable or not.
-
-    Equal objects then look alike whether or not they are one object. They must: a game's constant
-    is shared by all that use it, but after a restore only by those that were spawned since.
-    """
-
-    def name(self, kind: type, where: str) -> str:
-        return registry.name_of(kind)
-
-    def _refer(self, value: Any, where: str) -> Node:
-        self._cooking.add(id(value))
-        contents = self._contents(value, where)
-        self._cooking.discard(id(value))
-        return ["object", digest(contents)]
-
-    def _loop(self, value: Any, where: str) -> Node:
-        return ["loop", registry.name_of(type(value))]
-
-    def _block(self, array: Rows) -> Node:
-        if id(array) in _fixed_digests:
-            return _fixed_digests[id(array)]
-        found = hashlib.sha256(array.tobytes()).hexdigest()
-        if array.flags.owndata and not array.flags.writeable:
-            _fixed_digests[id(array)] = found
-            weakref.finalize(array, _fixed_digests.pop, id(array))
-        return found
-
-    def _other(self, value: Any, where: str) -> Node:
-        """Take it apart as `copy` and `pickle` would."""
-        if isinstance(value, types.FunctionType | types.BuiltinFunctionType | np.ufunc):
-            return ["function", getattr(value, "__qualname__", value.__name__)]
-        if isinstance(value, set | frozenset):
-            return ["other", registry.name_of(type(value)), self.encode(set(value), where)]
-        if isinstance(value, weakref.ref):
-            return ["weak", self.encode(value(), where)]
-        try:
-            parts = value.__reduce_ex__(4)
-        except TypeError:
-            return ["other", registry.name_of(type(value))]
-        listed = [list(each or ()) if at > 2 else each for at, each in enumerate(parts[:5])]
-        return ["other", registry.name_of(type(value)), *self._each(listed, where)]
+def _pairs(mapping: dict[Any, Any]) -> Iterable[Any]:
+    return itertools.chain.from_iterable(mapping.items())
 
 
-# By the id of a read-only array, so that an unchanged grid is read once.
-_fixed_digests: dict[int, str] = {}
-
-
-def digest(node: Node) -> str:
-    return hashlib.sha256(as_text(node).encode()).hexdigest()
+def _types(kind: type) -> dict[str, str]:
+    if issubclass(kind, Component):
+        return types_of(kind)
+    return {name: describe(hint) for name, hint in sorted(hints_of(kind).items())}
 
 
 def _is_numeric(array: Rows) -> bool:

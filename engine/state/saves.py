@@ -1,92 +1,144 @@
-"""A world's hash, and its way into a file and back."""
+"""A world's way into a file and back."""
 
 from __future__ import annotations
 
 import contextlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from ..ecs.core import WorldCore
 from ..ecs.entities import storage_of
-from ..errors import BadTypeError, BadValueError, CaromError, LimitError, MissingFileError
-from . import archive, document
+from ..errors import BadTypeError, BadValueError, CaromError
+from . import archive, checkpoints
 from .decoder import Decoder
-from .encoder import Digester, Encoder, as_text, digest
+from .document import used_services, write_document
+from .encoder import Encoder, Node, as_text
+from .failures import as_damage, explained, report_unclaimed
+from .reader import read_document
 from .registry import Names
-from .snapshot import WorldState
-from .upgrades import current_format, upgrade
+from .restore import put_back
+from .snapshot import check_between_steps, take
+from .system_names import outsiders_of
+from .system_state import for_file
+from .upgrades import upgrade
+from .world_state import WorldState
 
 PathLike: TypeAlias = str | os.PathLike[str]
+SaveFile: TypeAlias = PathLike | BinaryIO
 
 
-class SaveFileError(CaromError, OSError):
-    """The system would not read or write a save file."""
-
-
-def hash_of(world: WorldCore, state: WorldState) -> str:
-    with explained("Cannot hash this world"):
-        return digest(document.write(world, state, Digester((world, *world.systems))))
-
-
-def save(world: WorldCore, state: WorldState, path: PathLike, *notes: bytes) -> None:
+def save(world: WorldCore, file: SaveFile, *notes: bytes) -> None:
     """`notes` are further blocks, which loading passes over."""
-    target = _checked(path)
-    with explained(f"Cannot save {str(target)!r}"):
-        encoder = Encoder((world, *world.systems))
-        text = as_text(document.write(world, state, encoder) | {"objects": encoder.objects})
-        blocks = [text.encode(), *encoder.blocks, *notes]
-        data = archive.pack(blocks)
-        # Better an error now than a good save replaced by one that will not load.
-        with explained("The file would not load again"):
-            views = [memoryview(block) for block in blocks]
-            _decode(world, current_format(), views, encoder.named.__getitem__)
-        archive.write(target, data)
+    target, state = _checked(file, "write"), take(world)
+    with explained(f"Cannot save {_label(target)}"):
+        systems = {
+            name: each._replace(own=for_file(state.outsiders[name], each.own))
+            for name, each in state.systems.items()
+        }
+        services = {
+            cls: for_file(world.service(cls), own) for cls, own in used_services(state).items()
+        }
+        state = replace(state, systems=systems, services=services, initial_services={})
+        encoder = Encoder(state.outsiders, state.handles)
+        _write(world, write_document(state, encoder), encoder, target, notes)
 
 
-def read(world: WorldCore, path: PathLike) -> WorldState:
-    source = _checked(path)
-    with explained(f"Cannot load {str(source)!r}"):
+def save_checkpoint(world: WorldCore, file: SaveFile, systems: Any, entities: Any) -> None:
+    target, chosen = _checked(file, "write"), checkpoints.Choice(world, systems, entities)
+    with explained(f"Cannot save {_label(target)}"):
+        encoder = checkpoints.CheckpointEncoder(world, chosen)
+        _write(world, chosen.write(encoder), encoder, target, ())
+
+
+def load(world: WorldCore, file: SaveFile) -> dict[int, int]:
+    """Returns the id of each entity in the file, by the id that it was saved with."""
+    source = _checked(file, "read")
+    check_between_steps(world)
+    with explained(f"Cannot load {_label(source)}"):
+        document, blocks = parse(*archive.unpack(archive.read(source)))
         names = Names(storage_of(world).tables, world.systems)
-        return _decode(world, *archive.unpack(archive.read(source)), names.find)
+        contents, unclaimed = _decode(world, document, blocks, names.find)
+    report_unclaimed(unclaimed)
+    with _undone_on_failure(world):
+        if isinstance(contents, WorldState):
+            put_back(world, contents)
+            return {each: each for each in filter(None, contents.structure.entities.tolist())}
+        contents.add_to(world)
+        return contents.ids
+
+
+def parse(version: int, blocks: list[memoryview]) -> tuple[dict[str, Node], list[memoryview]]:
+    """The document in today's format, and the blocks of its arrays."""
+    with as_damage():
+        document = json.loads(str(blocks[0], "utf-8"), parse_constant=int)  # which refuses NaN
+        arrays = blocks[1:]
+        upgrade(document, arrays, version)
+        return document, arrays
+
+
+def _write(
+    world: WorldCore,
+    document: dict[str, Node],
+    encoder: Encoder,
+    target: Path | BinaryIO,
+    notes: Sequence[bytes],
+) -> None:
+    text = as_text(document | encoder.tables())
+    data = archive.pack([text.encode(), *encoder.blocks, *notes])
+    # Better an error now than a good save replaced by one that will not load.
+    with explained("The file would not load again"):
+        blocks = [memoryview(block) for block in encoder.blocks]
+        _decode(world, json.loads(text), blocks, encoder.named.__getitem__)
+    archive.write(target, data)
 
 
 def _decode(
-    world: WorldCore, version: int, blocks: list[memoryview], find: Callable[[str], type]
-) -> WorldState:
-    try:
-        parsed = json.loads(str(blocks[0], "utf-8"), parse_constant=int)  # which refuses NaN
-        arrays = blocks[1:]
-        upgrade(parsed, arrays, version)
-        decoder = Decoder(parsed["objects"], arrays, (world, *world.systems), find)
-        return document.read(parsed, decoder, world)
-    except CaromError:
-        raise
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        # Something is missing, or is not the sort of thing that belongs in its place.
-        raise BadValueError(f"It is damaged ({error!r:.200}).") from error
-
-
-def _checked(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise BadTypeError(f"A save file is given by its path, not {path!r:.80}.")
-    if "\0" in os.fsdecode(path):
-        raise BadValueError(f"{path!r:.80} is no path, as it holds a zero byte.")
-    return Path(os.fsdecode(path))
+    world: WorldCore,
+    document: dict[str, Node],
+    blocks: list[memoryview],
+    find: Callable[[str], type],
+) -> tuple[WorldState | checkpoints.Checkpoint, list[str]]:
+    with as_damage():
+        decoder = Decoder(document, blocks, outsiders_of(world), find)
+        read = checkpoints.read_checkpoint if "checkpoint" in document else read_document
+        return read(document, decoder, world), list(decoder.classes.unclaimed)
 
 
 @contextlib.contextmanager
-def explained(attempt: str) -> Iterator[None]:
+def _undone_on_failure(world: WorldCore) -> Iterator[None]:
+    """A game's own setters and hooks run as a load goes in, and may refuse what it holds."""
+    before = None
+    with contextlib.suppress(CaromError):  # a load may be the very way out of such a state
+        before = take(world)
     try:
         yield
-    except CaromError as error:
-        raise type(error)(f"{attempt}. {error}") from error.__cause__
-    except RecursionError:
-        raise LimitError(f"{attempt}. Its objects are nested too deeply.") from None
-    except MemoryError:
-        raise LimitError(f"{attempt}. There is not enough memory.") from None
-    except OSError as error:
-        kind = MissingFileError if isinstance(error, FileNotFoundError) else SaveFileError
-        raise kind(f"{attempt}. {error.strerror}.") from error
+    except Exception:
+        if before is not None:
+            put_back(world, before)
+        raise
+
+
+def _checked(file: Any, method: str) -> Path | BinaryIO:
+    if isinstance(file, str | os.PathLike):
+        if "\0" in os.fsdecode(file):
+            raise BadValueError(f"{file!r:.80} is no path, as it holds a zero byte.")
+        return Path(os.fsdecode(file))
+    try:
+        is_binary = isinstance(file.read(0), bytes) if method == "read" else not file.write(b"")
+    except (AttributeError, OSError, TypeError, ValueError):
+        is_binary = False
+    if not is_binary:
+        raise BadTypeError(
+            f"A save file is given by its path, or as a file that is open to {method} bytes, not "
+            f"{file!r:.80}."
+        )
+    opened: BinaryIO = file
+    return opened
+
+
+def _label(file: Path | BinaryIO) -> str:
+    return repr(str(file)) if isinstance(file, Path) else "this file"

@@ -9,7 +9,7 @@ _ZOOM_PER_NOTCH = 1.15
 _MOST_NOTCHES = 500  # a step; enough to cross every zoom, and too few to overflow
 
 
-class CameraControls(System):
+class CameraControls(System, presentation=True):
     """The wheel zooms about the cursor, and dragging with the right button pans.
 
     The zoom stays between `min_zoom` and `max_zoom` pixels a unit.

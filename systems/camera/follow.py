@@ -12,7 +12,7 @@ from ...engine.limits import MAX_COORDINATE
 from ...engine.vector import Vec2, VectorLike
 
 
-class CameraFollow(System, drives=CameraTarget):
+class CameraFollow(System, drives=CameraTarget, presentation=True):
     """Keeps the camera on the entity with a CameraTarget, or in the middle of several.
 
     The camera trails a moving target by about `smoothing` seconds, and aims where its Velocity

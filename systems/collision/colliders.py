@@ -5,6 +5,7 @@ from ...components.shapes import SHAPES
 from ...components.shapes.shape import template_of
 from ...components.transform import Transform
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.local import is_local
 from ...engine.ecs.services import Service
 from ...engine.errors import SetupError
 from ...engine.geometry.filters import UNFILTERED, Filter
@@ -25,6 +26,11 @@ class Colliders(Service):
         self._filters, self._sensors, self._disabled = map(storage.table, DEFINING[len(SHAPES) :])
         self._redefined = storage.track(*DEFINING)
         self._moved = storage.track(Transform, *DEFINING)
+
+    def after_error(self) -> None:
+        self.store = ShapeStore()
+        for tracker in (self._redefined, self._moved):
+            tracker.mark(slice(None))
 
     def scale(self, slots: Rows) -> None:
         """Make the shapes of `slots` right in their own frames, which is all that physics reads."""
@@ -68,7 +74,8 @@ class Colliders(Service):
             shape = table.objects[slot]
             if shape is not None:
                 break
-        if shape is None or self._disabled.objects[slot] is not None:
+        entity = int(self._storage.entities[slot])
+        if shape is None or self._disabled.objects[slot] is not None or is_local(entity):
             self.store.unload(slot)
             return
         filtering, given = UNFILTERED, self._filters.objects[slot]
@@ -77,7 +84,7 @@ class Colliders(Service):
         if self._sensors.objects[slot] is not None:
             filtering = filtering._replace(sensor=True)
         template = template_of(shape, self._transforms.objects[slot].scale)
-        self.store.load(slot, int(self._storage.entities[slot]), template, filtering)
+        self.store.load(slot, entity, template, filtering)
 
     def _check(self) -> None:
         storage = self._storage

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...components.tiles.grid import TileGrid
 from ...engine.built_in import built_in
-from ...engine.ecs.core import log_of
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.membership import log_of
 from ...engine.file_checks import conformed, require
 from ...engine.geometry import overlaps
 from ...engine.geometry.overlaps import NO_PAIRS, Pair, updated_pairs

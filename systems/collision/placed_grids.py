@@ -8,6 +8,7 @@ from ...components.filters import CollisionFilter, Disabled
 from ...components.tiles.grid import TileGrid, cells_of
 from ...components.transform import Transform
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.local import Local
 from ...engine.ecs.requirements import check_needs
 from ...engine.ecs.services import Service
 from ...engine.ecs.storage import Storage
@@ -31,7 +32,7 @@ class Grids(Service):
         """
         storage = self._storage
         check_needs(storage, TileGrid, [(Transform,)])
-        chosen = storage.selection((TileGrid,), (Disabled,))
+        chosen = storage.selection((TileGrid,), (Disabled, Local))
         slots, grids = chosen.slots.tolist(), storage.table(TileGrid).objects
         filters = storage.table(CollisionFilter).objects
         inputs = (

@@ -12,8 +12,9 @@ from ...components.shapes import SHAPES
 from ...components.tiles.grid import TileGrid
 from ...engine import checks
 from ...engine.built_in import built_in
-from ...engine.ecs.core import services_in, update_derived
+from ...engine.ecs.core import update_derived
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.membership import services_in
 from ...engine.ecs.services import Service
 from ...engine.errors import BadTypeError
 from ...engine.geometry import query_shape

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...components.filters import Sensor
 from ...engine.built_in import built_in
-from ...engine.ecs.core import schedule_of, update_derived
+from ...engine.ecs.core import update_derived
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.membership import schedule_of
 from ...engine.ecs.services import Service
 from ...engine.jit import Entry
 from ...engine.state.snapshot import Snapshot

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...components.transform import Transform
 from ...engine.ecs.entities import slot_of, storage_of
+from ...engine.ecs.hooks import Observer
 from ...engine.ecs.stateful import Stateful
 from ...engine.ecs.system import System, UsesKernels, world_of
 from ...engine.jit import Entry, Rows
@@ -15,7 +16,9 @@ from .colliders import DEFINING
 from .overlaps import OverlapPairs, overlap_kernels
 
 
-class SATCollisionSystem(System, Stateful, UsesKernels, transient=["_tracker", "_changes"]):
+class SATCollisionSystem(
+    System, Observer, Stateful, UsesKernels, transient=["_tracker", "_changes"]
+):
     """Finds every intersecting pair of shapes each step, and emits OverlapBegan and OverlapEnded.
 
     Touching counts, and a TileGrid is one shape. Only what has changed is tested again.
@@ -69,6 +72,12 @@ class SATCollisionSystem(System, Stateful, UsesKernels, transient=["_tracker", "
 
     def capture_state(self) -> dict[str, Any]:
         return self._tracker.capture()
+
+    def default_state(self, snapshot: Snapshot) -> dict[str, Any]:
+        return OverlapPairs(self.world).capture()
+
+    def after_error(self) -> None:
+        self.restore_state(self.capture_state())
 
     def state_from_file(self, saved: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
         return self._tracker.from_file(saved)

@@ -33,6 +33,9 @@ class Hierarchy(Service, serves=ChildOf, observes=ChildOf):
         self._fault: str | None = None
         self._checked = False
 
+    def after_error(self) -> None:
+        self.start()
+
     def before_add(self, entity: int, components: tuple[Any, ...]) -> tuple[Any, ...]:
         """A child's Transform is right from the start."""
         given = {type(each): each for each in components}

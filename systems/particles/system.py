@@ -81,7 +81,13 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         if len(self._sources) or self.world.count(ParticleEmitter):
             with self.world.batch(ParticleEmitter, Transform) as (emitter, pose):
                 self._emit(emitter, pose, dt)
-        alive = self._particles["age"] < self._particles["lifetime"] - _SLACK * dt
+        self._drop_the_dead()
+
+    def after_error(self) -> None:
+        self._drop_the_dead()
+
+    def _drop_the_dead(self) -> None:
+        alive = self._particles["age"] < self._particles["lifetime"] - _SLACK * self.world.dt
         if not alive.all():
             self._particles = self._particles.compress(alive)
 
@@ -138,6 +144,10 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
             "seed": self._seed,
             "limit": self._limit,
         }
+
+    def default_state(self, snapshot: Snapshot) -> dict[str, Any]:
+        blank = {"particles": self._particles[:0], "sources": self._sources[:0], "births": 0}
+        return self.capture_state() | blank
 
     def restore_state(self, state: dict[str, Any]) -> None:
         self._particles, self._sources = state["particles"].copy(), state["sources"].copy()

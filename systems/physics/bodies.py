@@ -11,8 +11,8 @@ from ...components.shapes import Chain
 from ...components.transform import Transform, Velocity
 from ...engine.dynamics import simulation, tiles
 from ...engine.dynamics.common.bodies import DYNAMIC, REPLACED, Columns
-from ...engine.ecs.core import log_of
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.membership import log_of
 from ...engine.ecs.requirements import add_required
 from ...engine.errors import SetupError
 from ...engine.geometry.store import LOADING_KERNELS
@@ -57,6 +57,11 @@ class BodySync:
         """Those of one entity, or of all."""
         self.take_incoming()
         return self.simulation.contacts.touching(self.simulation.bodies.rows, entity)
+
+    def touching_pairs(self) -> list[tuple[int, ...]]:
+        """It calls no kernel, so it is safe after a step that was cut short."""
+        contacts = self._incoming["contacts"] if self._incoming else self.simulation.contacts.rows
+        return saving.touching_pairs(contacts, self._events.inherited)
 
     def step(self) -> int:
         """Returns the slot of a body that ran away, or -1."""
@@ -168,7 +173,7 @@ class BodySync:
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self._storage.reserve(saving.slots_needed(state) - len(self._storage.slots))
+        self._storage.reserve_up_to(saving.slots_needed(state))
         self._events.inherited = state["inherited"]
         self.simulation.tuning = self.simulation.tuning._replace(gravity=Vec2(*state["gravity"]))
         self._edits.set(state["edited"])

@@ -15,7 +15,7 @@ from ...engine.dynamics.islands import Link
 from ...engine.dynamics.joints.kinds import DISTANCE
 from ...engine.dynamics.simulation import Simulation
 from ...engine.ecs.entities import storage_of
-from ...engine.ecs.storage import NO_SLOTS, DirtySlots, Table
+from ...engine.ecs.table import NO_SLOTS, DirtySlots, Table
 from ...engine.errors import CaromError, SetupError
 from ...engine.jit import Rows, dtype_of
 from ...engine.vector import Vec2
@@ -113,9 +113,10 @@ class JointSync:
                 self._bind(table.objects[slot], row, entity)
         except CaromError as error:
             raise SetupError(f"The joint on entity {entity} cannot work. {error}") from None
-        for end in ("slot_a", "slot_b"):
-            if binding[end] >= 0:
-                self._storage.tables[RigidBody].mark(int(binding[end]))
+        for end in "ab":  # a joint from a checkpoint is bound, but its bodies have other slots
+            binding[f"slot_{end}"] = body = self._storage.slots.get(int(row[end]), -1)
+            if body >= 0:
+                self._storage.tables[RigidBody].mark(body)
 
     def _bind(self, joint: Joint, row: Rows, entity: int) -> None:
         (slot_a, on_a), (slot_b, on_b) = (self._end(int(row[end])) for end in "ab")

@@ -20,13 +20,13 @@ from ...engine import checks
 from ...engine.dynamics.common import bodies
 from ...engine.dynamics.common.tuning import Tuning
 from ...engine.dynamics.simulation import Simulation
-from ...engine.ecs.storage import NO_SLOTS
+from ...engine.ecs.table import NO_SLOTS
 from ...engine.file_checks import conformed, require, within
 from ...engine.jit import Rows
 from ...engine.limits import MAX_ENTITIES, MAX_PAIRS
-from ...engine.state.snapshot import WorldState
 from ...engine.state.structure import Structure
 from ...engine.state.system_state import layout_of
+from ...engine.state.world_state import WorldState
 from .events import cell_in
 
 CACHE_REVISION = 1  # raise it when a record's meaning changes but its names and types do not
@@ -36,20 +36,29 @@ State = dict[str, Any]
 
 def to_file(state: State) -> State:
     cache = dict(state)
-    contacts = state["simulation"]["contacts"]
-    listed = contacts[contacts["touching"]][["entity_a", "entity_b", "feature"]].tolist()
-    pairs = {(min(a, b), max(a, b), *(cell_in(feature) or ())) for a, b, feature in listed}
     return {
         "gravity": cache.pop("gravity"),
-        "touching": sorted(pairs.union(map(tuple, state["inherited"]))),
+        "touching": touching_pairs(state["simulation"]["contacts"], state["inherited"]),
         "revision": CACHE_REVISION,
         "cache": cache,
     }
 
 
+def touching_pairs(contacts: Rows, inherited: list[list[int]]) -> list[tuple[int, ...]]:
+    listed = contacts[contacts["touching"]][["entity_a", "entity_b", "feature"]].tolist()
+    pairs = {(min(a, b), max(a, b), *(cell_in(feature) or ())) for a, b, feature in listed}
+    return sorted(pairs.union(map(tuple, inherited)))
+
+
+def afresh(moment: WorldState, tuning: Tuning) -> State:
+    """For a state that was taken with no physics. It may come from a file, so it is checked."""
+    return from_file({"gravity": tuning.gravity, "touching": [], "revision": None}, moment, tuning)
+
+
 def from_file(saved: State, moment: WorldState, tuning: Tuning) -> State:
     gravity = list(checks.vector("gravity", saved["gravity"]))
-    state = _afresh(moment.structure, saved["touching"], tuning)
+    state = restarted(moment.structure, saved["touching"], tuning)
+    del state["gravity"]
     if saved["revision"] == CACHE_REVISION and _layout(saved["cache"]) == _layout(state):
         state = conformed(saved["cache"], state | {"joints": {}}, "the physics")
     # Slots are used from the first up, so there are no more of them than there have been ids.
@@ -79,18 +88,19 @@ def slots_needed(state: State) -> int:
     return 1 + max([last, *(grid[0] for grid in state["terrain"]["grids"])])
 
 
-def _afresh(structure: Structure, touching: list[Any], tuning: Tuning) -> State:
+def restarted(structure: Structure, touching: list[Any], tuning: Tuning) -> State:
     """As if every body and joint had just been spawned, but with no second ContactBegan."""
     slots = structure.slots.get(RigidBody, NO_SLOTS)
     joints = {kind.__name__: at for kind, at in structure.slots.items() if issubclass(kind, Joint)}
     return {
+        "gravity": list(tuning.gravity),
         "simulation": Simulation(tuning, 1, False).capture(NO_SLOTS),
         "edited": slots,
         "redefined": slots,
         "joints": joints,
         "terrain": {"grids": [], "boxes": np.zeros((0, 4))},
         "touching": [],
-        "inherited": touching,
+        "inherited": [list(pair) for pair in touching],
     }
 
 

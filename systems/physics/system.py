@@ -7,13 +7,15 @@ from ...components.rigid_body import RigidBody
 from ...engine import checks
 from ...engine.dynamics import simulation
 from ...engine.dynamics.common.tuning import GRAVITY, tuning_for
-from ...engine.ecs.entities import slot_of, storage_of
+from ...engine.ecs.entities import registry_of, slot_of, storage_of
+from ...engine.ecs.hooks import Observer
 from ...engine.ecs.stateful import Stateful
 from ...engine.ecs.system import System, UsesKernels, try_world, world_of
-from ...engine.errors import LimitError
+from ...engine.errors import CaromError, LimitError
 from ...engine.jit import Entry
 from ...engine.limits import MAX_COORDINATE, MAX_SPEED
 from ...engine.state.snapshot import Snapshot, state_in
+from ...engine.state.structure import take_structure
 from ...engine.vector import Vec2, VectorLike
 from ..collision.sensors import OverlapTracker, TripsSensors
 from . import saving
@@ -28,7 +30,13 @@ def default_gravity(system: System) -> Vec2:
 
 
 class PhysicsSystem(
-    System, Stateful, UsesKernels, TripsSensors, drives=RigidBody, transient=["_bodies", "_sensors"]
+    System,
+    Observer,
+    Stateful,
+    UsesKernels,
+    TripsSensors,
+    drives=RigidBody,
+    transient=["_bodies", "_sensors"],
 ):
     """Moves every RigidBody, and emits ContactBegan and ContactEnded after each step.
 
@@ -55,10 +63,14 @@ class PhysicsSystem(
             self._bodies.set_gravity(self._gravity)
 
     def start(self) -> None:
+        self._connect()
+
+    def _connect(self) -> None:
         world = self.world
         tuning = tuning_for(world.dt, self._substeps, self.gravity, world.units_per_metre)
         self._bodies = BodySync(world, simulation.Simulation(tuning, self._substeps, self._sleep))
         self._sensors = world.service(OverlapTracker)
+        self._is_solving = False
 
     def stop(self) -> None:
         self._bodies.close()
@@ -69,7 +81,13 @@ class PhysicsSystem(
         return contacts_of(self._bodies.touching(int(entity)), int(entity))
 
     def process(self, dt: float) -> None:
-        runaway = self._bodies.step()
+        self._is_solving = True
+        try:
+            runaway = self._bodies.step()
+        except CaromError:
+            self._is_solving = False
+            raise
+        self._is_solving = False
         self._sensors.report(self)
         if runaway >= 0:
             raise LimitError(
@@ -86,6 +104,21 @@ class PhysicsSystem(
 
     def restore_state(self, state: dict[str, Any]) -> None:
         self._gravity = Vec2(*state["gravity"])
+        self._bodies.restore(state)
+
+    def default_state(self, snapshot: Snapshot) -> dict[str, Any]:
+        return saving.afresh(state_in(snapshot), self._bodies.simulation.tuning)
+
+    def after_error(self) -> None:
+        """The shape store is new. If the solver itself was cut short, so are its records."""
+        bodies = self._bodies
+        if self._is_solving:
+            structure = take_structure(registry_of(self.world))
+            state = saving.restarted(structure, bodies.touching_pairs(), bodies.simulation.tuning)
+        else:
+            state = bodies.capture()
+        self._connect()
+        bodies.close()
         self._bodies.restore(state)
 
     def state_for_file(self, state: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ...components.tiles.grid import TileGrid, cells_of, collides
 from ...components.transform import Transform
 from ...engine.dynamics.simulation import Simulation
 from ...engine.ecs.entities import storage_of
+from ...engine.ecs.local import Local
 from ...engine.errors import SetupError
 from ...engine.geometry.bvh import Box
 from ...engine.geometry.store import Shapes
@@ -117,7 +118,7 @@ class TileBodies:
 
     def survey(self) -> dict[int, Known]:
         storage, found = self._storage, {}
-        for slot in storage.select((TileGrid,), (Disabled,)).tolist():
+        for slot in storage.select((TileGrid,), (Disabled, Local)).tolist():
             grid, entity = self.table.objects[slot], int(storage.entities[slot])
             if not collides(grid):
                 continue

@@ -16,8 +16,8 @@ from ...components.transform import Transform, Velocity
 from ...engine import checks
 from ...engine.built_in import built_in
 from ...engine.ecs.attributes import mark_changed
-from ...engine.ecs.core import log_of
 from ...engine.ecs.entities import is_open, storage_of
+from ...engine.ecs.membership import log_of
 from ...engine.ecs.system import System, UsesKernels, world_of
 from ...engine.errors import BadTypeError, LimitError
 from ...engine.geometry.store import PLACING_KERNELS

@@ -15,7 +15,6 @@ from ...engine.ecs.core import update_derived
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.requirements import check_apart, check_declared
 from ...engine.ecs.services import Service
-from ...engine.ecs.stateful import Stateful
 from ...engine.ecs.system import System, world_of
 from ...engine.graphics.context import any_context, window_context
 from ...engine.graphics.target import whole_target
@@ -29,7 +28,7 @@ if TYPE_CHECKING:
 MAX_IMAGE_SIZE = 8192  # pixels each way
 
 
-class RenderSystem(System, Stateful):
+class RenderSystem(System, presentation=True):
     """Draws tile grids, shapes, sprites, particles, lines and text, once a frame.
 
     A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from ...components.tween import Playback, Tween, playback_of
 from ...engine.built_in import built_in
+from ...engine.ecs.local import Local, is_local
 from ...engine.ecs.services import Service
 from ...engine.errors import CaromError, SetupError
+from ...engine.state.registry import short_name_of
 
 if TYPE_CHECKING:
     from ...world import World
@@ -60,7 +62,7 @@ def advance_tweens(world: World, cls: type[Tween], dt: float, slack: float) -> N
             if component is not None:
                 if not playback.advance(component, dt, slack):
                     continue
-                world.emit(TweenEnded(target, playback.field))
+                world.emit(TweenEnded(target, playback.field), local=is_local(entity))
             elif playback.elapsed <= 0 and world.alive(target):  # later, its removal ends it
                 raise SetupError(
                     f"It has no {playback.kind}. Add one, or give the Tween a `target`."
@@ -69,7 +71,7 @@ def advance_tweens(world: World, cls: type[Tween], dt: float, slack: float) -> N
             world.remove(entity, cls)  # or every later step would fail too
             raise type(error)(f"{tween!r} cannot change entity {target}. {error}") from error
         world.remove(entity, cls)
-        if world.alive(entity) and not world.components(entity):
+        if world.alive(entity) and all(type(each) is Local for each in world.components(entity)):
             world.despawn(entity)
 
 
@@ -77,7 +79,8 @@ def _finder(world: World) -> Callable[[int, str], object]:
     """An entity's component by the name of its class, which is all that a saved Tween knows."""
     named: dict[str, list[type]] = {}
     for cls in world.component_types(object):
-        named.setdefault(cls.__qualname__, []).append(cls)
+        for name in {short_name_of(cls), cls.__qualname__}:  # format 1 has only the second
+            named.setdefault(name, []).append(cls)
 
     def find(entity: int, name: str) -> object:
         for cls in named.get(name, ()):

@@ -20,7 +20,7 @@ from carom import (
     Velocity,
     World,
 )
-from carom.engine.ecs.core import log_of
+from carom.engine.ecs.membership import log_of
 
 
 class Listener(System):

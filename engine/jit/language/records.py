@@ -88,6 +88,13 @@ def widened(annotation: Any) -> Any:
     return Annotated[annotation, "wide"]
 
 
+_LAYOUTS: set[np.dtype[Any]] = set()
+
+
+def is_record_layout(layout: np.dtype[Any]) -> bool:
+    return layout in _LAYOUTS
+
+
 @functools.cache
 def dtype_of(annotation: Any) -> np.dtype[Any]:
     """The numpy type that stores one `annotation`."""
@@ -96,7 +103,8 @@ def dtype_of(annotation: Any) -> np.dtype[Any]:
         return np.dtype((dtype_of(element_of(base)), (WIDTH,)))
     if issubclass(base, Record):
         fields = [(name, dtype_of(each)) for name, each in members_of(annotation).items()]
-        return np.dtype(fields, align=True)
+        _LAYOUTS.add(layout := np.dtype(fields, align=True))
+        return layout
     shape = (2,) if base is Vec2 else ()
     if storage == "wide":
         return np.dtype((np.float32, (*shape, WIDTH)))

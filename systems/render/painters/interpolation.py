@@ -17,7 +17,8 @@ import numpy as np
 from ....components.transform import Transform
 from ....engine.ecs.entities import storage_of
 from ....engine.ecs.services import Service
-from ....engine.ecs.storage import DirtySlots, Storage
+from ....engine.ecs.storage import Storage
+from ....engine.ecs.table import DirtySlots
 from ....engine.jit import Rows
 from ....engine.vector import Vec2
 from ....engine.view.camera import Camera, framing_of, shaken_center

@@ -9,7 +9,8 @@ import numpy as np
 from ....components.appearance import Lines, Outline
 from ....components.shapes import Chain
 from ....engine.colors import packed
-from ....engine.ecs.storage import NO_SLOTS, Storage
+from ....engine.ecs.storage import Storage
+from ....engine.ecs.table import NO_SLOTS
 from ....engine.graphics.groups import owners, spread
 from ....engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
 from ....engine.graphics.view import View

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from ....components.transform import Transform
-from ....engine.ecs.storage import NO_SLOTS, Storage
+from ....engine.ecs.storage import Storage
+from ....engine.ecs.table import NO_SLOTS
 from ....engine.errors import SetupError
 from ....engine.graphics.groups import owners, runs
 from ....engine.graphics.target import blending

@@ -1,0 +1,247 @@
+"""The esper world that mirrors a storage, for a game's plain esper code.
+
+esper has no hooks, but a query's cached list stays the same object until the structure changes.
+Asking for a type that is never attached therefore detects a plain esper call at almost no cost.
+
+esper has one current world for the whole process. While one thread is in mid-step, the worlds of
+other threads leave it alone, and their mirrors catch up later. The main thread goes first.
+
+This is the one module that uses a private name of esper's: `_entity_count`, the iterator that
+gives its ids. esper has no public way to make an entity with a given id.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from threading import get_ident
+from typing import Any
+
+import esper
+
+from ..errors import SetupError
+from .storage import Storage
+
+_names = (f"carom-{number}" for number in itertools.count(1))
+_abandoned: list[str] = []  # esper worlds that were still current when their World was collected
+_stepping: list[Mirror] = []  # innermost last
+_lock = threading.RLock()
+
+
+class _NeverAttached:
+    pass
+
+
+class Ids:
+    """Counts entities for the world and for esper alike."""
+
+    last = 0
+
+    def __iter__(self) -> Iterator[int]:
+        return self
+
+    def __next__(self) -> int:
+        self.last += 1
+        return self.last
+
+
+class Mirror:
+    """Each method that writes comes after the same change to the storage."""
+
+    def __init__(self, storage: Storage, ids: Ids) -> None:
+        self._storage, self._ids = storage, ids
+        self.name = next(_names)
+        self.is_open = True
+        self._thread = 0  # that last stepped it
+        self._token: object = None  # None until a plain esper call has been taken in
+        self._behind: set[int] | None = None  # the entities to catch up on; None for all
+        self._free = weakref.finalize(self, _abandon, self.name)
+        self._free.atexit = False
+
+    def close(self) -> None:
+        """Now, rather than when collected."""
+        with _lock:
+            if esper.current_world == self.name:
+                esper.switch_world("default")
+            self.is_open = False
+            self._free()
+
+    def begin_step(self) -> None:
+        self._thread = get_ident()
+        with _lock:
+            _stepping.append(self)
+
+    def end_step(self) -> None:
+        with _lock:
+            if self in _stepping:
+                _stepping.remove(self)
+            if _stepping:
+                _hand_back()
+
+    def is_in_agreement(self) -> bool:
+        """Whether it is esper's current world, and no plain esper call has changed it."""
+        return (
+            esper.current_world == self.name and esper.get_component(_NeverAttached) is self._token
+        )
+
+    def take_edits(self, *, deferred: bool) -> dict[int, tuple[Any, ...]] | None:
+        """Every entity's components if plain esper calls have changed any. Call `accept` next.
+
+        With `deferred`, esper first carries out the deletions that it has put off.
+        """
+        with _lock:
+            if esper.current_world != self.name and not self._enter():
+                return None
+            try:
+                if deferred:
+                    esper.clear_dead_entities()
+            except KeyError:  # a dead entity was deleted again, and esper would now fail for ever
+                living = filter(esper.entity_exists, esper.get_entities())
+                self._refill({entity: esper.components_for_entity(entity) for entity in living})
+            held: dict[int, tuple[Any, ...]] | None = None
+            if esper.get_component(_NeverAttached) is not self._token:
+                held = {each: esper.components_for_entity(each) for each in esper.get_entities()}
+                _count_with(self._ids)  # which `clear_database` has replaced
+                self._token = None
+            if _stepping and _stepping[-1] is not self:
+                _hand_back()
+            return held
+
+    def accept(self) -> None:
+        """The storage has taken in what `take_edits` gave."""
+        self._token = _NeverAttached
+        self._write((), lambda: None)
+
+    def distrust(self) -> None:
+        """A plain esper call may have been cut short before it left any sign."""
+        self._token = None
+
+    def is_marked_dead(self, entity: int) -> bool:
+        """Whether esper is to delete this living entity."""
+        with _lock:
+            marked = (esper.current_world == self.name or self._enter()) and (
+                not esper.entity_exists(entity)
+            )
+            if _stepping and _stepping[-1] is not self:
+                _hand_back()
+            return marked
+
+    def process(self, dt: float) -> None:
+        """Run whatever was added with `esper.add_processor`."""
+        if self._thread == threading.main_thread().ident:  # from which no other can take esper
+            esper.process(dt)
+        else:
+            with _lock:
+                if esper.current_world == self.name:
+                    esper.process(dt)
+
+    def create(self, entities: range, rows: Iterable[Iterable[Any]]) -> None:
+        self._write(entities, self._create, entities, rows)
+
+    def delete(self, entity: int) -> None:
+        self._write((entity,), esper.delete_entity, entity, True)
+
+    def add(self, entity: int, component: Any) -> None:
+        self._write((entity,), esper.add_component, entity, component)
+
+    def remove(self, entity: int, cls: type) -> None:
+        self._write((entity,), esper.try_remove_component, entity, cls)
+
+    def update(self, entities: set[int]) -> None:
+        """Make these entities as the storage has them, alive or not."""
+        self._write(entities, self._update, entities)
+
+    def repair(self) -> None:
+        """After a write that an exception cut short."""
+        self._behind = None
+        with _lock:
+            if self.is_open and esper.current_world == self.name:
+                self._catch_up()
+
+    def _write(self, entities: Iterable[int], change: Callable[..., object], *values: Any) -> None:
+        with _lock:
+            if esper.current_world == self.name:
+                change(*values)
+                if self._token is not None:
+                    self._token = esper.get_component(_NeverAttached)
+            else:
+                if self._behind is not None:
+                    self._behind.update(entities)
+                    if len(self._behind) > 2 * self._storage.capacity:
+                        self._behind = None
+                self._enter()
+            if _stepping and _stepping[-1] is not self:
+                _hand_back()
+
+    def _enter(self) -> bool:
+        """Make this esper's current world, unless another thread has it for a step."""
+        if not self.is_open:
+            raise SetupError("This world has been closed. Make a new one.")
+        if _stepping and _holder()._thread != get_ident():  # noqa: SLF001
+            return False
+        esper.switch_world(self.name)
+        while _abandoned:
+            _abandon(_abandoned.pop())
+        if self._token is not _NeverAttached and not self.is_in_agreement():
+            self._token = None
+        self._catch_up()
+        return True
+
+    def _catch_up(self) -> None:
+        behind, self._behind = self._behind, None  # in case this is cut short too
+        if behind is None:
+            marked = [each for each in esper.get_entities() if not esper.entity_exists(each)]
+            slots, components_at = self._storage.slots, self._storage.components_at
+            self._refill({entity: components_at(slots[entity]) for entity in sorted(slots)})
+            for entity in slots.keys() & marked:
+                esper.delete_entity(entity)
+        elif behind:
+            self._update(behind)
+        self._behind = set()
+        if self._token is not None or behind is None:
+            self._token = esper.get_component(_NeverAttached)
+
+    def _refill(self, held: dict[int, Any]) -> None:
+        esper.clear_database()
+        self._create(held, held.values())
+
+    def _update(self, entities: set[int]) -> None:
+        slots = self._storage.slots
+        for entity in entities:
+            if esper.entity_exists(entity):
+                esper.delete_entity(entity, immediate=True)
+        living = sorted(slots.keys() & entities)
+        self._create(living, (self._storage.components_at(slots[entity]) for entity in living))
+
+    def _create(self, entities: Iterable[int], rows: Iterable[Iterable[Any]]) -> None:
+        _count_with(iter(entities))
+        for components in rows:
+            esper.create_entity(*components)
+        _count_with(self._ids)
+
+
+def _count_with(ids: Iterator[int]) -> None:
+    esper._entity_count = ids  # type: ignore[assignment]  # noqa: SLF001
+
+
+def _holder() -> Mirror:
+    """The world in mid-step that has esper: the main thread's, or else the earliest thread's."""
+    threads = [each._thread for each in _stepping]  # noqa: SLF001
+    thread = main if (main := threading.main_thread().ident) in threads else threads[0]
+    return _stepping[len(threads) - 1 - threads[::-1].index(thread or 0)]
+
+
+def _hand_back() -> None:
+    holder = _holder()
+    if holder.is_open and esper.current_world != holder.name:
+        holder._enter()  # noqa: SLF001
+
+
+def _abandon(name: str) -> None:
+    """Free an esper world. The collector can call this inside esper, so it must not switch."""
+    if esper.current_world == name:
+        _abandoned.append(name)
+    elif name in esper.list_worlds():
+        esper.delete_world(name)
