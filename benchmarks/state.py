@@ -6,7 +6,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from carom import ConvexShape, PhysicsSystem, RigidBody, Snapshot, Transform, World
+from PIL import Image
+
+from carom import (
+    Animation,
+    AnimationSystem,
+    ConvexShape,
+    PhysicsSystem,
+    RigidBody,
+    Snapshot,
+    Sprite,
+    Transform,
+    World,
+)
 from carom.systems.physics.system import bodies_of
 
 from . import scenes
@@ -17,11 +29,24 @@ A_STEP = 200
 
 
 class Pyramid:
-    """990 boxes, and two moments of it."""
+    """1,035 boxes, all awake, in a world that has already used `history` ids."""
+
+    def __init__(self, history: int = 0, *, animated: bool = False) -> None:
+        self.history, self.animated = history, animated
+        self.shots: deque[int] = deque()
+        self.ball = ConvexShape.circle(0.2)
 
     @cached_property
     def world(self) -> World:
-        world = scenes.physics_world(scenes.pyramid(44))
+        world = scenes.physics_world(scenes.pyramid(45))
+        for _ in range(self.history // 100):
+            for entity in world.spawn_many(100).tolist():
+                world.despawn(entity)
+        if self.animated:
+            world.add_system(AnimationSystem())
+            frames = [Image.new("RGBA", (8, 8), color) for color in ("red", "green", "blue")]
+            for entity, _ in world.query(RigidBody):
+                world.add(entity, Sprite(frames[0], 1), Animation(frames, 10))
         world.step(30)
         return world
 
@@ -37,11 +62,24 @@ class Pyramid:
     def snapshot(self) -> None:
         self.world.snapshot()
 
+    def hash(self) -> None:
+        self.world.state_hash()
+
     def restore(self) -> None:
         """With the work that a restore leaves for the next step."""
         self.moments.rotate()
         self.world.restore(self.moments[0])
         bodies_of(self.world.system(PhysicsSystem)).take_incoming()
+
+    def roll_back(self) -> None:
+        """Undo eight steps, each of which spawned a body and despawned one, and make them again."""
+        self.world.restore(self.moments[0])
+        self.shots.clear()
+        for x in range(8):
+            self.shots.append(self.world.spawn(Transform((x, 60)), self.ball, RigidBody()))
+            if x:
+                self.world.despawn(self.shots.popleft())
+            self.world.step()
 
 
 class Churn:
@@ -83,8 +121,17 @@ def _resident_pages() -> int:
 
 
 def rows() -> Iterator[Row]:
-    yield Row("Snapshot of 990 bodies", Pyramid().snapshot, "a step", Pyramid().step, calls=10)
-    yield Row("Restore of 990 bodies", Pyramid().restore, "a step", Pyramid().step, calls=10)
+    for label, animated in (("1,035 bodies", False), ("1,035 animated bodies", True)):
+        for action in ("Snapshot", "Restore", "Hash"):
+            ours, peer = Pyramid(animated=animated), Pyramid(animated=animated)
+            work = getattr(ours, action.lower())
+            yield Row(f"{action} of {label}", work, "a step", peer.step, calls=10)
+        ours, peer = Pyramid(animated=animated), Pyramid(animated=animated)
+        yield Row(f"8-step rollback of {label}", ours.roll_back, "a step", peer.step, calls=5)
+    ours, peer = Pyramid(CHURNED), Pyramid()
+    yield Row(
+        "Rollback after 1,000,000 ids", ours.roll_back, "a new world", peer.roll_back, calls=5
+    )
     old = Churn(CHURNED)
     label = "A step after 1,000,000 spawns"
     yield Row(label, old, "after 10,000", Churn(10_000), calls=5, note=old.growth)

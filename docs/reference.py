@@ -40,7 +40,7 @@ SUBJECTS = [
      "TileGrid TileType TileImage GridRaySystem Projectile TileHit ShapeHit TileCrossing RayHits"),
     ("Characters and levels", "characters levels",
      "Character CharacterSystem load_level Level LevelObject"),
-    ("Snapshots and saves", "state", "Snapshot saveable"),
+    ("Snapshots and saves", "state", "Snapshot Local saveable game_folder UnclaimedStateWarning"),
     ("Errors", "limits",
      "CaromError BadValueError BadTypeError ShapeError LimitError NotFoundError SetupError"),
     ("Plug-ins", "plugins",

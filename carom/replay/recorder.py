@@ -142,7 +142,7 @@ class Player:
             return (
                 f"Played {self.steps:,} of {total:,} steps. Another release recorded it (carom "
                 f"{self.other_release!r:.40}), and the hashes differ from step "
-                f"{self.differs_at:,}, so the play is not checked. Record it again with this release."
+                f"{self.differs_at:,}, so the play is not checked. Record it again with this one."
             )
         if self.differs_at == 0:
             return (

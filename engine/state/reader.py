@@ -12,6 +12,7 @@ from ..ecs.core import WorldCore
 from ..ecs.events import Posting
 from ..ecs.local import Local
 from ..ecs.services import SERVICE_TYPES, Service
+from ..errors import LimitError
 from ..file_checks import require, within
 from ..jit import Rows
 from ..limits import MAX_ENTITIES, MAX_ID
@@ -33,7 +34,9 @@ def read_document(document: dict[str, Node], decoder: Decoder, world: WorldCore)
     require(_is_count(document["steps"]), "the count of steps")
     structure = _read_entities(document, decoder)
     columns, objects = _read_components(document, decoder, structure)
-    batches = [_read_event(node, decoder) for node in document["events"]]
+    systems = stepped_systems(world)
+    lenient = not systems.keys() >= document["systems"].keys()
+    batches = [_read_event(node, decoder, lenient) for node in document["events"]]
     start, end = (_place(at, batches) for at in document["last_step"])
     state = WorldState(
         world.dt,
@@ -52,7 +55,6 @@ def read_document(document: dict[str, Node], decoder: Decoder, world: WorldCore)
         {},
         {},
     )
-    systems = stepped_systems(world)
     for name, record in document["systems"].items():
         owner = systems[name].system if name in systems else None
         own = from_record(name, owner, record, decoder, Snapshot(state))
@@ -60,7 +62,7 @@ def read_document(document: dict[str, Node], decoder: Decoder, world: WorldCore)
             reasons, unread = (*record["paused_for"],), record["unread"]
             require(all(type(each) is str for each in reasons), "a pause")
             if unread is not None:
-                unread = [event for node in unread for event in _read_event(node, decoder)]
+                unread = [event for node in unread for event in _read_event(node, decoder, lenient)]
             state.systems[name] = SystemState(
                 own, _place(record["cursor"], batches), reasons, unread
             )
@@ -105,11 +107,13 @@ def _read_components(
     return columns, objects
 
 
-def _read_event(node: Node, decoder: Decoder) -> list[Any]:
-    """None is worth refusing a save for, if its class has gone with the system that sent it."""
+def _read_event(node: Node, decoder: Decoder, lenient: bool) -> list[Any]:
+    """`lenient` is for a world that lacks a saved system, as its events' classes may have gone."""
     try:
         return [decoder.decode(node)]
     except registry.UnknownClassError:
+        if not lenient:
+            raise
         decoder.classes.unclaimed["an event of an unknown class"] = None
         return []
 
@@ -147,7 +151,9 @@ def _read_indices(node: Node, decoder: Decoder) -> Rows:
 
 def _read_entities(document: dict[str, Node], decoder: Decoder) -> Structure:
     last_id = document["last_id"]
-    require(_is_count(last_id) and last_id <= MAX_ID, "the last id")
+    require(_is_count(last_id), "the last id")
+    if last_id > MAX_ID:
+        raise LimitError(f"A world spawns at most {MAX_ID:,} entities in all, not {last_id:,}.")
     entities, free = (_read_indices(document[name], decoder) for name in ("entities", "free"))
     require(len(entities) <= min(MAX_ENTITIES, last_id), "too many entities")
     within(entities, 0, last_id + 1, "an entity's id")

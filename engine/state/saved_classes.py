@@ -13,7 +13,7 @@ from ..errors import BadValueError
 from ..file_checks import require
 from ..jit import Rows
 from . import registry
-from .columns import SavedColumn, renumber
+from .columns import SavedColumn, renumber, types_of
 from .deep_copy import set_attributes, slot_names
 from .field_types import MismatchError, convert, describe, hints_of, renumbered
 
@@ -28,7 +28,8 @@ class SavedClasses:
 
     def rows(self, kind: type[Component], saved: Rows, choices: Any, entities: Rows) -> Rows:
         version, types = self._as_saved(kind)
-        column = SavedColumn(kind, saved, choices, types)
+        built_in = next((base for base in kind.__mro__ if base in BUILT_IN), Component)
+        column = SavedColumn(kind, saved, choices, {**types_of(built_in), **types})
         is_current = version == registry.version_of(kind).number
         self._report(kind, column.unclaimed() if is_current else column.migrate(version))
         rows = column.checked(entities)

@@ -220,7 +220,7 @@ def test_a_save_with_an_impossible_limit_is_refused(tmp_path):
     with World(ParticleSystem()) as world:
         world.save(path)
         file = SaveFile(path)
-        file.document["engine"]["0 ParticleSystem"]["limit"] = 10**12
+        file.document["systems"]["ParticleSystem"]["state"]["limit"] = 10**12
         path.write_bytes(sealed(file.body()))
         with pytest.raises(CaromError, match="the limit on particles"):
             world.load(path)

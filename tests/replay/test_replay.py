@@ -7,13 +7,14 @@ import random
 import sys
 import tracemalloc
 
+import numpy as np
 import pytest
 import replay_game
 from desktop import PATIENCE, ROOT, box_around, playing
 from pytest import approx  # noqa: PT013
 from replay_game import BOX, build
 
-from carom import CameraControls, CaromError, Transform, World, cli, run
+from carom import CameraControls, CaromError, System, Transform, World, cli, run
 from carom.app import notice
 from carom.app.session import Session
 from carom.replay import file, rewind
@@ -303,3 +304,41 @@ run(play, rewind_key="backspace", quicksave={str(save)!r})
         window.do("key F9")
         window.until(shows("red"))
         assert window.quit() == 0
+
+
+def test_a_replay_of_another_release_plays_to_its_end_and_says_so(capsys):
+    assert replay(FIXTURE, "--game", "replay_game:build") == 0
+    assert (
+        "Played 10 of 10 steps. Another release recorded it (carom '0.1.0')"
+        in capsys.readouterr().out
+    )
+
+
+def test_version_2_always_opens():
+    player = played_back(FIXTURE.with_name("version_2.replay"))
+    assert (player.steps, player.world.get(BOX, Transform).x) == (4, 1.5)
+
+
+@pytest.mark.parametrize(
+    "wrapped", [lambda a: [[a]], lambda a: {"a": (a[1:],)}, lambda a: [a.tobytes()]]
+)
+def test_rewinding_counts_arrays_wherever_they_are(monkeypatch, wrapped):
+    class Fog(System):
+        saved = ("layers",)
+
+        def process(self, dt):
+            self.layers = wrapped(np.ones(125_000))
+
+    monkeypatch.setattr(rewind, "MAX_BYTES", 10_000_000)
+    world = World(fog := Fog())
+    fog.layers = None
+    tracemalloc.start()
+    try:
+        history = rewind.RewindBuffer(world, 0)
+        for step in range(30):
+            world.step()
+            history.keep(step)
+        held = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert 8e6 < held < 12e6

@@ -159,7 +159,7 @@ def test_small_files_that_stand_for_huge_things_are_refused_in_little_memory(goo
         refused(whole[:12] + struct.pack("<Q", 1 << 40) + whole[20:], "at most", LimitError)
         refused(sealed(struct.pack("<Q", 10**6) + b"[" * 10**6), "nested too deeply", LimitError)
         (file := SaveFile(good)).document["last_id"] = 10**12
-        refused(file, "at most 16,777,216 entities", LimitError)
+        refused(file, "at most 2,147,483,647 entities", LimitError)
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()

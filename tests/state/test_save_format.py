@@ -1,4 +1,4 @@
-"""A file of format 1 opens whole for good, whatever becomes of the engine's insides."""
+"""A file of a released format opens whole for good, whatever becomes of the engine's insides."""
 
 import math
 import random
@@ -30,13 +30,27 @@ def with_another_solver(file):
 
 
 @pytest.fixture(
-    params=[as_it_is, with_a_field_that_came_later, with_another_revision, with_another_solver]
+    params=[
+        *(
+            (FILE, change)
+            for change in (
+                as_it_is,
+                with_a_field_that_came_later,
+                with_another_revision,
+                with_another_solver,
+            )
+        ),
+        (FILE.with_name("version_2.save"), as_it_is),
+        (FILE.with_name("version_2.save"), with_another_solver),
+    ],
+    ids=lambda each: f"{each[0].stem} {each[1].__name__}",
 )
 def game(request, tmp_path):
     """The old file, as releases with other insides will find it."""
-    request.param(file := SaveFile(FILE))
+    source, change = request.param
+    change(file := SaveFile(source))
     with version_1.build() as world:
-        world.load(FILE if request.param is as_it_is else file.write(tmp_path / "save"))
+        world.load(source if change is as_it_is else file.write(tmp_path / "save"))
         cast = world.system(Director).cast
         yield world, cast, lambda name, kind=c.Transform: world.get(cast[name], kind)
 
@@ -156,3 +170,11 @@ def test_a_later_format_upgrades_older_files_and_only_those(tmp_path, monkeypatc
     monkeypatch.undo()
     with pytest.raises(c.CaromError, match="Upgrade carom"):
         world.load(tmp_path / "later")
+
+
+def test_a_checkpoint_of_format_2_always_loads():
+    with version_1.build() as world:
+        world.spawn_many(100)
+        hero, hat, pet = world.load(FILE.with_name("version_2_checkpoint.save")).values()
+        assert world.get(pet, Vigour) == Vigour(40, "high", hero)
+        assert (hero, world.children(hero)) == (101, [hat])

@@ -123,7 +123,7 @@ def test_what_was_shared_or_circular_still_is(world, path):
 
 def test_every_public_class_that_a_world_can_hold_is_saveable():
     never_held = (System, CaromError, World, carom.Snapshot, carom.Camera, carom.Input, Vec2)
-    never_held += (carom.DebugDraw, carom.Scenes, carom.Stage, carom.Batch)
+    never_held += (carom.DebugDraw, carom.Scenes, carom.Stage, carom.Batch, Warning)
     kinds = [each for each in vars(carom).values() if isinstance(each, type)]
     held = [kind for kind in kinds if not issubclass(kind, never_held)]
     assert [kind.__name__ for kind in held if not is_saveable(kind)] == []
@@ -173,7 +173,8 @@ def test_a_dataclass_gains_and_loses_fields(path):
         bag: list = field(default_factory=list)
 
     old = dataclasses.make_dataclass("Old", ["luck", "name"])(3, "Ada")
-    assert after_an_update(path, old, New) == New("Ada", 1, [])
+    with pytest.warns(carom.UnclaimedStateWarning, match=r"New\.luck"):
+        assert after_an_update(path, old, New) == New("Ada", 1, [])
     with pytest.raises(CaromError, match=r"no Stricter\.age\. Give that field a default"):
         after_an_update(path, old, dataclasses.make_dataclass("Stricter", ["name", "age"]))
 
@@ -192,7 +193,8 @@ def test_a_column_component_gains_loses_and_reorders_fields_and_choices(path):
     class Narrower(Component):
         points: int = carom.field(default=0, high=5)
 
-    assert after_an_update(path, Old(), New) == New("blue", (1, 2), 7)
+    with pytest.warns(carom.UnclaimedStateWarning, match=r"New\.luck"):
+        assert after_an_update(path, Old(), New) == New("blue", (1, 2), 7)
     with pytest.raises(CaromError, match=r"Narrower\.points"):
         after_an_update(path, Old(), Narrower)
 
@@ -210,10 +212,8 @@ def test_a_system_keeps_what_it_declares_and_may_declare_more_later(path):
     assert (score.points, score.lives, score.scratch, other.steps) == (5, 3, 0, 0)
 
 
-def test_the_world_must_be_built_alike(path):
+def test_the_world_must_have_the_same_step(path):
     World(carom.MovementSystem()).save(path)
-    with pytest.raises(CaromError, match="MovementSystem"):
-        World().load(path)
     with pytest.raises(CaromError, match="dt"):
         World(carom.MovementSystem(), dt=0.5).load(path)
 

@@ -133,9 +133,9 @@ def test_a_system_takes_its_snapshot_after_the_step():
         World(lambda world, dt: world.snapshot()).step()
 
 
-def test_a_snapshot_of_other_systems_is_refused():
+def test_a_snapshot_of_another_step_length_is_refused():
     world = World(PhysicsSystem())
     entity = world.spawn()
-    with pytest.raises(CaromError, match="PhysicsSystem"):
-        world.restore(World().snapshot())
+    with pytest.raises(CaromError, match=r"dt 0\.5"):
+        world.restore(World(dt=0.5).snapshot())
     assert world.alive(entity)

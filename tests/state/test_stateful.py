@@ -1,6 +1,7 @@
 """Anything, in any order, against a plain model of the entities."""
 
 import copy
+import io
 import math
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from interruption import interrupted
 
 from carom import (
     Component,
@@ -16,16 +18,20 @@ from carom import (
     ConvexShape,
     Disabled,
     GridRaySystem,
+    Local,
     PhysicsSystem,
     Projectile,
+    RenderSystem,
     RevoluteJoint,
     RigidBody,
     SATCollisionSystem,
     Sensor,
     TileGrid,
+    TimerSystem,
     Transform,
     Velocity,
     World,
+    saveable,
 )
 
 
@@ -33,9 +39,16 @@ class Health(Component):
     points: int = 0
 
 
+@saveable
 @dataclass
 class Note:
     points: int
+
+
+@saveable
+@dataclass
+class Holder:
+    handle: Transform
 
 
 ELL = CompoundShape([ConvexShape.box(2, 0.5), ConvexShape.box(0.5, 2)])
@@ -54,8 +67,11 @@ class Machine(RuleBasedStateMachine):
         self.world = World(PhysicsSystem(), SATCollisionSystem(), GridRaySystem())
         self.grid = TileGrid.from_rows(["......"] * 5 + ["######"], solid_border=True)
         self.world.spawn(Transform(), self.grid)
+        self.world.prepare(RevoluteJoint)
         self.model, self.joints, self.last_id = {}, {}, 1
         self.moments = []
+        self.local = {}  # each one's x, which no restore touches
+        self.world.add(1, Holder(self.world.get(1, Transform)))
 
     def teardown(self):
         self.world.close()
@@ -179,14 +195,55 @@ class Machine(RuleBasedStateMachine):
             self.world.step(count)
             assert self.motion() == motion
 
+    @rule(number=PICK)
+    def hold(self, number):
+        if holder := self.pick(number, Transform):
+            self.world.add(holder, Holder(self.world.get(1, Transform)))
+
+    @rule(count=st.sampled_from([-1, 1, 70]), at=PLACES, shape=SHAPES)
+    def change_local(self, count, at, shape):
+        before = self.world.state_hash()
+        if count > 0:
+            made = self.world.spawn_many(count, Local(), Transform(at), shape)
+            self.local |= dict.fromkeys(made.tolist(), at[0])
+        elif self.local:
+            self.world.despawn(self.local.popitem()[0])
+        assert self.world.state_hash() == before
+
+    @rule(
+        kind=st.sampled_from([RenderSystem, TimerSystem, SATCollisionSystem]), first=st.booleans()
+    )
+    def toggle_system(self, kind, first):
+        world = self.world
+        if any(type(each) is kind for each in world.systems):
+            world.remove_system(kind)
+        else:
+            world.add_system(kind(), before=world.systems[0] if first else None)
+
+    @rule(call=st.integers(0, 400))
+    def interrupt(self, call):
+        interrupted(lambda: self.world.step(2), call)
+
+    @rule()
+    def save_and_load(self):
+        before = self.world.state_hash()
+        self.world.save(file := io.BytesIO())
+        self.world.step()
+        self.world.load(io.BytesIO(file.getvalue()))
+        assert self.world.state_hash() == before
+
     def motion(self):
         return [
-            (entity, *where.position, where.angle) for entity, where in self.world.query(Transform)
+            (entity, *where.position, where.angle)
+            for entity, where in self.world.query(Transform, without=Local)
         ]
 
     @invariant()
     def agrees_with_the_model(self):
-        assert len(self.world) == len(self.model) + 1
+        world = self.world
+        assert len(world) == len(self.model) + len(self.local) + 1
+        assert {entity: at.x for entity, at, _ in world.query(Transform, Local)} == self.local
+        assert all(each.handle is world.get(1, Transform) for _, each in world.query(Holder))
         for kind in (Health, Note):
             name = kind.__name__
             expected = [
@@ -200,7 +257,7 @@ class Machine(RuleBasedStateMachine):
         assert all(math.isfinite(sum(row)) for row in self.motion())
 
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:Nothing in this world claims")]
 TestMachine = Machine.TestCase
 TestMachine.settings = settings(
     max_examples=60,

@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "9c8515ddcf08358748711bc93f174a9c784e7ac7d567cefe665c0125313d0e10"
+PINNED = "783ad417b52f570aebb80a0255e724003a52616a4d27541dbe6cd1ca1b3600fb"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 

@@ -1,4 +1,4 @@
-"""Save files taken apart and put together again, from docs/state.md alone, and damaged on the way.
+"""Save files taken apart, damaged and put together again, from docs/save-format.md alone.
 
 `python tests/support/save_files.py FIRST LAST` loads and steps a damaged file for each seed.
 """
@@ -36,7 +36,7 @@ ODD_INTEGERS = [-(2**31), -2, -1, 0, 1, 2, 3, 7, 40, 63, 64, 1000, 2**31 - 1, 2*
 ODD_FLOATS = [0, -1, 1e-30, 0.5, 1e6, -1e9, 1e15, 1e29, -1e29, np.inf, np.nan]
 
 
-def sealed(body, version=1):
+def sealed(body, version=2):
     frame = zstandard.compress(body)
     digest = hashlib.sha256(frame).digest()
     return struct.pack("<8sIQ32s", b"\x89carom\r\n", version, len(body), digest) + frame
@@ -44,7 +44,8 @@ def sealed(body, version=1):
 
 class SaveFile:
     def __init__(self, path):
-        body, self.blocks = zstandard.decompress(Path(path).read_bytes()[52:]), []
+        data = Path(path).read_bytes()
+        self.version, body, self.blocks = data[8], zstandard.decompress(data[52:]), []
         while body:
             (length,) = struct.unpack_from("<Q", body)
             self.blocks.append(body[8 : 8 + length])
@@ -53,14 +54,16 @@ class SaveFile:
 
     @property
     def physics(self):
+        if self.version > 1:
+            return self.document["systems"]["PhysicsSystem"]["state"]
         return next(each for name, each in self.document["engine"].items() if "Physics" in name)
 
     def body(self):
         blocks = [json.dumps(self.document).encode(), *self.blocks]
         return b"".join(struct.pack("<Q", len(block)) + block for block in blocks)
 
-    def write(self, path, version=1):
-        path.write_bytes(sealed(self.body(), version))
+    def write(self, path, version=None):
+        path.write_bytes(sealed(self.body(), self.version if version is None else version))
         return path
 
     def array(self, node):
@@ -88,7 +91,8 @@ def places(node):
 
 def damage(file, chance):
     """Change one value, or one number of one array."""
-    part = chance.choice([file.document, file.document["engine"], file.document["objects"]])
+    systems = file.document["systems" if file.version > 1 else "engine"]
+    part = chance.choice([file.document, systems, file.document["objects"]])
     found = list(places(part))
     nodes = [holder[key] for holder, key in found]
     arrays = [each for each in nodes if isinstance(each, list) and each[:1] == ["array"]]
@@ -116,11 +120,11 @@ def damaged(source, seed):
     file, chance = SaveFile(source), random.Random(seed)
     if seed % 10:
         damage(file, chance)
-        return sealed(file.body())
+        return sealed(file.body(), file.version)
     body = bytearray(file.body())
     at = chance.randrange(len(body))
     body[at : at + chance.choice([1, 1, 1, 9])] = chance.randbytes(1)
-    return sealed(bytes(body))
+    return sealed(bytes(body), file.version)
 
 
 def survives(world, path):

@@ -1,7 +1,8 @@
 """The game that tests/data/version_1.save is a save of. It uses every built-in that can be saved.
 
 `python tests/support/version_1.py` wrote the file. Format 1 is released, so never run it again:
-the file stands for those that players have, and every later carom must open it.
+the file stands for those that players have, and every later carom must open it. So do
+version_2.save, of the same moment, and version_2_checkpoint.save, of the hero and the pet.
 """
 
 import enum
