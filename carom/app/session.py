@@ -32,6 +32,7 @@ class Session:
         self._record = _output_path("record", record)
         self._played = False
         self._history: RewindBuffer | None = None
+        self._recorder: Recorder | None = None
         self.scenes = Scenes(game)
         try:
             self._begin()
@@ -99,6 +100,13 @@ class Session:
         self.scenes.quit()
         self.scenes.push(self._game)
         self._begin()
+
+    def end_history(self) -> bool:
+        """Before a reload, which no rewinding or replay can cross. True if it ends a recording."""
+        recorder, self._recorder, self._history = self._recorder, None, None
+        if recorder and self._record:
+            recorder.write(self._record)
+        return recorder is not None
 
     def _begin(self) -> None:
         self._recorder = (

@@ -25,7 +25,7 @@ def save(scenes: Scenes, path: Path) -> None:
     depth = stack_of(scenes).play_depth()
     if depth is None:
         raise SetupError("There is no play here to save. Put @saveable on its scene's function.")
-    world, _, origin = stack_of(scenes).scenes[depth]
+    world, _, origin, _ = stack_of(scenes).scenes[depth]
     assert origin
     if origin != FIRST and _arguments(origin) is None:
         raise BadTypeError(
@@ -59,7 +59,7 @@ def load(scenes: Scenes, file: Path | bytes) -> None:
         if world is not scene:
             world.close()
         raise
-    stack_of(scenes).put(depth, world, owned=world is not scene, origin=origin)
+    stack_of(scenes).put(depth, world, source=scene, origin=origin)
 
 
 def _fits(world: World, saved: set[str]) -> bool:

@@ -25,6 +25,7 @@ class Scene(NamedTuple):
     world: World
     owned: bool  # whether the stack made it, and so must close it
     origin: Origin | None  # None unless it can be saved
+    source: Game  # what made it, for a reload to call again
 
 
 class SceneStack:
@@ -55,7 +56,7 @@ class SceneStack:
         """Where the highest saveable scene is. A first scene counts only while it shows."""
         hidden = False
         for depth in reversed(range(len(self.worlds))):
-            world, _, origin = self.scenes[depth]
+            world, _, origin, _ = self.scenes[depth]
             if origin and not (hidden and origin == FIRST):
                 return depth
             hidden |= _is_opaque(world)
@@ -65,13 +66,13 @@ class SceneStack:
         if len(self.scenes) > count:
             self.request(lambda: self.clear(count))
 
-    def put(self, depth: int, world: World, *, owned: bool, origin: Origin) -> None:
+    def put(self, depth: int, world: World, *, source: Game, origin: Origin) -> None:
         """In place of the scenes from `depth` up."""
 
         def change() -> None:
             self.clear(depth)
             world.service(ScenePlace).scenes = self.public
-            self.scenes.append(Scene(world, owned, origin))
+            self.scenes.append(Scene(world, world is not source, origin, source))
 
         self.request(change)
 
@@ -106,7 +107,7 @@ class SceneStack:
             raise SetupError("This world is on the stack already. Pop back to it, or make another.")
         world.service(ScenePlace).scenes = self.public
         origin = origin_of(world, self.first, scene)
-        self.scenes.append(Scene(world, world is not scene, origin))
+        self.scenes.append(Scene(world, world is not scene, origin, scene))
 
     def replace(self, scene: Game, count: int) -> None:
         """The old ones stay if the new one cannot be made."""
@@ -115,7 +116,7 @@ class SceneStack:
             self.remove(-2)
 
     def remove(self, index: int) -> None:
-        world, owned, _ = self.scenes.pop(index)
+        world, owned, *_ = self.scenes.pop(index)
         world.service(ScenePlace).scenes = None
         if owned:
             world.close()

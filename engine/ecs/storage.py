@@ -20,6 +20,7 @@ from ..errors import LimitError
 from ..jit import Rows
 from ..jit.buffer import grown
 from ..limits import MAX_ENTITIES
+from .component import schema_of
 from .dependants import Dependants
 from .local import FIRST_LOCAL_ID
 from .table import DirtySlots, Table
@@ -68,6 +69,20 @@ class Storage:
             self._subtypes.clear()
             self.tables[cls] = table
         return self.tables[cls]
+
+    def reset_layout(self, cls: type) -> None:
+        """Follow a column component whose class was reloaded. Every row is left zero."""
+        if (table := self.tables.get(cls)) is not None:
+            table.schema = schema_of(cls)
+            table.rows, table.row_size = (
+                np.zeros(0, table.schema.dtype),
+                table.schema.dtype.itemsize,
+            )
+            table.repair()
+            table.mark(table.present.nonzero()[0])
+            self.owned[:] = [each for each in self.owned if each.table is not table]
+            if table.schema.despawn_with:
+                self.owned.append(Dependants(table))
 
     def subtypes(self, base: type) -> tuple[type, ...]:
         """Those with a table. By name, as a loaded world makes its tables in another order."""
