@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from ..engine import checks, colors
-from ..engine.assets.picture import Picture, PictureLike, check_pictures, trimmed
+from ..engine.assets.picture import Picture, PictureLike, check_pictures, cut, trimmed
 from ..engine.assets.silhouette import silhouette
 from ..engine.built_in import built_in
 from ..engine.colors import Color, ColorLike
@@ -156,20 +156,21 @@ def sprite_sheet(
 
     `margin` is the pixels around the edge of the sheet, and `spacing` those between frames.
     """
-    sheet = Picture.of(image).image()
+    sheet = Picture.of(image)
+    across, up = sheet.size
     checks.vector("frame_size", frame_size)
     width, height = (checks.integer("Each side of frame_size", side, 1) for side in frame_size)
     margin, spacing = checks.integer("margin", margin, 0), checks.integer("spacing", spacing, 0)
-    lefts = range(margin, sheet.width - width + 1, width + spacing)
-    tops = range(margin, sheet.height - height + 1, height + spacing)
+    lefts = range(margin, across - width + 1, width + spacing)
+    tops = range(margin, up - height + 1, height + spacing)
     if not lefts or not tops:
         raise BadValueError(
-            f"No frame of {width} x {height} pixels fits in a sheet of {sheet.width} x "
-            f"{sheet.height} with a margin of {margin}. Give the size of one frame."
+            f"No frame of {width} x {height} pixels fits in a sheet of {across} x "
+            f"{up} with a margin of {margin}. Give the size of one frame."
         )
     if (count := len(lefts) * len(tops)) > MAX_FRAMES:
         raise LimitError(
             f"A sheet has at most {MAX_FRAMES:,} frames, not {count:,}. frame_size is the size "
             "of one frame in pixels, not the number of columns and rows."
         )
-    return [Picture.of(sheet.crop((x, y, x + width, y + height))) for y in tops for x in lefts]
+    return cut(sheet, [(x, y) for y in tops for x in lefts], (width, height))

@@ -1,8 +1,8 @@
 """From a file to entities. Everything is read and checked before the world is touched."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from numbers import Integral
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -11,6 +11,7 @@ from ..engine.errors import BadTypeError
 from ..engine.vector import VectorLike
 from ..world import World
 from .common.level import Level, LevelObject, name_grid
+from .reload import LoadedLevel, LoadedLevels, entity_from, next_id
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -46,15 +47,21 @@ def load_level(
         raise BadTypeError(f"spawn must map classes of object to functions, not {spawn!r:.80}.")
     from .read import read_plan  # slow to import, and many games have no level files
 
-    plan = read_plan(Path(path), level, solid, checks.vector("position", position), set(spawn))
-    return _carry_out(plan, world, spawn)
+    solid = list(solid) if isinstance(solid, Iterator) else solid  # a reload reads it again
+    options = level, solid, checks.vector("position", position), set(spawn)
+    plan = read_plan(Path(path), *options)
+    entities = _carry_out(plan, world, spawn)
+    read = partial(read_plan, Path(path).absolute(), *options)
+    world.service(LoadedLevels).add(LoadedLevel(world, plan, entities, spawn, read))
+    return plan.level
 
 
-def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> Level:
-    level, before = plan.level, _next_id(world)
+def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> list[int]:
+    """Returns the entity of each entry."""
+    level, before, entities = plan.level, next_id(world), []
     try:
         for entry in plan.entries:
-            entity = world.spawn(*entry.components)
+            entities.append(entity := world.spawn(*entry.components))
             if entry.is_grid:
                 level.grids.append(entity)
             if entry.made_for:
@@ -63,18 +70,10 @@ def _carry_out(plan: "Plan", world: World, spawn: Spawners[Any]) -> Level:
                 name_grid(level, name, entity)
         for thing in level.objects:
             if thing.kind in spawn:
-                made: Any = spawn[thing.kind](world, thing)
-                is_id = isinstance(made, Integral) and not isinstance(made, bool)
-                thing.entity = int(made) if is_id else None
+                thing.entity = entity_from(spawn[thing.kind](world, thing))
     except BaseException:
-        for entity in range(before, _next_id(world)):
+        for entity in range(before, next_id(world)):
             world.despawn(entity)
         raise
-    level.entities = [entity for entity in range(before, _next_id(world)) if world.alive(entity)]
-    return level
-
-
-def _next_id(world: World) -> int:
-    """Ids only rise, so two of these enclose whatever was spawned between them."""
-    world.despawn(marker := world.spawn())
-    return marker + 1
+    level.entities = [entity for entity in range(before, next_id(world)) if world.alive(entity)]
+    return entities

@@ -43,7 +43,7 @@ class Plan:
     def __init__(
         self, level: Description, solidity: Solidity, corner: Vec2, claimed: set[str], files: Files
     ) -> None:
-        self._solidity, self._corner, self._claimed, self._files = solidity, corner, claimed, files
+        self._solidity, self._corner, self._claimed, self.files = solidity, corner, claimed, files
         self._parallax_origin = corner + level.parallax_origin
         self.entries: list[Entry] = []
         self.level = Level(
@@ -72,7 +72,7 @@ class Plan:
 
     def _add_tiles(self, layer: TileLayer, depth: int) -> None:
         options = drawing(layer.style, depth, self._parallax_origin)
-        for position, grid in tile_grids(layer, self._solidity, options, self._files):
+        for position, grid in tile_grids(layer, self._solidity, options, self.files):
             self._holders += [kind.data for kind in grid.types.values() if kind.data]
             with layer.source.blamed():
                 self._add_layer(layer.style, position, grid)

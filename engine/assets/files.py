@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import MissingFileError, suggest
+from .watching import watch_file
 
 RESOURCES = ":resources:"
 
@@ -18,6 +19,7 @@ def find_asset(sort: str, name: str | os.PathLike[str]) -> Path:
         inside = text.removeprefix(RESOURCES).lstrip("/")
         path = _bundled() / ("system" if inside.startswith("fonts/") else "assets") / inside
     if not os.path.isfile(path):
+        watch_file(path)
         raise MissingFileError(f"There is no {sort} file {text!r}. {_nearest(path)}".strip())
     return path
 

@@ -6,9 +6,9 @@ import sys
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, Union
 from weakref import WeakValueDictionary
 
 from PIL import Image
@@ -16,8 +16,10 @@ from PIL import Image
 from ..built_in import built_in
 from ..errors import BadTypeError, BadValueError, LimitError
 from ..file_checks import require
+from ..heap import instances_of
 from ..state.registry import add_recipe
 from .files import RESOURCES, find_asset
+from .watching import Action, watch_file
 
 if TYPE_CHECKING:
     from arcade import Texture
@@ -25,6 +27,14 @@ if TYPE_CHECKING:
 MAX_PICTURE_SIZE = 8192  # pixels each way
 
 PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image, "Texture"]
+
+
+class _Source(NamedTuple):
+    file: str
+    corner: tuple[int, int] | None = None  # of the part that was cut out, from the top left
+
+
+_A_SAVE = _Source("")  # which holds pixels, and not the files that they came from
 
 
 @built_in
@@ -86,6 +96,61 @@ def find_picture(name: str | os.PathLike[str]) -> Path:
     return find_asset("picture", name)
 
 
+def cut(sheet: Picture, corners: Iterable[tuple[int, int]], size: tuple[int, int]) -> list[Picture]:
+    """The parts of one size at these top left corners. They follow the sheet's file."""
+    image, source, parts = sheet.image(), _source_of(sheet), []
+    for x, y in corners:
+        parts.append(part := Picture.of(image.crop((x, y, x + size[0], y + size[1]))))
+        if source:
+            left, top = source.corner or (0, 0)
+            _from(_Source(source.file, (left + x, top + y)), part)
+    return parts
+
+
+def repaint(picture: Picture, other: Picture) -> None:
+    """For a reload alone. What holds `picture` follows, and caches miss, as its hash changes."""
+    vars(picture).update(vars(other), _source=_source_of(picture))
+
+
+def watch_pictures() -> None:
+    """Those that were read before the watching began."""
+    for picture in instances_of(Picture):
+        if (source := _source_of(picture)) and source.file:
+            watch_file(source.file, _reloader(source.file))
+
+
+@cache
+def _reloader(file: str) -> Action:
+    """One for each file, however often it is read."""
+    return partial(_reload, file)
+
+
+def _reload(file: str) -> None:
+    live = [(each, source) for each in instances_of(Picture) if (source := _source_of(each))]
+    for key in [key for key in _in_use if key[0] == file]:  # a save may keep time and length
+        _in_use.pop(key, None)
+    whole = _read(Path(file))
+    image, edits = whole.image(), []
+    for picture, source in live:
+        if source.file == file:
+            (x, y), (width, height) = source.corner or (0, 0), picture.size
+            box = x, y, x + width, y + height
+            edits.append((picture, Picture.of(image.crop(box)) if source.corner else whole))
+    by_pixels = dict(edits)
+    edits += [(each, by_pixels[each]) for each, at in live if not at.file and each in by_pixels]
+    for picture, fresh in edits:
+        repaint(picture, fresh)
+
+
+def _source_of(picture: Picture) -> _Source | None:
+    return vars(picture).get("_source")
+
+
+def _from(source: _Source, picture: Picture) -> Picture:
+    vars(picture)["_source"] = source
+    return picture
+
+
 def _read(path: Path) -> Picture:
     name = f"The picture {str(path)!r}"
     try:
@@ -93,13 +158,14 @@ def _read(path: Path) -> Picture:
         key = (str(path.resolve()), status.st_mtime_ns, status.st_size)
         if (known := _in_use.get(key)) is not None:
             return known
+        watch_file(key[0], _reloader(key[0]))
         image = Image.open(path)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise LimitError(f"{name} is over {MAX_PICTURE_SIZE} pixels across.") from None
     except (OSError, ValueError) as error:
         raise _unreadable(name, error) from None
     with image:
-        picture = _in_use[key] = _decode(name, image)
+        picture = _in_use[key] = _from(_Source(key[0]), _decode(name, image))
     if len(picture.pixels) <= _SMALL:
         _recent.append(picture)
     return picture
@@ -144,7 +210,7 @@ def check_pictures(pictures: Iterable[object]) -> None:
 def _loaded(size: Any, pixels: Any) -> Picture:
     width, height = size
     require((type(width), type(height), type(pixels)) == (int, int, bytes), "a picture")
-    return Picture((width, height), pixels)
+    return _from(_A_SAVE, Picture((width, height), pixels))
 
 
 add_recipe(Picture, "size pixels", _loaded)

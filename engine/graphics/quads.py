@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..assets.watching import watch_file
+from ..errors import BadValueError
 from ..jit import Rows
 from ..jit.buffer import raw_bytes
 from .view import View
@@ -83,9 +85,26 @@ class _Shader:
 
     def __init__(self, context: ArcadeContext, name: str, variant: str) -> None:
         folder = resources.files(__package__)
-        source = "".join((folder / f"{each}.glsl").read_text("utf-8") for each in ("common", name))
-        source = f"#define {variant}\n{source}"
-        self.program = context.program(
+        self._context, self._variant = context, variant
+        self._files = [folder / f"{each}.glsl" for each in ("common", name)]
+        for file in self._files:
+            watch_file(str(file), self._reload)
+        self._compile()
+
+    def _reload(self) -> None:
+        from arcade.gl import ShaderException
+
+        try:
+            self._compile()
+        except ShaderException as error:
+            reason = str(error).partition("\n----")[0].strip()  # the whole source follows
+            names = " with ".join(file.name for file in reversed(self._files))
+            raise BadValueError(f"{names} does not compile. {reason}") from None
+
+    def _compile(self) -> None:
+        source = "".join("#line 1\n" + file.read_text("utf-8") for file in self._files)
+        source = f"#define {self._variant}\n{source}"
+        self.program = self._context.program(
             vertex_shader=f"#version 330\n#define VERTEX\n{source}",
             fragment_shader=f"#version 330\n{source}",
         )

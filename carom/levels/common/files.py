@@ -10,6 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from ...engine.assets.picture import MAX_PICTURE_SIZE, Picture, find_picture
+from ...engine.assets.watching import watch_file
 from ...engine.errors import BadValueError, CaromError, LimitError, MissingFileError
 from ...engine.grid.tiles import MAX_CELLS, MAX_SIDE
 from .nodes import Node
@@ -27,6 +28,11 @@ class Files:
         self._documents: dict[str, Node] = {}
         self._images: dict[str, Image.Image] = {}
         self._cells = self._pixels = self._types = 0
+
+    @property
+    def paths(self) -> list[str]:
+        """Of the files that have been read."""
+        return [*self._documents, *self._images]
 
     def document(self, path: Path, asker: Node | None = None) -> Node:
         """XML or JSON, told apart by content. `asker` is the place that names the file."""
@@ -91,6 +97,7 @@ class Files:
 
 
 def _find(path: Path, asker: Node | None) -> Path:
+    watch_file(os.path.realpath(path))  # it may be missing or damaged, and be mended
     # macOS and other systems spell an accented letter with different code points.
     for name in (str(path), *(unicodedata.normalize(form, str(path)) for form in ("NFC", "NFD"))):
         if os.path.isfile(name):

@@ -110,3 +110,7 @@ class Level:
 def name_grid(level: Level, name: str, entity: int) -> None:
     """The first of a name keeps it."""
     level._layers.setdefault(name, entity)  # noqa: SLF001
+
+
+def rename_grids(level: Level, names: list[tuple[str, int]]) -> None:
+    level._layers = dict(reversed(names))  # noqa: SLF001
