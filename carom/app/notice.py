@@ -10,18 +10,44 @@ from ..engine.graphics.view import View
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera
 from ..systems.render.painters.interpolation import Interpolation, PoseSnapshot, SlotIndex
-from ..systems.render.painters.painter import paint_in_order
+from ..systems.render.painters.painter import Painter, paint_in_order
+from ..systems.render.painters.sprites import SpritePainter
 from ..systems.render.painters.text import TextPainter
 
 COLOR = "#ffd166"
 
 
-class Notice:
+class Overlay:
+    """Sprites and text that are pinned to the window."""
+
     def __init__(self) -> None:
         self._storage = Storage(1)
+        self._count = 0
+        self._painters: list[Painter] = []
+
+    def add(self, *components: object) -> None:
+        self._count += 1
+        slot = self._storage.admit(self._count)
+        for component in components:
+            self._storage.table(type(component)).attach(slot, component)
+
+    def draw(self) -> None:
+        context, storage = window_context(), self._storage
+        size = context.window.get_framebuffer_size()
+        if min(size) <= 0:
+            return
+        if not self._painters:
+            self._painters = [SpritePainter(storage, context), TextPainter(storage, context)]
+        view = View(Vec2(), 1, size, size[0] / context.window.width)
+        still = PoseSnapshot.of(storage, Camera(), SlotIndex.of(storage))
+        paint_in_order(self._painters, view, Interpolation(still, still, 1, 0))
+
+
+class Notice:
+    def __init__(self) -> None:
         self._text = Text("", COLOR, 16, screen="bottom-right")
-        self._storage.table(Text).attach(self._storage.admit(1), self._text)
-        self._painter: TextPainter | None = None
+        self._overlay = Overlay()
+        self._overlay.add(self._text)
         self._until = -math.inf
 
     def show(self, words: str, seconds: float = 1.5) -> None:
@@ -30,13 +56,5 @@ class Notice:
         self._until = time.monotonic() + seconds
 
     def draw(self) -> None:
-        if time.monotonic() >= self._until:
-            return
-        context = window_context()
-        size = context.window.get_framebuffer_size()
-        if min(size) <= 0:
-            return
-        self._painter = self._painter or TextPainter(self._storage, context)
-        view = View(Vec2(), 1, size, size[0] / context.window.width)
-        still = PoseSnapshot.of(self._storage, Camera(), SlotIndex.of(self._storage))
-        paint_in_order([self._painter], view, Interpolation(still, still, 1, 0))
+        if time.monotonic() < self._until:
+            self._overlay.draw()

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..engine import checks
 from ..engine.errors import BadTypeError, BadValueError, CaromError, SetupError
 from ..engine.graphics.context import has_display, load_arcade
-from ..engine.input.state import checked_name
+from ..engine.input.state import checked_name, queue_of
 from ..engine.state.saves import PathLike
+from ..reload.reentry import stop_if_reloading
 from ..replay.recorder import Player
 from ..scenes.scenes import Scenes, stack_of
 from ..scenes.stack import Game
@@ -21,7 +25,10 @@ from .stage import Stage
 if TYPE_CHECKING:
     from arcade import Window
 
+    from ..reload.reloader import Reload, Reloader
+
 _SHORTEST_FRAME = 1 / 240  # seconds; matters only where vertical sync does not hold frames back
+_POLL_INTERVAL = 0.04  # seconds; a file counts as saved once it is the same at two polls
 _TITLE_AND_TASK_BARS = 80  # pixels of the screen's height that a window cannot count on
 
 
@@ -56,6 +63,7 @@ def run(
     load_key: str | None = "f9",
     record: PathLike | None = None,
     inspector_key: str | None = "f1",
+    watch: bool = False,
 ) -> None:
     """Play a world in a window, until the window is closed or a system calls `world.close()`.
 
@@ -66,15 +74,26 @@ def run(
     the first. `record` is a file for the player's input, which `carom replay` plays back.
     `inspector_key` opens the inspector; pass None to ship a game without it.
     The window has the camera's size, or less if the screen is smaller.
+
+    With `watch`, the game's code, levels, pictures and shaders are reloaded as they are saved, and
+    its state is kept. An exception is then shown in the window, and the game waits for a save.
     """
+    stop_if_reloading()
     if not isinstance(title, str):
         raise BadTypeError(f"title must be a string, not {title!r}.")
     keys = Keys(quit_key, restart_key, rewind_key, save_key, load_key, inspector_key)
     for key in keys:
         if key is not None:
             checked_name(key)
-    with Session(game, rewinds=bool(rewind_key), quicksave=quicksave, record=record) as session:
-        play(session, title, keys)
+    begin = partial(Session, game, rewinds=bool(rewind_key), quicksave=quicksave, record=record)
+    if checks.flag("watch", watch):
+        from ..reload.reloader import Reloader  # a game that is not watched never loads it
+
+        with Reloader() as reloader, begin() as session:
+            _Reloading(session, keys, reloader).open(title)
+    else:
+        with begin() as session:
+            play(session, title, keys)
 
 
 def play(session: Session, title: str, keys: Keys, steps: int | None = None) -> None:
@@ -84,7 +103,7 @@ def play(session: Session, title: str, keys: Keys, steps: int | None = None) -> 
 
 def watch(player: Player, title: str) -> None:
     """Play a recording back in a window."""
-    _Watching(player).open(title)
+    _Replaying(player).open(title)
 
 
 def _open_window(size: tuple[int, int], title: str) -> Window:
@@ -178,7 +197,7 @@ class _Playing(_Windowed):
         self._rewind_key, self._rewinding = keys.rewind, False
         for key, action, offered in [
             (keys.quit, self.on_close, True),
-            (keys.restart, session.restart, session.can_restart),
+            (keys.restart, self._restart, session.can_restart),
             (keys.rewind, self._start_rewinding, True),
             (keys.save, self._save, session.quicksave),
             (keys.load, self._load, session.quicksave),
@@ -214,6 +233,9 @@ class _Playing(_Windowed):
         last = self._last_step
         return not self._scenes or (last is not None and self.world.steps >= last)
 
+    def _restart(self) -> None:
+        self._session.restart()
+
     def _start_rewinding(self) -> None:
         self._rewinding = True
 
@@ -241,7 +263,74 @@ class _Playing(_Windowed):
         self._under_way = False  # the time that it took is not the game's
 
 
-class _Watching(_Windowed):
+class _Reloading(_Playing):
+    """Play that follows the game's files, and waits where other play would raise."""
+
+    def __init__(self, session: Session, keys: Keys, reloader: Reloader) -> None:
+        from .problem_screen import ProblemScreen
+
+        super().__init__(session, keys, None)
+        self._reloader, self._screen = reloader, ProblemScreen()
+        self._restart_key = keys.restart.title() if keys.restart and session.can_restart else None
+        self._since_poll = _POLL_INTERVAL
+        self._recording_ended = False
+
+    def on_update(self, elapsed: float) -> None:
+        self._since_poll += elapsed
+        if self._since_poll >= _POLL_INTERVAL:
+            self._since_poll = 0
+            if reload := self._reloader.poll(self._scenes, self._end_history):
+                self._go_on(reload)
+        if self._reloader.problem:
+            self._speaker.update(self.world, [], silent=True)
+            return
+        with self._reloader.guard():
+            super().on_update(elapsed)
+
+    def on_draw(self) -> None:
+        if self._reloader.problem:
+            self._window.clear()  # the game may fail before it has drawn anything
+        with self._reloader.guard():
+            super().on_draw()
+        if problem := self._reloader.problem:
+            again = f", or press {self._restart_key} to restart" if self._restart_key else ""
+            hint = f"The game is waiting. Save a file to go on{again}."
+            with self._reloader.guard():
+                self._screen.draw(problem, hint, self._window.get_size())
+
+    def _press(self, name: str | None) -> bool:
+        with self._reloader.guard():
+            return super()._press(name)
+        return True
+
+    def _restart(self) -> None:
+        self._notice.show("", 0)
+        self._reloader.restart(self._session.restart)
+
+    def _end_history(self) -> None:
+        self._recording_ended |= self._session.end_history()
+
+    def _go_on(self, reload: Reload) -> None:
+        if not self._scenes:  # a restart failed, and left no scene
+            self._restart()
+        queue_of(self.world.input).catch_up()  # what was pressed meanwhile is not for the game
+        self._under_way = False  # nor is the time that it took
+        again = (
+            f"Press {self._restart_key} to restart" if self._restart_key else "Run the game again"
+        )
+        notes = [f"{note}." for note in reload.restart] + [f"{again} and see it."] * bool(
+            reload.restart
+        )
+        notes += [f"The top level of {name} has changed. Run it again." for name in reload.relaunch]
+        notes += ["The recording ends here."] * self._recording_ended
+        self._recording_ended = False
+        heading = textwrap.shorten(f"Reloaded {', '.join(path.name for path in reload.files)}", 60)
+        if notes:
+            print(f"carom: {heading}.", *notes, file=sys.stderr)
+        self._notice.show("\n".join([heading, *notes[-6:]]), 8 if notes else 1.5)
+
+
+class _Replaying(_Windowed):
     def __init__(self, player: Player) -> None:
         super().__init__(player.scenes)
         self._player = player

@@ -189,4 +189,5 @@ def frame(world: World) -> None:
 
 if __name__ == "__main__":
     play().prepare()  # the physics is compiled now, and not once the player has pressed Enter
-    run(menu, title="Gem Catcher", rewind_key="backspace")
+    # With watch, edit this file and save it as you play: try PADDLE_SPEED. Leave it out to ship.
+    run(menu, title="Gem Catcher", rewind_key="backspace", watch=True)
