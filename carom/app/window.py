@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ..reload.reloader import Reload, Reloader
 
 _SHORTEST_FRAME = 1 / 240  # seconds; matters only where vertical sync does not hold frames back
-_POLL_INTERVAL = 0.04  # seconds; a file counts as saved once it is the same at two polls
+_POLL_INTERVAL = 0.03  # seconds; a file counts as saved once it is the same at two polls
 _TITLE_AND_TASK_BARS = 80  # pixels of the screen's height that a window cannot count on
 
 
@@ -289,6 +289,7 @@ class _Reloading(_Playing):
 
     def on_draw(self) -> None:
         if self._reloader.problem:
+            self._notice.show("", 0)
             self._window.clear()  # the game may fail before it has drawn anything
         with self._reloader.guard():
             super().on_draw()

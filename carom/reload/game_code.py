@@ -1,6 +1,7 @@
 """The game's own modules: which they are, and the order in which a reload goes through them."""
 
 import contextlib
+import gc
 import importlib
 import importlib.util
 import inspect
@@ -12,6 +13,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from ..engine.assets.watching import Action, watch_file
+from ..engine.gc_pause import without_collection
 from .module import GameModule, Notes
 from .reentry import reloading
 
@@ -79,13 +81,14 @@ class GameCode:
     def update(self, notes: Notes) -> None:
         """Apply what `read` found. After a failure, the next call finishes the job."""
         importlib.invalidate_caches()  # a module may be new
-        with reloading():
+        with reloading(), without_collection():
             for _ in self._modules:  # no change spreads further, except round a circle of imports
                 for module in self._in_order():
                     changed = module.update(notes)
                     for other in self._modules.values():
                         if other is not module:
                             other.tell(changed)
+            gc.collect(0)  # or loading a save could find a class's spare definition by its name
 
     def _in_order(self) -> list[GameModule]:
         """Those that are due, each after those that it imports."""

@@ -7,7 +7,6 @@ import __future__
 
 import ast
 import functools
-import gc
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from ..scenes.scenes import Scenes
 from ..world import World
 from . import classes, functions
 from .reentry import RunReachedError
-from .statements import CALL, FUNCTIONS, Chain, Statement, literals_of, statements_of, variables_of
+from .statements import CALL, FUNCTIONS, Chain, Statement, literals_of, statements_of
 
 Name: TypeAlias = tuple[str, str]  # a module's, and one in it
 
@@ -41,8 +40,9 @@ class Notes:
 class Source:
     """One version of a file. It is parsed only when a reload comes."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.content = path, path.read_bytes()
+    def __init__(self, module: ModuleType, path: Path) -> None:
+        self._module, self.path, self.content = module, path, path.read_bytes()
+        self.has_stars = b"import *" in self.content
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -52,6 +52,20 @@ class Source:
     def code(self) -> CodeType:
         return compile(self.tree, self.path, "exec", dont_inherit=True)
 
+    @cached_property
+    def codes(self) -> functions.Codes:
+        return functions.codes_in(self.code)
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """The names that functions assign to."""
+        nodes = ast.walk(self.tree) if b"global" in self.content else ()
+        return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return statements_of(self.tree, self._module)
+
 
 @dataclass
 class _Applied:
@@ -60,7 +74,7 @@ class _Applied:
     codes: functions.Codes
     writers: dict[str, list[str]]  # the text of the statements behind each name
     texts: set[str]
-    playing: set[str]  # the texts of the statement that has called `run`
+    playing: Statement | None  # the one that has called `run`
     literals: dict[frozenset[str], set[tuple[str, str]]]  # of each class, by the name that it binds
 
 
@@ -68,8 +82,7 @@ class GameModule:
     def __init__(self, module: ModuleType, path: Path, playing_line: int | None) -> None:
         """`playing_line` is where its top level waits for `run` to return, if it does."""
         self.module, self.path, self._playing_line = module, path, playing_line
-        self._loaded = self.source = Source(path)
-        self._listed: tuple[Source, list[Statement]] | None = None
+        self._loaded = self.source = Source(module, path)
         self._changed: set[Name] = set()  # that its statements have yet to follow
 
     @property
@@ -82,7 +95,7 @@ class GameModule:
 
     def read(self) -> None:
         """Raises for a syntax error, before anything has changed."""
-        source = Source(self.path)
+        source = Source(self.module, self.path)
         if source.content and source.content != self.source.content:
             _ = self._applied, source.code
             self.source = source
@@ -102,8 +115,7 @@ class GameModule:
 
     def tell(self, changed: set[Name]) -> None:
         """Of names in other modules. A look at the text spares parsing most of a large game."""
-        content = self.source.content
-        stars = b"import *" in content
+        content, stars = self.source.content, self.source.has_stars
         self._changed |= {each for each in changed if stars or each[1].encode() in content}
 
     def update(self, notes: Notes) -> set[Name]:
@@ -114,27 +126,28 @@ class GameModule:
             edited = (code.co_qualname.partition(".")[0] for code in edits)
             # To its users, a class is the same when only its methods differ.
             self._changed |= {(own, name) for name in edited if not self._is_class(name)}
-            codes = functions.codes_in(self.source.code)
-            stuck = functions.patch(vars(self.module), applied.codes, codes)
+            stuck = functions.patch(vars(self.module), applied.codes, self.source.codes)
             notes.restart += [f"{name} captures other variables now" for name in stuck]
-            applied.codes |= codes
-        self._listed = None  # a star may bring in other names by now
+            applied.codes |= self.source.codes
+        if self.source.has_stars:  # which may bring in other names by now
+            self.source.statements = statements_of(self.source.tree, self.module)
+        if applied.playing and (playing := self._playing()):
+            notes.relaunch += [self.path.name] * (playing.text != applied.playing.text)
+            applied.playing = playing
         statements = self._statements()
         lambdas = [code.co_firstlineno for code in edits if code.co_qualname.startswith("<")]
         for each in statements:
             if any(map(each.spans, lambdas)) and not self._touches_a_world(each):
                 self._forget(each)  # it may have called the lambda
         writers = _writers(statements)
-        for statement in (due := self._due(statements, writers)):
+        for statement in self._due(statements, writers):
             self._forget(statement)
             try:
                 self._run(statement, notes)
             except RunReachedError:
-                applied.playing.add(statement.text)
+                applied.playing = statement
                 notes.relaunch.append(self.path.name)
                 break
-        if any(isinstance(each.node, ast.ClassDef) for each in due):
-            gc.collect()  # or loading a save could find a class's spare definition by its name
         applied.writers |= writers
         applied.texts = {each.text for each in statements}
         changed = {each for each in self._changed if each[0] == own}
@@ -146,21 +159,28 @@ class GameModule:
 
     @cached_property
     def _applied(self) -> _Applied:
-        statements, line = statements_of(self._loaded.tree, self.module), self._playing_line or 0
-        playing = {s.text for s in statements if s.spans(line)}
-        statements = _before(playing, statements)
-        texts = {each.text for each in statements}
+        listed, line = self._loaded.statements, self._playing_line or 0
+        playing = next((each for each in listed if each.spans(line)), None)
+        statements = listed[: listed.index(playing)] if playing else listed
         literals = {each.writes: found for each in statements if (found := literals_of(each.node))}
-        codes = functions.codes_in(self._loaded.code)
-        return _Applied(codes, _writers(statements), texts, playing, literals)
+        texts = {each.text for each in statements}
+        return _Applied(dict(self._loaded.codes), _writers(statements), texts, playing, literals)
+
+    def _playing(self) -> Statement | None:
+        """The statement that has called `run`, or what an edit has made of it."""
+        if (old := self._applied.playing) is None:
+            return None
+        listed, calls = self.source.statements, {each for each in old.reads if each[-1] == CALL}
+        alike = [each for each in listed if each.text == old.text]
+        return next(iter(alike or [each for each in listed[::-1] if each.reads & calls]), None)
 
     def _statements(self) -> list[Statement]:
-        if self._listed is None or self._listed[0] is not self.source:
-            self._listed = self.source, statements_of(self.source.tree, self.module)
-        return _before(self._applied.playing, self._listed[1])
+        """What follows the call of `run` has yet to be reached."""
+        listed, playing = self.source.statements, self._playing()
+        return listed[: listed.index(playing)] if playing else listed
 
     def _edits(self) -> list[tuple[CodeType, CodeType]]:
-        pairs = functions.matches(self._applied.codes, functions.codes_in(self.source.code))
+        pairs = functions.matches(self._applied.codes, self.source.codes)
         return [
             (old, new) for old, new in pairs if functions.meaning(old) != functions.meaning(new)
         ]
@@ -173,7 +193,7 @@ class GameModule:
     def _due(self, statements: list[Statement], writers: dict[str, list[str]]) -> list[Statement]:
         """The edited statements, those that read what they write, and all others that write it."""
         applied, own = self._applied, self.module.__name__
-        variables = variables_of(self.source.tree)
+        variables = self.source.variables
         stale = {name for name, texts in writers.items() if applied.writers.get(name) != texts}
         due: set[Statement] = set()
         size = None
@@ -246,12 +266,6 @@ class GameModule:
 
 def _open_worlds() -> list[World]:
     return [each for each in instances_of(World) if is_open(each)]
-
-
-def _before(playing: set[str], statements: list[Statement]) -> list[Statement]:
-    """What follows the call of `run` has yet to be reached."""
-    ends = (at for at, each in enumerate(statements) if each.text in playing)
-    return statements[: next(ends, None)]
 
 
 def _writers(statements: list[Statement]) -> dict[str, list[str]]:

@@ -13,6 +13,7 @@ from ..engine.assets.picture import watch_pictures
 from ..engine.assets.watching import Action, FileWatcher, watch_file
 from ..engine.ecs.attributes import mark_changed
 from ..engine.errors import CaromError, SetupError
+from ..engine.gc_pause import without_collection
 from ..levels.reload import LoadedLevels
 from ..scenes.scenes import Scenes, stack_of
 from ..scenes.stack import Scene
@@ -86,7 +87,8 @@ class Reloader:
         self.problem = None
         with self.guard():
             before()
-        self._run_due()
+        with without_collection():
+            self._run_due()
         if self.problem:
             return None
         notes, self._notes = self._notes, Notes()

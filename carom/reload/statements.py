@@ -50,11 +50,6 @@ def statements_of(tree: ast.Module, module: ModuleType) -> list[Statement]:
     ]
 
 
-def variables_of(tree: ast.Module) -> set[str]:
-    """The names that functions assign to."""
-    return {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
-
-
 def literals_of(node: ast.AST) -> set[tuple[str, str]]:
     """Of a class, the name and text of each attribute that is set without reading a name."""
     return {

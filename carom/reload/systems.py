@@ -7,9 +7,13 @@ import contextlib
 import functools
 import inspect
 from collections import Counter
+from enum import Enum
 from types import CellType, CodeType, FunctionType
 from typing import Any, TypeAlias
 
+from esper import Processor
+
+from ..engine.colors import Color
 from ..engine.ecs.core import schedule_of
 from ..engine.ecs.system import AnySystem, System
 from ..engine.fingerprint import Fingerprints
@@ -22,7 +26,7 @@ Key: TypeAlias = tuple[object, int]  # what a system is, and which of the world'
 
 def code_of(system: Any) -> CodeType | None:
     """What runs when it has its turn."""
-    function = _function_of(system.process if isinstance(system, System) else system)
+    function = _function_of(system.process if isinstance(system, Processor) else system)
     return function.__code__ if function else None
 
 
@@ -33,11 +37,9 @@ class SceneEdit:
         self._live, self._old, self._new = live, old, new
         self._notes: list[str] = []
         self._old_contents, self._new_contents = contents_of(old), contents_of(new)
-        self._places = {
-            id(component): (entity, kind)
-            for kind in new.component_types(object)
-            for entity, component in new.query(kind)
-        }
+        places = _places_in(new)
+        self._places = {id(component): place for place, component in places.items()}
+        self._has_same_ids = _places_in(old).keys() == places.keys()
 
     def apply(self) -> list[str]:
         """Returns what needs a restart."""
@@ -94,13 +96,11 @@ class SceneEdit:
         prints = Fingerprints(World, System, *self._new.component_types(object))
         edits = {}
         for name, value in after.items():
-            if name not in now:
-                is_new_entity = type(value) is int and self._is_new_entity(value)
-                if name not in before and not is_new_entity:
-                    edits[name] = value
-            elif name in before and prints.of(now[name]) == prints.of(before[name]) != prints.of(
-                value
-            ):
+            if name in now and name in before:
+                is_due = prints.of(now[name]) == prints.of(before[name]) != prints.of(value)
+            else:
+                is_due = name not in now and name not in before
+            if is_due and (self._has_same_ids or self._holds_no_id(value)):
                 edits[name] = value
         if not _is_built_in(live):
             for name, value in edits.items():
@@ -113,9 +113,14 @@ class SceneEdit:
         if any(prints.of(_settings_of(live)[name]) != prints.of(edits[name]) for name in edits):
             self._notes.append(f"The settings of {type(live).__name__} have changed")
 
-    def _is_new_entity(self, number: int) -> bool:
-        """Whether it could be an id that means something else in the live world."""
-        return len(self._new) != len(self._old) and self._new.alive(number)
+    def _holds_no_id(self, value: object) -> bool:
+        """Once an edit has shifted the ids, one from the new world would name the wrong entity."""
+        if isinstance(value, list | tuple | set | dict) and not isinstance(value, Color):
+            items = value.items() if isinstance(value, dict) else value
+            return all(map(self._holds_no_id, items))
+        if type(value) is int:
+            return not self._new.alive(value)
+        return value is None or isinstance(value, bool | float | str | Color | Enum)
 
     def _counterpart(self, value: object) -> object:
         """Worlds that are built alike give the same ids."""
@@ -127,6 +132,11 @@ class SceneEdit:
         running = _keyed(self._live)
         keys = (key for key, system in _keyed(self._new).items() if system is value)
         return next((running[key] for key in keys if key in running), value)
+
+
+def _places_in(world: World) -> dict[tuple[int, type], object]:
+    kinds = world.component_types(object)
+    return {(entity, kind): each for kind in kinds for entity, each in world.query(kind)}
 
 
 def _function_of(system: Any) -> FunctionType | None:
@@ -169,6 +179,8 @@ def _settings_of(system: AnySystem) -> dict[str, Any]:
         for name, each in vars(type(system)).items() if _is_built_in(system) else ():
             if isinstance(each, property) and each.fset:
                 settings[name] = getattr(system, name)
+    elif isinstance(system, Processor):
+        settings = dict(vars(system))
     return settings
 
 

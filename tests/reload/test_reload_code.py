@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from carom import Transform, Vec2, World
+from carom import Component, Transform, Vec2, World
 
 WALK = """
 SPEED = 1
@@ -327,6 +327,14 @@ def test_a_world_made_at_the_top_level_is_never_made_again(game):
     assert (x_after_a_step(game), len(world)) == (2, 1)
     assert game.edit("world = build()", "world = build()\nworld.spawn(Transform())") == ["game.py"]
     assert (game.module.world, len(world)) == (world, 1)
+
+
+def test_a_reloaded_class_leaves_no_namesake_for_a_save_to_find(game):
+    game.start("class Relic(Component):\n    age: int = 1\ndef build(): return World()")
+    game.edit("= 1", "= 1\n    worth: int = 2")
+    assert [each for each in Component.__subclasses__() if each.__name__ == "Relic"] == [
+        game.module.Relic
+    ]
 
 
 def test_a_call_of_run_opens_no_window_in_a_reload(game):

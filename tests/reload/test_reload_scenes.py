@@ -79,6 +79,14 @@ def test_changed_spawns_ask_for_a_restart_which_uses_the_new_code(game):
     assert game.world.get(1, Transform).x == 5
 
 
+def test_an_id_that_a_system_holds_is_kept_when_an_edit_shifts_the_ids(game):
+    world = game.start(GAME.replace("    return", "    world.add_system(Label(pose))\n    return"))
+    more = "world.spawn(Timer(1))\n    world.spawn(pose"
+    assert game.edit("world.spawn(pose", more, '"red"', '"blue"')
+    assert world.has(world.system(game.module.Label).label, Text)
+    assert world.system(RenderSystem).background == (0, 0, 255, 255)
+
+
 def test_a_scene_that_uses_chance_asks_for_no_restart(game):
     game.start("import random\n" + GAME.replace("(1, 2)", "(random.random(), 2)"))
     assert game.edit("calls = []", "calls = []\nUNUSED = 1") == []
