@@ -10,10 +10,10 @@ from typing import Any
 
 from ..engine.ecs.component import Component, point_at, row_of, schema_of, values_of
 from ..engine.ecs.fields import REQUIRED
-from ..engine.ecs.storage import Table
+from ..engine.ecs.storage import Storage
 from ..engine.errors import CaromError
 from ..engine.heap import instances_of, redirect
-from ..engine.state.registry import declare, is_saveable, name_of
+from ..engine.state.registry import declare, is_saveable, name_of, version_of
 from ..world import World
 
 _LAYOUT = (GetSetDescriptorType, MemberDescriptorType)  # these belong to the class that made them
@@ -82,7 +82,7 @@ def _update_class(old: type, new: type, notes: list[str], kept: Collection[str])
         fields = schema_of(new).fields
         attributes |= {n: each for n, each in vars(old).items() if n in kept and n not in fields}
     if is_saveable(new):
-        declare(old, name_of(new))
+        declare(old, name_of(new), version_of(new))
     if issubclass(old, Component):
         _update_component(old, attributes, notes)
     else:
@@ -141,9 +141,8 @@ def _update_component(cls: type[Component], attributes: dict[str, Any], notes: l
         delattr(cls, name)
     _set_attributes(cls, attributes, notes)
     schema = schema_of(cls)
-    for table in instances_of(Table):
-        if table.cls is cls:
-            table.reset_layout()
+    for storage in instances_of(Storage):
+        storage.reset_layout(cls)
     for handle, values in handles:
         if row_of(handle) is None:
             point_at(handle, bytearray(schema.dtype.itemsize), 0, None)

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 from esper import Processor
 
 from ..engine.colors import Color
-from ..engine.ecs.core import schedule_of
+from ..engine.ecs.membership import schedule_of
 from ..engine.ecs.system import AnySystem, System
 from ..engine.fingerprint import Fingerprints
 from ..world import World

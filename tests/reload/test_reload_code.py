@@ -329,6 +329,22 @@ def test_a_world_made_at_the_top_level_is_never_made_again(game):
     assert (game.module.world, len(world)) == (world, 1)
 
 
+def test_an_edited_dataclass_is_rewound_hashed_and_saved_with_its_new_field(game):
+    world = game.start("@dataclass\nclass Purse:\n    coins: int = 0\ndef build(): return World()")
+    entity = world.spawn(purse := game.module.Purse(4))
+    world.snapshot()
+    game.edit("@dataclass", "@saveable\n@dataclass", "= 0", "= 0\n    keys: int = 3")
+    before, digest = world.snapshot(), world.state_hash()
+    world.save("save")
+    purse.keys = 9
+    assert world.state_hash() != digest
+    world.restore(before)
+    assert purse.keys == 3
+    world.despawn(entity)
+    world.load("save")
+    assert world.get(entity, game.module.Purse) == game.module.Purse(4, 3)
+
+
 def test_a_reloaded_class_leaves_no_namesake_for_a_save_to_find(game):
     game.start("class Relic(Component):\n    age: int = 1\ndef build(): return World()")
     game.edit("= 1", "= 1\n    worth: int = 2")
