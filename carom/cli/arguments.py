@@ -4,10 +4,10 @@ import argparse
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from ..demos import DEMOS
 from ..engine.errors import suggest
+from ..engine.release import RELEASE
 
 DEFAULT_STEPS = 900  # of a demo with no window
 
@@ -16,7 +16,9 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="carom", description="A 2D game engine. With no arguments, pick a demo."
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="name the release, and exit")
+    parser.add_argument(
+        "--version", action="version", version=f"carom {RELEASE}", help="name the release, and exit"
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     _add_demo_arguments(demo := commands.add_parser("demo", help="play a demo"))
     parser.set_defaults(**vars(demo.parse_args([])))  # a bare `carom` is a bare `carom demo`
@@ -26,19 +28,6 @@ def make_parser() -> argparse.ArgumentParser:
     new.add_argument("folder", type=Path, metavar="DIR", help="made if need be; no file is lost")
     commands.add_parser("compile", help="compile every kernel now, so that no game has to wait")
     return parser
-
-
-class _Version(argparse.Action):
-    """argparse's own wants the number beforehand, and looking it up would slow every start."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *details: Any, **named: Any) -> None:
-        from importlib import metadata
-
-        try:
-            print(f"carom {metadata.version('carom')}")
-        except metadata.PackageNotFoundError:
-            print("carom (not installed)")
-        parser.exit()
 
 
 def _add_demo_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,6 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from ..engine import checks
 from ..engine.errors import BadValueError, CaromError
 from ..engine.input.actions import NAME
 from ..engine.input.queue import StepInput
+from ..engine.release import RELEASE
 from ..engine.state import archive
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera
@@ -38,17 +38,13 @@ class ReplayStep(NamedTuple):
     hash: str | None = None
 
 
-def this_release() -> str:
-    return metadata.version("carom")
-
-
 @dataclass
 class Replay:
     hash: str  # of the world before the first step
     demo: str | None = None
     saves: dict[int, bytes] = field(default_factory=dict)  # by the steps made before each loads
     frames: list[ReplayStep] = field(default_factory=list)
-    release: str = field(default_factory=this_release)  # of the carom that recorded it
+    release: str = RELEASE  # of the carom that recorded it
 
 
 def write_replay(replay: Replay, path: Path) -> None:

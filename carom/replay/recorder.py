@@ -7,11 +7,12 @@ from ..engine.ecs.entities import is_open
 from ..engine.ecs.membership import schedule_of
 from ..engine.errors import BadValueError
 from ..engine.input.state import queue_of
+from ..engine.release import RELEASE
 from ..scenes import quicksave
 from ..scenes.scenes import Scenes, as_scenes, stack_of
 from ..scenes.stack import Game
 from ..world import World
-from .file import MAX_STEPS, Replay, ReplayStep, this_release, write_replay
+from .file import MAX_STEPS, Replay, ReplayStep, write_replay
 
 HASHING_SHARE = 0.1  # of the game's time; a world that is slower to hash is hashed less often
 
@@ -96,7 +97,7 @@ class Player:
     def __init__(self, game: Game | Scenes, recorded: Replay) -> None:
         self.scenes = as_scenes(game)
         self._frames, self._saves = recorded.frames, recorded.saves
-        self.other_release = None if recorded.release == this_release() else recorded.release
+        self.other_release = None if recorded.release == RELEASE else recorded.release
         self.steps = 0
         self._load_if_due()
         self._agreed = 0  # the last step whose hash was the recorded one

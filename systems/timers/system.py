@@ -7,7 +7,7 @@ import numpy as np
 from ...components.timer import Lifetime, Timer
 from ...components.tween import Tween
 from ...engine.built_in import built_in
-from ...engine.ecs.local import is_local
+from ...engine.ecs.local import Local
 from ...engine.ecs.system import System
 from .tweens import advance_tweens
 
@@ -55,7 +55,8 @@ class TimerSystem(System, drives=(Timer, Tween, Lifetime)):
             timer.elapsed[again] -= (laps * period)[again]
             timer.elapsed[over], timer.done[over], laps[over] = timer.seconds[over], True, 1
         for entity, times in zip(timer.entities[due].tolist(), laps[due].tolist(), strict=True):
-            self.world.emit(TimerFired(entity, cls.__name__, int(times)), local=is_local(entity))
+            event = TimerFired(entity, cls.__name__, int(times))
+            self.world.emit(event, local=self.world.has(entity, Local))
 
     def _age(self, cls: type[Lifetime], dt: float) -> None:
         with self.world.batch(cls) as (life,):

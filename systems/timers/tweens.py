@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...components.tween import Playback, Tween, playback_of
 from ...engine.built_in import built_in
-from ...engine.ecs.local import Local, is_local
+from ...engine.ecs.local import Local
 from ...engine.ecs.services import Service
 from ...engine.errors import CaromError, SetupError
 from ...engine.state.registry import short_name_of
@@ -62,7 +62,7 @@ def advance_tweens(world: World, cls: type[Tween], dt: float, slack: float) -> N
             if component is not None:
                 if not playback.advance(component, dt, slack):
                     continue
-                world.emit(TweenEnded(target, playback.field), local=is_local(entity))
+                world.emit(TweenEnded(target, playback.field), local=world.has(entity, Local))
             elif playback.elapsed <= 0 and world.alive(target):  # later, its removal ends it
                 raise SetupError(
                     f"It has no {playback.kind}. Add one, or give the Tween a `target`."

@@ -175,6 +175,6 @@ def test_a_later_format_upgrades_older_files_and_only_those(tmp_path, monkeypatc
 def test_a_checkpoint_of_format_2_always_loads():
     with version_1.build() as world:
         world.spawn_many(100)
-        hero, hat, pet = world.load(FILE.with_name("version_2_checkpoint.save")).values()
+        hero, pet, hat = world.load(FILE.with_name("version_2_checkpoint.save")).values()
         assert world.get(pet, Vigour) == Vigour(40, "high", hero)
         assert (hero, world.children(hero)) == (101, [hat])
