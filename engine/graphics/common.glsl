@@ -7,7 +7,21 @@ uniform float density;  // framebuffer pixels to each window pixel
 #define PASSED flat out
 #else
 #define PASSED flat in
-out vec4 out_color;
+layout(location = 0) out vec4 out_color;
+#ifdef LIT
+layout(location = 1) out vec4 out_surface;  // for the lights: the normal's x and y, and the glow
+#endif
+
+// How a shader of the scene gives its result. `normal` is x and y of a unit vector in the screen's
+// axes, zero for none. At a `glow` of 1 lights have no effect. What is added, and so has no
+// opacity, glows as far as it is bright.
+void emit(vec4 color, vec2 normal, float glow) {
+    out_color = color;
+#ifdef LIT
+    float strength = max(color.a, max(color.r, max(color.g, color.b)));
+    out_surface = vec4((normal * 0.5 + 0.5) * color.a, glow * strength, color.a);
+#endif
+}
 #endif
 
 vec4 premultiplied(vec4 color) { return vec4(color.rgb * color.a, color.a); }

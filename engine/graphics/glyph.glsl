@@ -37,7 +37,7 @@ float glyph(vec2 pixel) {
 void main() {
     vec2 pixel = gl_FragCoord.xy - low;
     bool is_panel = source.x < 0.0;
-    out_color = color * (is_panel ? panel(pixel) : glyph(pixel));
+    emit(color * (is_panel ? panel(pixel) : glyph(pixel)), vec2(0.0), 0.0);
 }
 
 #endif

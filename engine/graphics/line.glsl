@@ -36,7 +36,7 @@ bool belongs_to_later(vec2 a, vec2 b, vec2 c) {
 void main() {
     if (before != start && !belongs_to_later(before, start, end)) discard;
     if (after != end && belongs_to_later(start, end, after)) discard;
-    out_color = color * stripe(distance_to(start, end), width);
+    emit(color * stripe(distance_to(start, end), width), vec2(0.0), 0.0);
 }
 
 #endif

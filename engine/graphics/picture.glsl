@@ -45,8 +45,8 @@ void main() {
 
     vec4 outside = vec4(cells.xy - cell, cell - cells.zw) * abs(cell_size).xyxy;
     vec4 covered = 1.0 - soft * clamp(outside + 0.5, 0.0, 1.0);
-    out_color = textureLod(atlas, texel / vec2(textureSize(atlas, 0)), 0.0) * color
-        * (covered.x * covered.y * covered.z * covered.w);
+    vec4 shown = textureLod(atlas, texel / vec2(textureSize(atlas, 0)), 0.0) * color;
+    emit(shown * (covered.x * covered.y * covered.z * covered.w), vec2(0.0), 0.0);
 }
 
 #endif

@@ -124,7 +124,7 @@ void main() {
 #endif
     float whole = min(coverage(distance), seamed ? 1.0 : most_coverage);
     float inner = min(coverage(distance + width), whole);
-    out_color = fill * inner + over(outline, fill) * (whole - inner);
+    emit(fill * inner + over(outline, fill) * (whole - inner), vec2(0.0), 0.0);
 }
 
 #endif

@@ -59,7 +59,7 @@ void main() {
     vec2 cell = cell_at(gl_FragCoord.xy), beyond = outside(cell);
     vec4 tile = over(tile_color(cell) * tint, background);
     tile *= coverage(beyond.x) * coverage(beyond.y);
-    out_color = over(line_color * line_coverage(), tile);
+    emit(over(line_color * line_coverage(), tile), vec2(0.0), 0.0);
 }
 
 #endif

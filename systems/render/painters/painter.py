@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from enum import Flag, auto
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
@@ -25,6 +26,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 NO_LAYERS: Rows = np.zeros(0, np.int64)  # what `prepare` returns when there is nothing to draw
+
+
+class Part(Flag):
+    """Which things to draw. The pinned ones are those with a `screen`."""
+
+    PLACED = auto()  # all that is in the world, but text
+    PLACED_TEXT = auto()
+    PINNED_SPRITES = auto()
+    PINNED_TEXT = auto()
+    WORLD = PLACED | PLACED_TEXT
+    PINNED = PINNED_SPRITES | PINNED_TEXT
+    TEXT = PLACED_TEXT | PINNED_TEXT
+    ALL = WORLD | PINNED
 
 
 class Painter(ABC):

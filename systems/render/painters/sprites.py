@@ -17,7 +17,7 @@ from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.jit.buffer import grown
 from .interpolation import Interpolation, pick, rotations, short_way
-from .painter import Painter
+from .painter import Painter, Part
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -42,8 +42,9 @@ LOOK = np.dtype(
 class SpritePainter(Painter):
     """An item is one sprite. A Sprite is read again only after it has been edited."""
 
-    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+    def __init__(self, storage: Storage, context: ArcadeContext, part: Part = Part.ALL) -> None:
         super().__init__(storage, context)
+        self._wanted = np.array([Part.PLACED in part, Part.PINNED_SPRITES in part])
         self._batch = PictureBatch(context)
         self._edited = storage.track(Sprite)
         self._looks: Rows = np.zeros(0, LOOK)  # by slot
@@ -121,6 +122,7 @@ class SpritePainter(Painter):
 
     def _list_items(self) -> None:
         slots = self.shown(self.storage.select((Sprite,)))
+        slots = slots[self._wanted[self._looks["pinned"][slots].astype(int)]]
         slots = slots[np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))]
         in_a_run = len(slots) and (np.diff(slots) == 1).all()
         self._slots: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots

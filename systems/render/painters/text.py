@@ -16,7 +16,7 @@ from ....engine.graphics.quads import Quads
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from .interpolation import Interpolation
-from .painter import NO_LAYERS, Painter
+from .painter import NO_LAYERS, Painter, Part
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -54,8 +54,9 @@ class TextPainter(Painter):
     tween needs only a few sizes.
     """
 
-    def __init__(self, storage: Storage, context: ArcadeContext) -> None:
+    def __init__(self, storage: Storage, context: ArcadeContext, part: Part = Part.ALL) -> None:
         super().__init__(storage, context)
+        self._wanted = Part.PLACED_TEXT in part, Part.PINNED_TEXT in part
         self._quads = Quads(context, "glyph", INSTANCE)
         self._atlas = GlyphAtlas(context)
         self._edited = storage.track(Text)
@@ -90,7 +91,9 @@ class TextPainter(Painter):
         self._edited.close()
 
     def _list_texts(self, density: float) -> None:
-        self._slots, self._texts = self.in_layers(Text)
+        slots, texts = self.in_layers(Text)
+        kept = [at for at, text in enumerate(texts) if self._wanted[text.screen is not None]]
+        self._slots, self._texts = slots[kept], [texts[at] for at in kept]
         self._in_world = np.array([text.screen is None for text in self._texts], bool)
         self._pins = np.array([fractions(text.screen) for text in self._texts]).reshape(-1, 2)
         pixels = np.array([text.size for text in self._texts]) * (PIXELS_A_POINT * density)
