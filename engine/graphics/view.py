@@ -16,6 +16,9 @@ class View(NamedTuple):
     size: tuple[int, int]
     density: float  # pixels to each window pixel: 2 on most HiDPI screens
     bars: tuple[int, int] = (0, 0)  # a letterbox's: the pixels at each side, and above and below
+    y_sort: frozenset[int] = frozenset()  # the layers in which lower things cover higher
+    lit: bool = False  # whether the target has a second texture, for the surface that lights meet
+    snapped: bool = False  # whether it is pixel art: positions are whole pixels, and edges hard
 
     def pinned(self, fractions: Rows, margin: float = 0) -> Rows:
         """The pixels that are `fractions` across and up the picture, less a margin all round."""

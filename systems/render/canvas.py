@@ -8,24 +8,18 @@ import numpy as np
 
 from ...components.appearance import Hidden
 from ...components.child_of import ChildOf
-from ...engine.colors import Color
 from ...engine.ecs.entities import storage_of
-from ...engine.graphics.target import clear
 from ...engine.graphics.view import View
+from ...engine.jit import Rows
 from ...engine.vector import Vec2
 from ...engine.view.camera import Camera, framing_of
 from ...engine.view.debug_draw import Debugging
 from ..hierarchy.service import Hierarchy
 from .debug.overlays import Overlays
-from .painters.grids import GridPainter
 from .painters.interpolation import Interpolation
 from .painters.letterbox import FlatColor
-from .painters.lines import LinePainter
-from .painters.painter import paint_in_order
-from .painters.particles import ParticlePainter
-from .painters.shapes import ShapePainter
-from .painters.sprites import SpritePainter
-from .painters.text import TextPainter
+from .passes import Passes
+from .settings import Settings
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -38,32 +32,22 @@ class Canvas:
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
         self._world, self.context = world, context
-        storage = storage_of(world)
-        self._painters = [  # back to front within a layer
-            GridPainter(storage, context),
-            ShapePainter(storage, context),
-            SpritePainter(storage, context),
-            ParticlePainter(world, context),
-            LinePainter(storage, context),
-            TextPainter(storage, context),
-        ]
+        self._passes = Passes(world, context)
         self._flat, self._overlays = FlatColor(context), Overlays(world, context)
 
-    def draw(self, size: tuple[int, int], background: Color, moment: Interpolation) -> None:
+    def draw(self, size: tuple[int, int], settings: Settings, moment: Interpolation) -> None:
         """Fill the active framebuffer, which has `size` pixels."""
         view = self._view(size, moment)
         self.context.gc()
-        if background.a == 255:
-            clear(background)
-        elif background.a:
-            self._flat.draw(background, view)
-        self._draw_scene(_framed(view, self._world.camera), moment)
+        framed = _framed(view, self._world.camera)._replace(y_sort=settings.y_sort)
+        self._passes.draw(framed, settings, moment, self._hidden())
+        if any(framed.bars):
+            self._flat.draw_bars(framed)
         self._overlays.paint(view, moment)
 
     def close(self) -> None:
         """Stop tracking the storage."""
-        for painter in self._painters:
-            painter.close()
+        self._passes.close()
         self._overlays.close()
 
     def _view(self, size: tuple[int, int], moment: Interpolation) -> View:
@@ -74,18 +58,14 @@ class Canvas:
         density = min(size[0] / width, size[1] / height)
         return View(center, zoom * density, size, density)
 
-    def _draw_scene(self, view: View, moment: Interpolation) -> None:
+    def _hidden(self) -> Rows:
         storage = storage_of(self._world)
         chosen = storage.selection((Hidden,))
         hidden = chosen.slots
         if len(hidden) and storage.table(ChildOf).count:
             below = self._world.service(Hierarchy).descendants(chosen.entities)
             hidden = np.concatenate((hidden, storage.slots_of(below)))
-        for painter in self._painters:
-            painter.hide(hidden)
-        paint_in_order(self._painters, view, moment)
-        if any(view.bars):
-            self._flat.draw_bars(view)
+        return hidden
 
 
 def _framed(view: View, camera: Camera) -> View:

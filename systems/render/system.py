@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from PIL import Image
@@ -19,8 +19,10 @@ from ...engine.ecs.system import System, world_of
 from ...engine.graphics.context import any_context, window_context
 from ...engine.graphics.target import whole_target
 from ...engine.view.camera import framing_of
+from ...engine.view.effects import Effect
 from .canvas import Canvas
 from .painters.interpolation import PoseHistory
+from .settings import Settings, checked_effects, checked_resolution, checked_y_sort
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -34,8 +36,17 @@ class RenderSystem(System, presentation=True):
     A step draws nothing, so a world with a RenderSystem still runs where there is no OpenGL.
     """
 
-    def __init__(self, background: ColorLike = "#171a23") -> None:
-        self.background = background
+    def __init__(
+        self,
+        background: ColorLike = "#171a23",
+        *,
+        y_sort: Iterable[int] = (),
+        resolution: Sequence[int] | None = None,
+        ambient: ColorLike | None = None,
+        effects: Iterable[Effect] = (),
+    ) -> None:
+        self.background, self.y_sort, self.resolution = background, y_sort, resolution
+        self.ambient, self.effects = ambient, effects
 
     @property
     def background(self) -> Color:
@@ -45,6 +56,42 @@ class RenderSystem(System, presentation=True):
     @background.setter
     def background(self, value: ColorLike) -> None:
         self._background = colors.color("background", value)
+
+    @property
+    def y_sort(self) -> frozenset[int]:
+        """The layers in which lower things cover higher ones, as in a top-down game."""
+        return self._y_sort
+
+    @y_sort.setter
+    def y_sort(self, layers: Iterable[int]) -> None:
+        self._y_sort = checked_y_sort(layers)
+
+    @property
+    def resolution(self) -> tuple[int, int] | None:
+        """The size at which pixel art is drawn, before it is enlarged by a whole number."""
+        return self._resolution
+
+    @resolution.setter
+    def resolution(self, size: Sequence[int] | None) -> None:
+        self._resolution = checked_resolution(size)
+
+    @property
+    def ambient(self) -> Color | None:
+        """The colour of places that no light reaches. With None there is no lighting."""
+        return self._ambient
+
+    @ambient.setter
+    def ambient(self, value: ColorLike | None) -> None:
+        self._ambient = None if value is None else colors.color("ambient", value)
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        """What is done to the picture, in order, after the lights and before what is pinned."""
+        return self._effects
+
+    @effects.setter
+    def effects(self, effects: Iterable[Effect]) -> None:
+        self._effects = checked_effects(effects)
 
     def process(self, dt: float) -> None:
         framing_of(self.world.camera).shake.advance(dt)
@@ -67,7 +114,7 @@ class RenderSystem(System, presentation=True):
         size = context.window.get_framebuffer_size() if target.is_default else target.size
         if min(size) > 0:  # a minimised window may have no pixels
             with whole_target(context):
-                renderer.draw(context, size, self._background, blend)
+                renderer.draw(context, size, self, blend)
 
     def image(self, size: tuple[int, int] | None = None) -> Image.Image:
         """A picture of what the camera sees, scaled to fit `size`. It needs no display."""
@@ -86,12 +133,13 @@ class Renderer(Service):
         self._canvas = None
 
     def draw(
-        self, context: ArcadeContext, size: tuple[int, int], background: Color, blend: float
+        self, context: ArcadeContext, size: tuple[int, int], system: RenderSystem, blend: float
     ) -> None:
         if self._canvas is None or self._canvas.context is not context:
             self.stop()
             self._canvas = Canvas(self.world, context)
-        self._canvas.draw(size, background, self.world.service(PoseHistory).interpolation(blend))
+        settings = Settings(*(getattr(system, name) for name in Settings._fields))
+        self._canvas.draw(size, settings, self.world.service(PoseHistory).interpolation(blend))
 
 
 def image_of(systems: Sequence[RenderSystem], size: tuple[int, int] | None) -> Image.Image:
@@ -104,7 +152,7 @@ def image_of(systems: Sequence[RenderSystem], size: tuple[int, int] | None) -> I
         with target.activate():
             target.clear(color=systems[0].background._replace(a=255))
             for system, renderer in zip(systems, renderers, strict=True):
-                renderer.draw(context, (width, height), system.background, 1.0)
+                renderer.draw(context, (width, height), system, 1.0)
             pixels = target.read(components=4)
     return Image.frombytes("RGB", (width, height), pixels, "raw", "RGBX", 0, -1)
 
