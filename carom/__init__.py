@@ -28,6 +28,7 @@ from .components.tiles.types import TileType
 from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
+from .engine.assets.dynamic_picture import DynamicPicture
 from .engine.assets.picture import Picture
 from .engine.assets.sound import PlayedSound
 from .engine.colors import Color
@@ -104,6 +105,7 @@ __all__ = [
     "DebugDraw",
     "Disabled",
     "DistanceJoint",
+    "DynamicPicture",
     "Entity",
     "Fill",
     "GridRaySystem",

@@ -25,7 +25,8 @@ SUBJECTS = [
     ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
     ("Sprites and particles", "sprites particles",
-     "Sprite Picture sprite_sheet Animation AnimationSystem AnimationEnded ParticleEmitter "
+     "Sprite Picture DynamicPicture sprite_sheet "
+     "Animation AnimationSystem AnimationEnded ParticleEmitter "
      "ParticleSystem"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),
     ("Shapes and overlaps", "collision",
@@ -62,7 +63,7 @@ in kg units/s and a force in kg units/s^2.
 |---|---|
 | `VectorLike` | Any pair of numbers |
 | `ColorLike` | A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255 |
-| `PictureLike` | A path, a ":resources:" name, a PIL image, an arcade Texture, or a `Picture` |
+| `PictureLike` | A path, a ":resources:" name, a PIL image, an array, a Texture, or a `Picture` |
 | `Anchor` | "center", "top", "bottom", "left", "right", or a corner such as "top-left" |
 | `Game` | A World, or a function that makes one |
 | `AnySystem` | A System, an `esper.Processor`, or a function `f(world, dt)` |

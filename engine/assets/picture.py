@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias, Union
 from weakref import WeakValueDictionary
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ..built_in import built_in
@@ -18,6 +20,7 @@ from ..errors import BadTypeError, BadValueError, LimitError
 from ..file_checks import require
 from ..heap import instances_of
 from ..state.registry import add_recipe
+from . import arrays
 from .files import RESOURCES, find_asset
 from .watching import Action, watch_file
 
@@ -26,7 +29,9 @@ if TYPE_CHECKING:
 
 MAX_PICTURE_SIZE = 8192  # pixels each way
 
-PictureLike: TypeAlias = Union["Picture", str, os.PathLike[str], Image.Image, "Texture"]
+PictureLike: TypeAlias = Union[
+    "Picture", str, os.PathLike[str], Image.Image, NDArray[Any], "Texture"
+]
 
 
 class _Source(NamedTuple):
@@ -46,33 +51,39 @@ class Picture:
     """Width and height in pixels."""
     pixels: bytes = field(repr=False, compare=False)
     """RGBA, top row first and not premultiplied."""
+    normals: "Picture | None" = field(default=None, repr=False)
+    """Its normal map, if it has one: red is to the right, and green is up."""
     _digest: bytes = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        _check_size("A picture", self.size)
+        check_size("A picture", self.size)
         if len(self.pixels) != 4 * self.size[0] * self.size[1]:
             raise BadValueError(f"{len(self.pixels)} bytes are no RGBA picture of {self.size}.")
         vars(self)["_digest"] = hashlib.sha256(self.pixels).digest()
 
     @staticmethod
-    def of(source: PictureLike) -> "Picture":
-        """Read a file, one of arcade's ":resources:" names, a PIL image or a Texture."""
+    def of(source: PictureLike, *, normals: PictureLike | None = None) -> "Picture":
+        """Read a file, one of arcade's ":resources:" names, a PIL image, an array or a Texture.
+
+        `normals` is a normal map of the same size, for lights to shade it by. It goes along into
+        the frames that are cut from the picture.
+        """
+        if normals is not None:
+            return _with_normals(Picture.of(source), Picture.of(normals))
         if isinstance(source, Picture):
             return source
-        if isinstance(source, Image.Image):
-            return _decode("The image", source)
-        if "arcade" in sys.modules and isinstance(source, sys.modules["arcade"].Texture):
-            return _decode("The texture", _as_drawn(source))
-        if not isinstance(source, str | os.PathLike):
-            raise BadTypeError(
-                f"A picture is a path, a {RESOURCES!r} name, a PIL image or an arcade Texture, "
-                f"not {source!r:.80}."
-            )
-        return _read(find_picture(source))
+        if isinstance(source, str | os.PathLike):
+            return _read(find_picture(source))
+        image = image_of(source)
+        return Picture(image.size, image.tobytes())
 
     def image(self) -> Image.Image:
         """A copy, as a PIL image."""
         return Image.frombytes("RGBA", self.size, self.pixels)
+
+    def _trimmed(self) -> "Picture":
+        left, top, right, bottom = self.image().getchannel("A").getbbox() or (0, 0, *self.size)
+        return _parts(self, [(left, top)], (right - left, bottom - top))[0]
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -88,8 +99,24 @@ _SMALL = 2**20  # bytes
 @lru_cache(maxsize=256)
 def trimmed(picture: Picture) -> Picture:
     """Without its wholly transparent margins. A blank picture stays as it is."""
-    image = picture.image()
-    return Picture.of(image.crop(image.getchannel("A").getbbox()))
+    return picture._trimmed()  # noqa: SLF001
+
+
+def image_of(source: PictureLike) -> Image.Image:
+    """In RGBA, for reading alone. What is in memory is not hashed, as a Picture would be."""
+    if isinstance(source, Picture | str | os.PathLike):
+        return Picture.of(source).image()
+    if isinstance(source, Image.Image):
+        return _decode("The image", source)
+    if isinstance(source, np.ndarray):
+        check_size("The array", arrays.size_of(source))
+        return _decode("The array", arrays.as_image(source))
+    if "arcade" in sys.modules and isinstance(source, sys.modules["arcade"].Texture):
+        return _decode("The texture", _as_drawn(source))
+    raise BadTypeError(
+        f"A picture is a path, a {RESOURCES!r} name, a PIL image, a numpy array or an arcade "
+        f"Texture, not {source!r:.80}."
+    )
 
 
 def find_picture(name: str | os.PathLike[str]) -> Path:
@@ -98,18 +125,45 @@ def find_picture(name: str | os.PathLike[str]) -> Path:
 
 def cut(sheet: Picture, corners: Iterable[tuple[int, int]], size: tuple[int, int]) -> list[Picture]:
     """The parts of one size at these top left corners. They follow the sheet's file."""
-    image, source, parts = sheet.image(), _source_of(sheet), []
-    for x, y in corners:
-        parts.append(part := Picture.of(image.crop((x, y, x + size[0], y + size[1]))))
-        if source:
-            left, top = source.corner or (0, 0)
-            _from(_Source(source.file, (left + x, top + y)), part)
+    corners = list(corners)
+    parts = _parts(sheet, corners, size)
+    for (x, y), part in zip(corners, parts, strict=True):
+        for whole, piece in (sheet, part), (sheet.normals, part.normals):
+            if whole and piece and (source := _source_of(whole)):
+                left, top = source.corner or (0, 0)
+                _from(source._replace(corner=(left + x, top + y)), piece)
     return parts
+
+
+def _parts(sheet: Picture, corners: list[tuple[int, int]], size: tuple[int, int]) -> list[Picture]:
+    image = sheet.image()
+    maps = _parts(sheet.normals, corners, size) if sheet.normals else [None] * len(corners)
+    return [
+        Picture(size, image.crop((x, y, x + size[0], y + size[1])).tobytes(), normals)
+        for (x, y), normals in zip(corners, maps, strict=True)
+    ]
+
+
+def _with_normals(picture: Picture, normals: Picture) -> Picture:
+    if type(picture) is not Picture or type(normals) is not Picture:
+        raise BadTypeError(
+            "Picture.of joins no DynamicPicture with normals. Write "
+            "DynamicPicture(Picture.of(image, normals=normal_map)), whose normals stay as they are."
+        )
+    if normals.size != picture.size:
+        raise BadValueError(
+            f"The normal map is {normals.size[0]} x {normals.size[1]} pixels, and its picture is "
+            f"{picture.size[0]} x {picture.size[1]}. Make them the same size."
+        )
+    if normals.normals:
+        normals = _from(_source_of(normals), Picture(normals.size, normals.pixels))
+    return _from(_source_of(picture), Picture(picture.size, picture.pixels, normals))
 
 
 def repaint(picture: Picture, other: Picture) -> None:
     """For a reload alone. What holds `picture` follows, and caches miss, as its hash changes."""
-    vars(picture).update(vars(other), _source=_source_of(picture))
+    normals = other.normals or picture.normals  # a normal map follows a file of its own
+    vars(picture).update(vars(other), normals=normals, _source=_source_of(picture))
 
 
 def watch_pictures() -> None:
@@ -146,7 +200,7 @@ def _source_of(picture: Picture) -> _Source | None:
     return vars(picture).get("_source")
 
 
-def _from(source: _Source, picture: Picture) -> Picture:
+def _from(source: _Source | None, picture: Picture) -> Picture:
     vars(picture)["_source"] = source
     return picture
 
@@ -165,18 +219,19 @@ def _read(path: Path) -> Picture:
     except (OSError, ValueError) as error:
         raise _unreadable(name, error) from None
     with image:
-        picture = _in_use[key] = _from(_Source(key[0]), _decode(name, image))
+        pixels = _decode(name, image).tobytes()
+    picture = _in_use[key] = _from(_Source(key[0]), Picture(image.size, pixels))
     if len(picture.pixels) <= _SMALL:
         _recent.append(picture)
     return picture
 
 
-def _decode(name: str, image: Image.Image) -> Picture:
-    _check_size(name, image.size)  # from the header, before any pixel is unpacked
+def _decode(name: str, image: Image.Image) -> Image.Image:
+    check_size(name, image.size)  # from the header, before any pixel is unpacked
     try:
         if image.mode.startswith("I;16"):  # PIL would clip these greys to white, not scale them
             image = image.convert("I").point(lambda grey: grey / 257)
-        return Picture(image.size, image.convert("RGBA").tobytes())
+        return image.convert("RGBA")
     except (OSError, ValueError, SyntaxError, EOFError) as error:  # what PIL's decoders raise
         raise _unreadable(name, error) from None
 
@@ -190,7 +245,7 @@ def _as_drawn(texture: "Texture") -> Image.Image:
     return texture.image
 
 
-def _check_size(name: str, size: tuple[int, int]) -> None:
+def check_size(name: str, size: tuple[int, int]) -> None:
     if not all(1 <= side <= MAX_PICTURE_SIZE for side in size):
         raise LimitError(
             f"{name} is {size[0]} x {size[1]} pixels. Each side must be from 1 to "
@@ -207,10 +262,21 @@ def check_pictures(pictures: Iterable[object]) -> None:
     require([isinstance(each, Picture) for each in pictures], "a picture has no pixels")
 
 
-def _loaded(size: Any, pixels: Any) -> Picture:
+def check_normals(normals: Any) -> None:
+    """For a save file."""
+    require(normals is None or (type(normals) is Picture and not normals.normals), "a normal map")
+
+
+def _saved(picture: Picture) -> dict[str, Any]:
+    parts = {"size": picture.size, "pixels": picture.pixels}
+    return {**parts, "normals": picture.normals} if picture.normals else parts
+
+
+def _loaded(size: Any, pixels: Any, normals: Any = None) -> Picture:
     width, height = size
     require((type(width), type(height), type(pixels)) == (int, int, bytes), "a picture")
-    return _from(_A_SAVE, Picture((width, height), pixels))
+    check_normals(normals)
+    return _from(_A_SAVE, Picture((width, height), pixels, normals))
 
 
-add_recipe(Picture, "size pixels", _loaded)
+add_recipe(Picture, _saved, _loaded)

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..errors import BadTypeError
 from ..jit import Rows
+from .dynamic_picture import DynamicPicture
 from .picture import Picture
 
 MOST_CELLS = 128  # each way; a larger picture is traced in blocks of pixels
@@ -17,6 +19,11 @@ DETAIL = 1 / 64  # of the picture's longer side: how far an outline may stray fr
 @lru_cache(maxsize=64)
 def silhouette(picture: Picture, *, convex: bool) -> list[Rows]:
     """One outline for each island, or one around all. The picture spans (0, 0) to (1, 1), y up."""
+    if isinstance(picture, DynamicPicture):
+        raise BadTypeError(
+            f"The pixels of {picture!r} are no part of the state, so they give no shape. Take "
+            "the shape of Sprite(picture.image())."
+        )
     import shapely  # slow to import, and few games need it
 
     size = np.array(picture.size)

@@ -2,6 +2,8 @@
 
 The mipmaps of a whole atlas, arcade's included, blend neighbours together. Here each picture is
 reduced by itself, when a zoom first calls for it.
+
+Whoever draws from an atlas calls `refresh` in every frame, so that it follows its DynamicPictures.
 """
 
 from __future__ import annotations
@@ -9,12 +11,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from PIL import Image
 
+from ..assets.dynamic_picture import DynamicPicture, changed_since, part_of, revision_of
 from ..assets.picture import Picture
 from ..errors import LimitError
+from ..jit import Rows
 from .quads import FLOAT, RGBA, VEC2, VEC4
 from .shelf_packer import ShelfPacker
 
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
 FIRST_PAGE_SIZE = 512
 LARGEST_SHARED = 1024  # texels a side; a larger picture has a texture to itself
 MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
+FLAT = 128  # in both channels of a texture of normals: the texel faces the viewer
 
 INSTANCE = np.dtype(
     [
@@ -47,10 +53,28 @@ class Reduced(NamedTuple):
     def premultiplied(self) -> Image.Image:
         return self.picture.image().convert("RGBa").resize(self.size, Image.Resampling.BOX)
 
+    def normals(self, normal_map: Picture) -> Rows:
+        """Red and green. What lies under transparent pixels is left out, or it would bleed in."""
+        image = normal_map.image().resize(self.picture.size)  # one of the two may have reloaded
+        image.putalpha(self.picture.image().getchannel("A"))
+        texels = np.asarray(image.resize(self.size, Image.Resampling.BOX))
+        return np.where(texels[:, :, 3:], texels[:, :, :2], np.uint8(FLAT))
+
 
 class Region(NamedTuple):
     texture: Texture2D
     bounds: tuple[int, int, int, int]  # left, bottom, right, top
+
+
+_normals: WeakKeyDictionary[Texture2D, Texture2D] = WeakKeyDictionary()
+
+
+def normals_of(texture: Texture2D) -> Texture2D | None:
+    """The normals for a region's texture, in the same layout; None if it holds no normal map.
+
+    Red and green are 0.5 + 0.5 * (x, y) in the picture's axes, y up, and not premultiplied.
+    """
+    return _normals.get(texture)
 
 
 class PictureAtlas:
@@ -61,12 +85,17 @@ class PictureAtlas:
         self._largest: int = context.info.MAX_TEXTURE_SIZE
         self._page: _Page | None = None
         self._page_is_new = False
-        self._large: dict[Reduced, Region] = {}
-        self._large_before: dict[Reduced, Region] = {}
+        self._large: dict[Reduced, _Page] = {}
+        self._large_before: dict[Reduced, _Page] = {}
 
     def begin_frame(self) -> None:
         self._page_is_new = False
         self._large_before, self._large = self._large, {}
+
+    def refresh(self) -> None:
+        """Upload what has been updated in DynamicPictures. Their regions stay where they are."""
+        for page in filter(None, (self._page, *self._large.values())):
+            page.refresh()
 
     def reduced(self, picture: Picture, width: float, height: float) -> Reduced:
         """`picture`, halved as often as suits drawing it this many pixels across."""
@@ -78,7 +107,9 @@ class PictureAtlas:
         small = [each for each in wanted if max(each.size) <= LARGEST_SHARED]
         while self._page is None or not self._page.pack(small):
             self._replace_page()
-        return [self._page.regions.get(each) or self._own_texture(each) for each in wanted]
+        regions = [self._page.regions.get(each) or self._own_texture(each) for each in wanted]
+        self.refresh()
+        return regions
 
     def _halved(self, texels: int, pixels: float) -> int:
         while texels > max(1, min(pixels * MOST_TEXELS_A_PIXEL, self._largest)):
@@ -86,29 +117,30 @@ class PictureAtlas:
         return texels
 
     def _replace_page(self) -> None:
-        size = FIRST_PAGE_SIZE if self._page is None else self._page.size
+        size = FIRST_PAGE_SIZE if self._page is None else self._page.texture.width
         if self._page_is_new:  # this frame alone filled it
             size *= 2
         if size > self._largest:
             raise LimitError("Too many large pictures are in view. Use fewer or smaller ones.")
-        self._page, self._page_is_new = _Page(self._context, size), True
+        self._page, self._page_is_new = _Page(self._context, (size, size)), True
 
     def _own_texture(self, wanted: Reduced) -> Region:
-        region = self._large.get(wanted) or self._large_before.get(wanted)
-        if region is None:
-            region = _upload(wanted, self._context.texture(wanted.size), 0, 0)
-        self._large[wanted] = region
-        return region
+        page = self._large.get(wanted) or self._large_before.get(wanted)
+        if page is None:
+            page = _Page(self._context, wanted.size)
+            page.pack([wanted])
+        self._large[wanted] = page
+        return page.regions[wanted]
 
 
 class _Page:
-    """A square texture that small pictures share."""
+    """A texture of pictures, and another of their normals from when one has any."""
 
-    def __init__(self, context: ArcadeContext, size: int) -> None:
-        self.size = size
+    def __init__(self, context: ArcadeContext, size: tuple[int, int]) -> None:
         self.regions: dict[Reduced, Region] = {}
-        self._texture = context.texture((size, size))
-        self._shelves = ShelfPacker(size)
+        self.texture = context.texture(size)
+        self._context, self._shelves = context, ShelfPacker(max(size))
+        self._dynamic: dict[Reduced, tuple[DynamicPicture, int]] = {}  # and the revision that is in
 
     def pack(self, wanted: Sequence[Reduced]) -> bool:
         """Add those that are missing. False if they do not all fit."""
@@ -116,12 +148,39 @@ class _Page:
         for each in sorted(missing, key=lambda each: -each.size[1]):
             if (corner := self._shelves.reserve(*each.size)) is None:
                 return False
-            self.regions[each] = _upload(each, self._texture, *corner)
+            (x, y), (width, height) = corner, each.size
+            self.regions[each] = Region(self.texture, (x, y, x + width, y + height))
+            if isinstance(each.picture, DynamicPicture):
+                self._dynamic[each] = each.picture, revision_of(each.picture)
+            self._upload(each)
         return True
 
+    def refresh(self) -> None:
+        for each, (picture, revision) in self._dynamic.items():
+            if revision == revision_of(picture):
+                continue
+            self._dynamic[each] = picture, revision_of(picture)
+            if each.size == picture.size and not picture.normals:
+                box = changed_since(picture, revision)
+                left, _, _, top = self.regions[each].bounds
+                _write(
+                    self.texture, part_of(picture, box).convert("RGBa"), left + box[0], top - box[3]
+                )
+            else:
+                self._upload(each)
 
-def _upload(reduced: Reduced, texture: Texture2D, x: int, y: int) -> Region:
-    width, height = reduced.size
-    bottom_up = reduced.premultiplied().transpose(Image.Transpose.FLIP_TOP_BOTTOM)
-    texture.write(bottom_up.tobytes(), viewport=(x, y, width, height))
-    return Region(texture, (x, y, x + width, y + height))
+    def _upload(self, reduced: Reduced) -> None:
+        x, y, _, _ = self.regions[reduced].bounds
+        _write(self.texture, reduced.premultiplied(), x, y)
+        if normal_map := reduced.picture.normals:
+            if self.texture not in _normals:
+                flat = bytes([FLAT]) * (2 * self.texture.width * self.texture.height)
+                _normals[self.texture] = self._context.texture(
+                    self.texture.size, components=2, data=flat
+                )
+            _write(_normals[self.texture], Image.fromarray(reduced.normals(normal_map)), x, y)
+
+
+def _write(texture: Texture2D, image: Image.Image, left: int, bottom: int) -> None:
+    bottom_up = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    texture.write(bottom_up.tobytes(), viewport=(left, bottom, *image.size))
