@@ -17,7 +17,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from threading import get_ident
-from typing import Any
+from typing import Any, TypeAlias
 
 import esper
 
@@ -28,6 +28,9 @@ _names = (f"carom-{number}" for number in itertools.count(1))
 _abandoned: list[str] = []  # esper worlds that were still current when their World was collected
 _stepping: list[Mirror] = []  # innermost last
 _lock = threading.RLock()
+_main_thread = threading.main_thread()
+
+Held: TypeAlias = dict[int, tuple[Any, ...]]  # every entity's components
 
 
 class _NeverAttached:
@@ -50,11 +53,13 @@ class Ids:
 class Mirror:
     """Each method that writes comes after the same change to the storage."""
 
-    def __init__(self, storage: Storage, ids: Ids) -> None:
-        self._storage, self._ids = storage, ids
+    def __init__(self, storage: Storage, ids: Ids, take_in: Callable[[Held], None]) -> None:
+        """`take_in` brings the storage into line with what esper holds, and calls `accept`."""
+        self._storage, self._ids, self._take_in = storage, ids, take_in
         self.name = next(_names)
         self.is_open = True
         self._thread = 0  # that last stepped it
+        self._keeps_esper = False  # in a step of the main thread's, no other can take esper
         self._token: object = None  # None until a plain esper call has been taken in
         self._behind: set[int] | None = None  # the entities to catch up on; None for all
         self._free = weakref.finalize(self, _abandon, self.name)
@@ -72,45 +77,35 @@ class Mirror:
         self._thread = get_ident()
         with _lock:
             _stepping.append(self)
+        self._keeps_esper = self._thread == _main_thread.ident
 
     def end_step(self) -> None:
-        with _lock:
-            if self in _stepping:
-                _stepping.remove(self)
-            if _stepping:
+        self._keeps_esper = False
+        if self in _stepping:
+            _stepping.remove(self)
+        if _stepping:
+            with _lock:
                 _hand_back()
 
-    def is_in_agreement(self) -> bool:
-        """Whether it is esper's current world, and no plain esper call has changed it."""
-        return (
-            esper.current_world == self.name and esper.get_component(_NeverAttached) is self._token
-        )
+    def sync(self) -> None:
+        """Have `take_in` called if plain esper calls have changed anything."""
+        current = esper.current_world == self.name
+        if not current or esper.get_component(_NeverAttached) is not self._token:
+            self._look(deferred=False)
 
-    def take_edits(self, *, deferred: bool) -> dict[int, tuple[Any, ...]] | None:
-        """Every entity's components if plain esper calls have changed any. Call `accept` next.
-
-        With `deferred`, esper first carries out the deletions that it has put off.
-        """
-        with _lock:
-            if esper.current_world != self.name and not self._enter():
-                return None
+    def flush(self) -> None:
+        """`sync`, once esper has carried out the deletions that it has put off."""
+        if self._keeps_esper and esper.current_world == self.name:
             try:
-                if deferred:
-                    esper.clear_dead_entities()
-            except KeyError:  # a dead entity was deleted again, and esper would now fail for ever
-                living = filter(esper.entity_exists, esper.get_entities())
-                self._refill({entity: esper.components_for_entity(entity) for entity in living})
-            held: dict[int, tuple[Any, ...]] | None = None
-            if esper.get_component(_NeverAttached) is not self._token:
-                held = {each: esper.components_for_entity(each) for each in esper.get_entities()}
-                _count_with(self._ids)  # which `clear_database` has replaced
-                self._token = None
-            if _stepping and _stepping[-1] is not self:
-                _hand_back()
-            return held
+                esper.clear_dead_entities()
+                if esper.get_component(_NeverAttached) is self._token:
+                    return
+            except KeyError:
+                self._drop_the_dead()
+        self._look(deferred=True)
 
     def accept(self) -> None:
-        """The storage has taken in what `take_edits` gave."""
+        """The storage has taken in what esper held."""
         self._token = _NeverAttached
         self._write((), lambda: None)
 
@@ -130,14 +125,30 @@ class Mirror:
 
     def process(self, dt: float) -> None:
         """Run whatever was added with `esper.add_processor`."""
-        if self._thread == threading.main_thread().ident:  # from which no other can take esper
+        if self._keeps_esper:
             esper.process(dt)
         else:
             with _lock:
                 if esper.current_world == self.name:
                     esper.process(dt)
 
-    def create(self, entities: range, rows: Iterable[Iterable[Any]]) -> None:
+    def create(self, entity: int, components: Iterable[Any]) -> None:
+        with _lock:
+            if (
+                esper.current_world == self.name
+                and entity == self._ids.last
+                and self._token is not None
+            ):
+                self._ids.last -= 1  # for esper to count again
+                try:
+                    esper.create_entity(*components)
+                finally:
+                    self._ids.last = entity
+                self._token = esper.get_component(_NeverAttached)
+                return
+        self.create_many(range(entity, entity + 1), [components])
+
+    def create_many(self, entities: range, rows: Iterable[Iterable[Any]]) -> None:
         self._write(entities, self._create, entities, rows)
 
     def delete(self, entity: int) -> None:
@@ -160,6 +171,30 @@ class Mirror:
             if self.is_open and esper.current_world == self.name:
                 self._catch_up()
 
+    def _look(self, *, deferred: bool) -> None:
+        with _lock:
+            if esper.current_world != self.name and not self._enter():
+                return
+            try:
+                if deferred:
+                    esper.clear_dead_entities()
+            except KeyError:
+                self._drop_the_dead()
+            held: Held | None = None
+            if esper.get_component(_NeverAttached) is not self._token:
+                held = {each: esper.components_for_entity(each) for each in esper.get_entities()}
+                _count_with(self._ids)  # which `clear_database` has replaced
+                self._token = None
+            if _stepping and _stepping[-1] is not self:
+                _hand_back()
+        if held is not None:
+            self._take_in(held)
+
+    def _drop_the_dead(self) -> None:
+        """A dead entity was deleted again, and esper would now fail for ever."""
+        living = filter(esper.entity_exists, esper.get_entities())
+        self._refill({entity: esper.components_for_entity(entity) for entity in living})
+
     def _write(self, entities: Iterable[int], change: Callable[..., object], *values: Any) -> None:
         with _lock:
             if esper.current_world == self.name:
@@ -179,12 +214,14 @@ class Mirror:
         """Make this esper's current world, unless another thread has it for a step."""
         if not self.is_open:
             raise SetupError("This world has been closed. Make a new one.")
-        if _stepping and _holder()._thread != get_ident():  # noqa: SLF001
+        if (holder := _holder()) and holder._thread != get_ident():  # noqa: SLF001
             return False
         esper.switch_world(self.name)
         while _abandoned:
             _abandon(_abandoned.pop())
-        if self._token is not _NeverAttached and not self.is_in_agreement():
+        if self._token is not _NeverAttached and (
+            esper.get_component(_NeverAttached) is not self._token
+        ):
             self._token = None
         self._catch_up()
         return True
@@ -226,16 +263,15 @@ def _count_with(ids: Iterator[int]) -> None:
     esper._entity_count = ids  # type: ignore[assignment]  # noqa: SLF001
 
 
-def _holder() -> Mirror:
+def _holder() -> Mirror | None:
     """The world in mid-step that has esper: the main thread's, or else the earliest thread's."""
-    threads = [each._thread for each in _stepping]  # noqa: SLF001
-    thread = main if (main := threading.main_thread().ident) in threads else threads[0]
-    return _stepping[len(threads) - 1 - threads[::-1].index(thread or 0)]
+    innermost = {each._thread: each for each in [*_stepping]}  # noqa: SLF001
+    return innermost.get(_main_thread.ident or 0) or next(iter(innermost.values()), None)
 
 
 def _hand_back() -> None:
     holder = _holder()
-    if holder.is_open and esper.current_world != holder.name:
+    if holder and holder.is_open and esper.current_world != holder.name:
         holder._enter()  # noqa: SLF001
 
 

@@ -28,14 +28,10 @@ def rows_of(
     sync()
     # `map` is lazy, so each row is read just before it is yielded.
     held = [map(objects.__getitem__, slots) for objects in wanted]
-    rows = zip(chosen.entities.tolist(), *held, strict=True)
-    for row, first_slot in zip(rows, slots, strict=True):
+    for row in zip(chosen.entities.tolist(), *held, strict=True):
         if storage.version == version:
             yield row
-        elif (slot := storage.slots.get(row[0])) is None or not matches(slot):
-            continue
-        elif slot == first_slot:
-            yield row
-        else:  # a restore, or the tables' growth, has moved it
-            yield (row[0], *(objects[slot] for objects in wanted))
+        elif (slot := storage.slots.get(row[0])) is not None and matches(slot):
+            # A restore, or the tables' growth, may have moved it.
+            yield (row[0], *[objects[slot] for objects in wanted])
         sync()

@@ -8,7 +8,7 @@ from ..errors import LimitError
 from ..jit import Rows
 from ..limits import MAX_ID
 from .local import FIRST_LOCAL_ID, is_local
-from .mirror import Ids, Mirror
+from .mirror import Held, Ids, Mirror
 from .storage import Storage
 from .table import Table
 
@@ -29,19 +29,10 @@ class Registry:
         self.after_rescan: Callable[[], None] = lambda: None
         self.ids, self.local_ids = Ids(), Ids()
         self.local_ids.last = FIRST_LOCAL_ID - 1
-        self.mirror = Mirror(storage, self.ids)
+        self.mirror = Mirror(storage, self.ids, self._take_in)
+        self.sync, self.flush = self.mirror.sync, self.mirror.flush
         self.structure: tuple[object, Any] = (None, None)  # what the last snapshot found, and when
         self.sync()
-
-    def sync(self) -> None:
-        """Take in whatever plain esper calls have changed."""
-        if not self.mirror.is_in_agreement():
-            self._take_in(self.mirror.take_edits(deferred=False))
-
-    def flush(self) -> None:
-        """`sync`, and carry out esper's deferred deletions."""
-        if (held := self.mirror.take_edits(deferred=True)) is not None:
-            self._take_in(held)
 
     def exists(self, entity: int) -> bool:
         return entity in self.storage.slots and not self.mirror.is_marked_dead(entity)
@@ -50,21 +41,25 @@ class Registry:
         return 0 < entity <= (self.local_ids if is_local(entity) else self.ids).last
 
     def create(self, components: Sequence[Any], *, local: bool = False) -> int:
-        entities = self._new_ids(1, local)
+        ids = self.local_ids if local else self.ids
+        if (entity := ids.last + 1) == MAX_ID + 1:
+            raise _out_of_ids()
         try:
-            attached = self._attach(entities[0], self.storage.admit(entities[0]), components)
-            self.mirror.create(entities, [attached])
+            slot, ids.last = self.storage.admit(entity), entity
+            self.mirror.create(entity, self._attach(entity, slot, components))
         except BaseException:
-            self._undo_creation(entities)
+            self._undo_creation(range(entity, entity + 1))
             raise
-        return entities[0]
+        return entity
 
     def create_many(self, count: int, copies: Mapping[type, list[Any]], *, local: bool) -> Rows:
         storage, entities = self.storage, self._new_ids(count, local)
         try:
             slots = storage.admit_many(entities)
             columns = [storage.table(cls).attach_many(slots, each) for cls, each in copies.items()]
-            self.mirror.create(entities, zip(*columns, strict=True) if columns else [()] * count)
+            self.mirror.create_many(
+                entities, zip(*columns, strict=True) if columns else [()] * count
+            )
             if observed := [table for table in self.observed if table.cls in copies]:
                 for entity, slot in zip(entities, slots.tolist(), strict=True):
                     self.notices += (Notice("on_add", entity, t.objects[slot]) for t in observed)
@@ -128,10 +123,7 @@ class Registry:
         ids = self.local_ids if local else self.ids
         entities = range(ids.last + 1, ids.last + 1 + count)
         if entities.stop > MAX_ID + 1 and not local:
-            raise LimitError(
-                f"A world spawns at most {MAX_ID:,} entities in all. Start each level in a new "
-                "World, or use entities again."
-            )
+            raise _out_of_ids()
         self.storage.reserve(count, local=local)
         ids.last += count
         return entities
@@ -162,12 +154,13 @@ class Registry:
         tables, attached = self.storage.tables, []
         for component in components:
             table = tables.get(type(component)) or self.storage.table(type(component))
-            notifies = table in self.observed and table.objects[slot] is not component
-            if notifies and table.objects[slot] is not None:
+            if table not in self.observed or table.objects[slot] is component:
+                attached.append(table.attach(slot, component))
+                continue
+            if table.objects[slot] is not None:
                 self._detach(table, slot)
             attached.append(table.attach(slot, component))
-            if notifies:
-                self.notices.append(Notice("on_add", entity, attached[-1]))
+            self.notices.append(Notice("on_add", entity, attached[-1]))
         return attached
 
     def _detach(self, table: Table, slot: int) -> Any:
@@ -182,9 +175,7 @@ class Registry:
                 self._detach(table, slot)
         self.storage.release(entity)
 
-    def _take_in(self, held: dict[int, tuple[Any, ...]] | None) -> None:
-        if held is None:
-            return
+    def _take_in(self, held: Held) -> None:
         try:
             self._rescan(held)
         except BaseException:
@@ -193,7 +184,7 @@ class Registry:
             raise
         self.after_rescan()
 
-    def _rescan(self, held: dict[int, tuple[Any, ...]]) -> None:
+    def _rescan(self, held: Held) -> None:
         storage = self.storage
         self.ids.last = max([self.ids.last, *(each for each in held if not is_local(each))])
         gone = [entity for entity in storage.slots if entity not in held]
@@ -215,3 +206,10 @@ class Registry:
                 self.mirror.add(entity, attached)
         if storage.owned:
             self._take_dependants(gone)
+
+
+def _out_of_ids() -> LimitError:
+    return LimitError(
+        f"A world spawns at most {MAX_ID:,} entities in all. Start each level in a new World, or "
+        "use entities again."
+    )

@@ -23,7 +23,7 @@ from ..limits import MAX_ENTITIES
 from .component import schema_of
 from .dependants import Dependants
 from .local import FIRST_LOCAL_ID
-from .table import DirtySlots, Table
+from .table import NO_SLOTS, DirtySlots, Table
 
 T = TypeVar("T")
 
@@ -161,7 +161,8 @@ class Storage:
         if free := self._local_free if local else self.free:
             slot = free.pop()
         else:
-            self.reserve_up_to(self.end + 1)
+            if self.end == self.local_start:
+                self.reserve_up_to(self.end + 1)
             if local:
                 slot = self.local_start = self.local_start - 1
             else:
@@ -234,15 +235,10 @@ class Storage:
         if known is not None and known.versions == versions:
             known.checked_at = self.version
             return known
-        chosen = self.tables[types[0]].present
-        for cls in types[1:]:
-            chosen = chosen & self.tables[cls].present
-        for cls in without:
-            chosen = chosen & ~self.tables[cls].present
-        slots = chosen.nonzero()[0]
+        slots = self._matching(types, without)
         entities = self.entities[slots]
         index: Rows | slice
-        if (entities[1:] < entities[:-1]).any():
+        if len(slots) > 1 and np.count_nonzero(entities[1:] < entities[:-1]):
             order = entities.argsort(kind="stable")
             index = slots = slots[order]
             entities = entities[order]
@@ -264,6 +260,19 @@ class Storage:
         entities.flags.writeable = False
         return Selection(slots, entities, slots, [], self.version)
 
+    def _matching(self, types: Sequence[type], without: Sequence[type]) -> Rows:
+        first, *others = [self.tables[cls] for cls in types]
+        if not (first.count and all(table.count for table in others)):
+            return NO_SLOTS
+        chosen = first.present
+        for table in others:
+            chosen = chosen & table.present
+        for cls in without:
+            if self.tables[cls].count:
+                chosen = chosen > self.tables[cls].present
+        slots: Rows = chosen.nonzero()[0]
+        return slots
+
     def _versions(self, types: Iterable[type]) -> list[int]:
         return [self.table(cls).version for cls in types]
 
@@ -276,9 +285,9 @@ def as_run(slots: Rows) -> Rows | slice:
 
 
 def _keep_freed_memory(capacity: int) -> None:
-    """Stop glibc from giving a batch's arrays back to the system after every step.
+    """Stop glibc from giving the arrays of a batch or a snapshot back to the system every step.
 
     Faulting their pages in again costs several times the arithmetic. It keeps twice the largest
     block ever freed, if that was under 32 MB (mallopt(3), M_MMAP_THRESHOLD), so free one, unused.
     """
-    np.empty(min(capacity * 128, 30_000_000), np.uint8)
+    np.empty(min(capacity * 1024, 30_000_000), np.uint8)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import math
 import types
 import weakref
 from typing import Any
@@ -19,9 +20,10 @@ from ..jit.language.records import is_record_layout
 from . import registry
 from .columns import choices_of
 from .encoder import Encoder, Node, as_text
+from .structure import Constants
 from .trampoline import Call
 
-# By the id of an Immutable or a read-only array, so that a shape or an unchanged grid is read once.
+# By the id of what cannot change, so that a shape or an unchanged grid is read once.
 _lasting: dict[int, str] = {}
 
 
@@ -32,22 +34,24 @@ class Digester(Encoder):
     is shared by all that use it, but after a restore only by those that were spawned since.
     """
 
-    def constants(self, held: list[Immutable]) -> Node:
-        try:
+    def constants(self, held: Constants) -> Node:
+        if id(held) not in _lasting:
+            if not _lasting.keys() >= set(map(id, held)):
+                self.encode_all([each for each in held if id(each) not in _lasting], "A component")
             digests = "".join(map(_lasting.__getitem__, map(id, held)))
-        except KeyError:
-            self.encode_all([each for each in held if id(each) not in _lasting], "A component")
-            return self.constants(held)
-        return xxh3_128_hexdigest(digests.encode())
+            _remember(held, xxh3_128_hexdigest(digests.encode()))
+        return _lasting[id(held)]
 
     def array(self, array: Rows) -> Node:
         """A game's records go field by field, as a save does not keep their layout."""
-        if array.dtype.names and is_record_layout(array.dtype):
-            return _of_records(array)
-        return super().array(array)
+        if not array.size:
+            return array.shape
+        if not array.dtype.names:
+            return [array.dtype.str, array.shape, self._block(array)]
+        return _of_records(array) if is_record_layout(array.dtype) else super().array(array)
 
     def column(self, kind: type[Component], rows: Rows) -> Node:
-        return [registry.name_of(kind), rows.dtype.names, _of_records(rows), choices_of(kind)]
+        return [registry.name_of(kind), _of_fields(rows.dtype), choices_of(kind), _of_records(rows)]
 
     def name(self, kind: type, where: str) -> str:
         return registry.name_of(kind)
@@ -70,7 +74,7 @@ class Digester(Encoder):
     def _block(self, array: Rows) -> Node:
         if id(array) in _lasting:
             return _lasting[id(array)]
-        found = xxh3_128_hexdigest(array.tobytes())
+        found = xxh3_128_hexdigest(np.ascontiguousarray(array).data)
         if array.flags.owndata and not array.flags.writeable:
             _remember(array, found)
         return found
@@ -101,16 +105,25 @@ def _remember(value: object, found: str) -> None:
     weakref.finalize(value, _lasting.pop, id(value), None).atexit = False
 
 
+@functools.cache
+def _of_fields(layout: np.dtype[Any]) -> str:
+    return xxh3_128_hexdigest(repr(layout.names).encode())
+
+
 def _of_records(rows: Rows) -> str:
-    data = np.ascontiguousarray(rows).view(np.uint8).reshape(-1, rows.itemsize)
-    mask = _without_padding(rows.dtype)
-    return xxh3_128_hexdigest((data if mask is None else data & mask).data)
+    """Padding may hold anything, but seldom does, and looking costs less than a masked copy."""
+    padding, padded = _padding(rows.dtype)
+    words = np.ascontiguousarray(rows).view(padding.dtype).reshape(-1, len(padding))
+    if any(np.bitwise_or.reduce(words[:, at]) & padding[at] for at in padded):
+        words = words & ~padding
+    return xxh3_128_hexdigest(words.data)
 
 
 @functools.cache
-def _without_padding(layout: np.dtype[Any]) -> Rows | None:
-    """A mask of a record's bytes, if some belong to no field: those may hold anything."""
-    mask = np.zeros(layout.itemsize, np.uint8)
+def _padding(layout: np.dtype[Any]) -> tuple[Rows, list[int]]:
+    """A mask of a record's bytes that belong to no field, as words; and which words have any."""
+    mask = np.full(layout.itemsize, 255, np.uint8)
     for column in leaves(mask.view(layout)).values():
-        column.view(f"u{column.itemsize}")[...] = (1 << 8 * column.itemsize) - 1
-    return None if mask.all() else mask
+        column[...] = 0
+    words = mask.view(f"u{math.gcd(layout.itemsize, 8)}")
+    return words, words.nonzero()[0].tolist()

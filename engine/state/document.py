@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from itertools import accumulate
 
 import numpy as np
@@ -37,6 +38,7 @@ def write_document(state: WorldState, encoder: Encoder) -> dict[str, Node]:
         for name, each in sorted(state.systems.items())
     }
     services = {registry.short_name_of(cls): own for cls, own in used_services(state).items()}
+    words = np.frombuffer(struct.pack("<625I", *state.random[1]), "<u4")  # quicker than np.array
     return {
         "dt": state.dt,
         "units_per_metre": state.units_per_metre,
@@ -46,7 +48,7 @@ def write_document(state: WorldState, encoder: Encoder) -> dict[str, Node]:
         "free": encoder.array(structure.free),
         "columns": columns,
         "components": objects,
-        "random": [encoder.array(np.array(state.random[1], np.uint32)), state.random[2]],
+        "random": [encoder.array(words), state.random[2]],
         "events": encoder.encode_all((event for batch in batches for event in batch), "An event"),
         "last_step": [before[at] for at in state.last_step],
         "systems": systems,

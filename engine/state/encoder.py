@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 
 from ..built_in import BUILT_IN
-from ..ecs.attributes import Immutable
 from ..ecs.component import Component, record_of
 from ..errors import BadTypeError, SetupError
 from ..file_checks import leaves
@@ -28,6 +27,7 @@ from .columns import choices_of, types_of
 from .copies import Handle
 from .deep_copy import attributes
 from .field_types import describe, hints_of
+from .structure import Constants
 from .trampoline import Call, run
 
 Node = Any  # whatever JSON can hold
@@ -56,6 +56,8 @@ class Encoder:
 
     def encode(self, value: Any, where: str) -> Node:
         """`where` names the field that holds `value`, for errors."""
+        if value is None or type(value) is bool:
+            return value
         return self.encode_all([value], where)[0]
 
     def encode_all(self, values: Iterable[Any], where: str) -> list[Node]:
@@ -87,7 +89,7 @@ class Encoder:
     def column(self, kind: type[Component], rows: Rows) -> Node:
         return [self.name(kind, "A component"), self.array(rows), choices_of(kind)]
 
-    def constants(self, held: list[Immutable]) -> Node:
+    def constants(self, held: Constants) -> Node:
         return self.encode_all(held, "A component")
 
     def name(self, kind: type, where: str) -> str:

@@ -22,7 +22,7 @@ from .decoder import Decoder
 from .encoder import Node
 from .restore import check_units
 from .snapshot import Snapshot
-from .structure import Structure, is_constant
+from .structure import Constants, Structure, is_constant
 from .system_names import outsiders_of, stepped_systems
 from .system_state import from_record
 from .world_state import SystemState, WorldState
@@ -101,7 +101,10 @@ def _read_components(
         (kind,) = set(map(type, held))
         require(len(held) == len(slots) and kind not in structure.slots, f"the {kind.__name__}s")
         require(held[0] is not None and not isinstance(held[0], Component | type), "a component")
-        (structure.constants if is_constant(kind) else objects)[kind] = held
+        if is_constant(kind):
+            structure.constants[kind] = Constants(held)
+        else:
+            objects[kind] = held
         structure.slots[kind] = slots
     require(Local not in columns, "it holds a Local entity")
     return columns, objects

@@ -20,6 +20,10 @@ from ..jit import Rows
 from ..jit.buffer import grown
 
 
+class Constants(list[Any]):
+    """Components that cannot change. Unlike a plain list, it can be referred to weakly."""
+
+
 @dataclass(frozen=True, eq=False)
 class Structure:
     """Shared between snapshots for as long as nothing is spawned, added or removed."""
@@ -28,7 +32,7 @@ class Structure:
     entities: Rows  # by slot, and 0 in a free one
     free: Rows  # those free slots, the next to be used last
     slots: dict[type, Rows]  # ascending; only the kinds that some entity has
-    constants: dict[type, list[Any]]  # the components that cannot change, in the order of `slots`
+    constants: dict[type, Constants]  # in the order of `slots`
 
 
 def known_structure(registry: Registry) -> Structure | None:
@@ -53,7 +57,7 @@ def take_structure(registry: Registry) -> Structure:
             "id of the state's. Make it with world.spawn."
         )
     constants = {
-        cls: [each for each in storage.tables[cls].objects[:end] if each is not None]
+        cls: Constants(map(storage.tables[cls].objects.__getitem__, slots[cls].tolist()))
         for cls in filter(is_constant, slots)
     }
     entities, free = storage.entities[:end].copy(), np.array(storage.free, np.int64)

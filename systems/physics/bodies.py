@@ -118,8 +118,10 @@ class BodySync:
 
     def _check_chains(self) -> None:
         storage = self._storage
+        if not storage.table(Chain).count:
+            return
         chains = storage.select((Chain, RigidBody))
-        for slot in chains[self._tables[2].rows["kind"][chains] == DYNAMIC] if len(chains) else ():
+        for slot in chains[self._tables[2].rows["kind"][chains] == DYNAMIC]:
             raise SetupError(
                 f"Entity {storage.entities[slot]} is a dynamic body with a Chain, which has no "
                 'mass. Use RigidBody("static") or "kinematic", or a CompoundShape.'
@@ -135,7 +137,8 @@ class BodySync:
         exists[slots] = self._tables[2].present[slots] & (colliders["part_count"][slots] > 0)
         self._ever.reserve(len(exists))[slots] = True
         rows = physics.bodies.rows
-        for first, count in rows[["first_leaf", "leaf_count"]][slots].tolist():
+        held = (rows[name][slots].tolist() for name in ("first_leaf", "leaf_count"))
+        for first, count in zip(*held, strict=True):
             if count:
                 physics.broad_phase.remove(first, count)
         firsts = colliders["first_part"][slots]

@@ -47,7 +47,7 @@ class Note:
 
 @saveable
 @dataclass
-class Holder:
+class Keepsake:
     handle: Transform
 
 
@@ -71,7 +71,7 @@ class Machine(RuleBasedStateMachine):
         self.model, self.joints, self.last_id = {}, {}, 1
         self.moments = []
         self.local = {}  # each one's x, which no restore touches
-        self.world.add(1, Holder(self.world.get(1, Transform)))
+        self.world.add(1, Keepsake(self.world.get(1, Transform)))
 
     def teardown(self):
         self.world.close()
@@ -198,7 +198,7 @@ class Machine(RuleBasedStateMachine):
     @rule(number=PICK)
     def hold(self, number):
         if holder := self.pick(number, Transform):
-            self.world.add(holder, Holder(self.world.get(1, Transform)))
+            self.world.add(holder, Keepsake(self.world.get(1, Transform)))
 
     @rule(count=st.sampled_from([-1, 1, 70]), at=PLACES, shape=SHAPES)
     def change_local(self, count, at, shape):
@@ -243,7 +243,7 @@ class Machine(RuleBasedStateMachine):
         world = self.world
         assert len(world) == len(self.model) + len(self.local) + 1
         assert {entity: at.x for entity, at, _ in world.query(Transform, Local)} == self.local
-        assert all(each.handle is world.get(1, Transform) for _, each in world.query(Holder))
+        assert all(each.handle is world.get(1, Transform) for _, each in world.query(Keepsake))
         for kind in (Health, Note):
             name = kind.__name__
             expected = [

@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "783ad417b52f570aebb80a0255e724003a52616a4d27541dbe6cd1ca1b3600fb"
+PINNED = "92f1e16b78f2a3ff3a5577ce367400ba34a48b48cd8f5e3a21ba25a14f7a74c5"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 
