@@ -17,6 +17,7 @@ from .components.joints import (
     WeldJoint,
     WheelJoint,
 )
+from .components.light import Light, Occluder
 from .components.particle_emitter import ParticleEmitter
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
@@ -117,6 +118,7 @@ __all__ = [
     "Level",
     "LevelObject",
     "Lifetime",
+    "Light",
     "LimitError",
     "Lines",
     "Local",
@@ -125,6 +127,7 @@ __all__ = [
     "MovementSystem",
     "Nearest",
     "NotFoundError",
+    "Occluder",
     "Outline",
     "Overlap",
     "OverlapBegan",

@@ -28,6 +28,7 @@ from .systems.collision.world_queries import SpatialQueries
 from .systems.hierarchy.service import Hierarchy  # noqa: F401  (it serves ChildOf from here on)
 from .systems.local_guard import LocalGuard  # noqa: F401  (likewise, Local)
 from .systems.physics import explosion
+from .systems.unlit_warning import UnlitWarning  # noqa: F401  (likewise, Light)
 
 if TYPE_CHECKING:
     from .scenes.origins import Origin

@@ -1,41 +1,16 @@
 """Someone who runs and jumps, moved by CharacterSystem."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
 
 from ..engine.built_in import built_in
-from ..engine.character.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET, CharacterRow
-from ..engine.ecs.component import Component, record_of, row_of, stored
-from ..engine.ecs.fields import Field, field
-from ..engine.jit import Rows
-from ..engine.limits import MAX_COORDINATE, MAX_MASS, MAX_SPEED
+from ..engine.character.state import CharacterRow
+from ..engine.ecs.component import record_of, stored
+from ..engine.ecs.fields import field
+from ..engine.limits import MAX_MASS, MAX_SPEED
 from ..engine.vector import Vec2
 from .mover import Mover
+from .scaled import Scaled
 from .shapes import ConvexShape
-
-_IN_METRES = {"jump_height": JUMP_HEIGHT, "step_height": STEP_HEIGHT, "push_force": PUSH_FORCE}
-
-
-class Scaled(Field[float, float | None]):
-    """A number in the world's units. None stands for a default that follows `units_per_metre`."""
-
-    widest = (0, MAX_COORDINATE)
-
-    def encode(self, value: Any) -> Sequence[Any]:
-        return (UNSET,) if value is None else super().encode(value)
-
-    def acceptable(self, column: Rows) -> Rows:
-        good: Rows = super().acceptable(column) | (column == UNSET)
-        return good
-
-    def __get__(self, handle: Component | None, owner: type) -> Any:
-        value = super().__get__(handle, owner)
-        if handle is None or value != UNSET:
-            return value
-        row = row_of(handle)
-        metre = row[0].storage.units_per_metre if row else 1
-        return _IN_METRES[self.name] * metre
 
 
 @built_in

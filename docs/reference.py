@@ -28,6 +28,7 @@ SUBJECTS = [
      "Sprite Picture DynamicPicture sprite_sheet "
      "Animation AnimationSystem AnimationEnded ParticleEmitter "
      "ParticleSystem"),
+    ("Lights and shadows", "lights", "Light Occluder"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),
     ("Shapes and overlaps", "collision",
      "Shape ConvexShape CompoundShape Chain CollisionFilter Disabled SATCollisionSystem "

@@ -1,0 +1,41 @@
+"""Fields whose defaults are in metres, whatever the world's units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..engine.character.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET
+from ..engine.ecs.component import Component, row_of
+from ..engine.ecs.fields import Field
+from ..engine.jit import Rows
+from ..engine.lighting.records import HEIGHT, PENETRATION, SOFTNESS
+from ..engine.limits import MAX_COORDINATE
+
+_IN_METRES = {
+    "jump_height": JUMP_HEIGHT,
+    "step_height": STEP_HEIGHT,
+    "push_force": PUSH_FORCE,
+    "softness": SOFTNESS,
+    "penetration": PENETRATION,
+    "height": HEIGHT,
+}
+
+
+class Scaled(Field[float, float | None]):
+    """A number in the world's units. None stands for a default that follows `units_per_metre`."""
+
+    widest = (0, MAX_COORDINATE)
+
+    def encode(self, value: Any) -> Sequence[Any]:
+        return (UNSET,) if value is None else super().encode(value)
+
+    def acceptable(self, column: Rows) -> Rows:
+        good: Rows = super().acceptable(column) | (column == UNSET)
+        return good
+
+    def __get__(self, handle: Component | None, owner: type) -> Any:
+        value = super().__get__(handle, owner)
+        if handle is None or value != UNSET:
+            return value
+        row = row_of(handle)
+        metre = row[0].storage.units_per_metre if row else 1
+        return _IN_METRES[self.name] * metre

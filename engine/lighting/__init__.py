@@ -1,0 +1,1 @@
+"""Shadow maps for lights, made from shapes and tiles. None of it is state."""
