@@ -50,7 +50,8 @@ class Passes:
         if settings.background.a == 255:
             clear(settings.background)
         with blending(self._context):
-            self._lights.draw(view, moment, settings.ambient, *self._unlit.textures, hidden)
+            color, surface = self._unlit.textures
+            self._lights.draw(view, moment, settings.ambient, color, surface, hidden)
         self._scene(Part.PINNED).paint(view, moment, hidden)
 
     def close(self) -> None:
