@@ -18,6 +18,7 @@ from .components.joints import (
     WheelJoint,
 )
 from .components.light import Light, Occluder
+from .components.material import Material
 from .components.particle_emitter import ParticleEmitter
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
@@ -122,6 +123,7 @@ __all__ = [
     "LimitError",
     "Lines",
     "Local",
+    "Material",
     "MouseDrag",
     "MouseJoint",
     "MovementSystem",

@@ -43,6 +43,8 @@ class Fill(Component, needs=[Transform, SHAPES]):
     """A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 255."""
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
+    glow: Number = field(default=0, low=0, high=1, kw_only=True)
+    """At 1 it keeps its own colour whatever the light, and at 0 it is lit like all else."""
 
 
 @built_in
@@ -57,6 +59,8 @@ class Outline(Component, needs=[Transform, SHAPES]):
     width: Number = field(default=1.5, low=0, high=MAX_WIDTH)
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
+    glow: Number = field(default=0, low=0, high=1, kw_only=True)
+    """At 1 it keeps its own colour whatever the light, and at 0 it is lit like all else."""
 
 
 @built_in
@@ -66,6 +70,10 @@ class Hidden(Component):
 
 def checked_layer(label: str, value: Any) -> int:
     return checks.integer(label, value, -MAX_LAYER, MAX_LAYER)
+
+
+def checked_glow(label: str, value: Any) -> float:
+    return checks.number(label, value, 0, 1)
 
 
 def _points(label: str, value: Any) -> Rows:
@@ -119,6 +127,8 @@ class Lines(Tracked):
     """Whether the last point is joined to the first."""
     layer = Checked[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
+    glow = Checked[float, float](checked_glow)
+    """At 1 it keeps its own colour whatever the light, and at 0 it is lit like all else."""
 
     def __init__(
         self,
@@ -128,9 +138,10 @@ class Lines(Tracked):
         *,
         closed: bool = False,
         layer: int = 0,
+        glow: float = 0,
     ) -> None:
         self.points, self.color, self.width = points, color, width
-        self.closed, self.layer = closed, layer
+        self.closed, self.layer, self.glow = closed, layer, glow
 
     def __repr__(self) -> str:
         return f"Lines(<{len(self.points)} points>, {self.color}, width={self.width})"
@@ -160,6 +171,8 @@ class Text(Tracked):
     screen = Checked[Anchor | None, Anchor | None](checked_anchor)
     layer = Checked[int, int](checked_layer)
     """Higher layers are drawn over lower ones."""
+    glow = Checked[float, float](checked_glow)
+    """At 1 it keeps its own colour whatever the light, and at 0 it is lit like all else."""
 
     def __init__(
         self,
@@ -173,10 +186,11 @@ class Text(Tracked):
         anchor: Anchor | None = None,
         screen: Anchor | None = None,
         layer: int = 0,
+        glow: float = 0,
     ) -> None:
         self.text, self.color, self.size = text, color, size
         self.font, self.outline, self.panel = font, outline, panel
-        self.anchor, self.screen, self.layer = anchor, screen, layer
+        self.anchor, self.screen, self.layer, self.glow = anchor, screen, layer, glow
 
     def __repr__(self) -> str:
         return f"Text({self.text!r}, {self.color}, size={self.size}, screen={self.screen!r})"

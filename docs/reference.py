@@ -24,6 +24,7 @@ SUBJECTS = [
     ("Input and sound", "input sound", "Input PlayedSound"),
     ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
+    ("Shaders", "drawing", "Material"),
     ("Sprites and particles", "sprites particles",
      "Sprite Picture DynamicPicture sprite_sheet "
      "Animation AnimationSystem AnimationEnded ParticleEmitter "

@@ -9,8 +9,8 @@ from ..engine.graphics.context import window_context
 from ..engine.graphics.view import View
 from ..engine.vector import Vec2
 from ..engine.view.camera import Camera
+from ..systems.render.painters.draw_list import DrawList
 from ..systems.render.painters.interpolation import Interpolation, PoseSnapshot, SlotIndex
-from ..systems.render.painters.painter import Painter, paint_in_order
 from ..systems.render.painters.sprites import SpritePainter
 from ..systems.render.painters.text import TextPainter
 
@@ -23,7 +23,7 @@ class Overlay:
     def __init__(self) -> None:
         self._storage = Storage(1)
         self._count = 0
-        self._painters: list[Painter] = []
+        self._list: DrawList | None = None
 
     def add(self, *components: object) -> None:
         self._count += 1
@@ -36,11 +36,11 @@ class Overlay:
         size = context.window.get_framebuffer_size()
         if min(size) <= 0:
             return
-        if not self._painters:
-            self._painters = [SpritePainter(storage, context), TextPainter(storage, context)]
+        if not self._list:
+            self._list = DrawList([SpritePainter(storage, context), TextPainter(storage, context)])
         view = View(Vec2(), 1, size, size[0] / context.window.width)
         still = PoseSnapshot.of(storage, Camera(), SlotIndex.of(storage))
-        paint_in_order(self._painters, view, Interpolation(still, still, 1, 0))
+        self._list.paint(view, Interpolation(still, still, 1, 0))
 
 
 class Notice:

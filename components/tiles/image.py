@@ -20,7 +20,8 @@ class TileImage:
     """A picture for a TileType: a path, one of arcade's ":resources:" names, or a PIL image.
 
     It covers `size` cells from `offset`, counted from its cell's lower left corner. `frames` are
-    (picture, seconds) pairs that play in its place, round and round, by the world's time.
+    (picture, seconds) pairs that play in its place, round and round, by the world's time. At a
+    `glow` of 1 it keeps its own colours whatever the light.
     """
 
     picture: Picture
@@ -28,6 +29,7 @@ class TileImage:
     size: Vec2
     offset: Vec2
     frames: tuple[tuple[Picture, float], ...]
+    glow: float
 
     def __init__(
         self,
@@ -36,12 +38,14 @@ class TileImage:
         size: VectorLike = (1, 1),
         offset: VectorLike = (0, 0),
         frames: Iterable[tuple[PictureLike, float]] = (),
+        glow: float = 0,
     ) -> None:
         vars(self).update(
             picture=Picture.of(picture),
             size=checks.vector("TileImage.size", size, _SMALLEST, _LARGEST),
             offset=checks.vector("TileImage.offset", offset, -_LARGEST, _LARGEST),
             frames=_frames(frames),
+            glow=checks.number("TileImage.glow", glow, 0, 1),
         )
 
 

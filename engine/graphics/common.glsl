@@ -34,10 +34,17 @@ vec2 rotate(vec2 r, vec2 v) { return vec2(r.x * v.x - r.y * v.y, r.y * v.x + r.x
 vec2 unrotate(vec2 r, vec2 v) { return rotate(vec2(r.x, -r.y), v); }
 
 // How much of a pixel is covered when its centre is `outside` beyond an edge.
+#ifdef SNAPPED
+float coverage(float outside) { return step(outside, -0.001); }
+#else
 float coverage(float outside) { return clamp(0.5 - outside, 0.0, 1.0); }
+#endif
 
 // The same for a stripe, `away` from its middle. One thinner than a pixel comes out fainter.
 float stripe(float away, float width) {
+#ifdef SNAPPED
+    width = width > 0.0 ? max(width, 1.01) : 0.0;  // or it would have gaps
+#endif
     return coverage(away - width / 2.0) - coverage(away + width / 2.0);
 }
 

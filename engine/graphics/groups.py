@@ -11,7 +11,7 @@ from ..jit import Rows
 
 def owners(groups: Sequence[Sized]) -> Rows:
     """For each item, the index of its group."""
-    return np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    return np.repeat(np.arange(len(groups)), list(map(len, groups)))
 
 
 def spread(counts: Rows) -> tuple[Rows, Rows]:

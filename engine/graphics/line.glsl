@@ -1,24 +1,15 @@
-// One segment a quad, with round ends.
+// A part of scene.glsl: one segment a quad, with round ends.
+//
+// `bounds` is its start and end, and `source` the far ends of the segments before and after it.
+// `derived.x` is its width.
 
-PASSED vec2 before, start, end, after;
-PASSED float width;
-PASSED vec4 color;
-
+#ifdef LINES
 #ifdef VERTEX
 
-in vec2 in_before, in_start, in_end, in_after;
-in float in_width;
-in vec4 in_color;
-
-void main() {
-    before = in_before;
-    start = in_start;
-    end = in_end;
-    after = in_after;
-    width = in_width * density;
-    color = premultiplied(in_color);
-
-    vec2 margin = (corner() * 2.0 - 1.0) * (width / 2.0 + 1.0);
+void place_line() {
+    vec2 start = bounds.xy, end = bounds.zw;
+    derived.x = in_width * density;
+    vec2 margin = (corner() * 2.0 - 1.0) * (derived.x / 2.0 + 1.0);
     place(corner().x > 0.0 ? end : start, direction(end - start), margin);
 }
 
@@ -33,10 +24,12 @@ bool belongs_to_later(vec2 a, vec2 b, vec2 c) {
     return distance_to(b, c) < distance_to(a, b) - head_start;
 }
 
-void main() {
+float line_coverage() {
+    vec2 before = source.xy, start = bounds.xy, end = bounds.zw, after = source.zw;
     if (before != start && !belongs_to_later(before, start, end)) discard;
     if (after != end && belongs_to_later(start, end, after)) discard;
-    emit(color * stripe(distance_to(start, end), width), vec2(0.0), 0.0);
+    return stripe(distance_to(start, end), derived.x);
 }
 
+#endif
 #endif

@@ -1,52 +1,110 @@
-// One picture a quad, placed in the cells of a turned and stretched frame. Quads of one frame
-// compute a shared corner from the same numbers, so every pixel belongs to exactly one of them.
+// A part of scene.glsl: one picture a quad, placed in the cells of a turned and stretched frame.
+// Quads of one frame compute a shared corner from the same numbers, so every pixel belongs to
+// exactly one of them.
+//
+// `scale` is a cell's size. `bounds` and `source` are the low and high corners: in cells, and in
+// texels. The colours are the tint and the flash. `derived` is 1 for each of the left, bottom,
+// right and top edges that is smoothed.
 
-PASSED vec2 origin, rotation, cell_size;
-PASSED vec4 cells, source;  // low and high corners: in the frame, and in texels
-PASSED vec4 soft;  // 1 for each of the left, bottom, right and top edges that is smoothed
-PASSED vec4 color;
-PASSED float crisp;
+#ifdef PICTURES
+
+const int SMOOTH = 0, CRISP = 1, NEAREST = 2;  // as in scene_quads.py
+
+#ifdef SLICES
+PASSED vec4 drawn_middle, source_middle;  // of a nine-slice: fractions of the quad, and the picture
+#endif
 
 #ifdef VERTEX
 
-in vec2 in_origin, in_rotation, in_cell_size;
-in vec4 in_cells, in_source, in_soft, in_color;
-in float in_crisp;
+uniform sampler2D slices;
 
-void main() {
-    origin = in_origin;
-    rotation = in_rotation;
-    cell_size = in_cell_size;
-    cells = in_cells;
-    source = in_source;
-    soft = in_soft;
-    color = premultiplied(in_color);
-    crisp = in_crisp;
-
-    vec4 margin = soft / abs(cell_size).xyxy;
-    vec2 cell = mix(cells.xy - margin.xy, cells.zw + margin.zw, equal(corner(), vec2(1.0)));
-    place(origin, rotation, cell * cell_size);
+void place_picture() {
+#ifndef SNAPPED
+    derived = in_soft;
+#else
+    sampling = sampling == SMOOTH ? SMOOTH : NEAREST;
+#endif
+#ifdef SLICES
+    int at = 2 * int(in_width) - 2;
+    drawn_middle = at < 0 ? vec4(0.0, 0.0, 1.0, 1.0) : datum(slices, at);
+    source_middle = at < 0 ? vec4(0.0, 0.0, 1.0, 1.0) : datum(slices, at + 1);
+#endif
+    vec4 margin = derived / abs(scale).xyxy;
+    vec2 cell = mix(bounds.xy - margin.xy, bounds.zw + margin.zw, equal(corner(), vec2(1.0)));
+    place(origin, rotation, cell * scale);
 }
 
 #else
 
-uniform sampler2D atlas;  // premultiplied
+uniform sampler2D sprite_atlas, tile_atlas;  // premultiplied
+uniform sampler2D sprite_normals, tile_normals;
 
-void main() {
-    vec2 cell = unrotate(rotation, gl_FragCoord.xy - origin) / cell_size;
-    vec2 texels_a_cell = (source.zw - source.xy) / (cells.zw - cells.xy);
-    vec2 texel = source.xy + (cell - cells.xy) * texels_a_cell;
+// Where to read the atlas for `uv`, which runs from 0 to 1 across the quad.
+vec2 texel_at(vec2 uv) {
+    vec4 drawn = vec4(0.0, 0.0, 1.0, 1.0), taken = source;
+#ifdef SLICES
+    bvec4 before = lessThan(uv, drawn_middle.xy).xyxy;
+    bvec4 after = greaterThan(uv, drawn_middle.zw).xyxy;
+    drawn = mix(drawn_middle, vec4(0.0, 0.0, drawn_middle.xy), before);
+    drawn = mix(drawn, vec4(drawn_middle.zw, 1.0, 1.0), after);
+    drawn.zw = max(drawn.zw, drawn.xy + 1e-7);
+    taken = mix(source_middle, vec4(0.0, 0.0, source_middle.xy), before);
+    taken = mix(taken, vec4(source_middle.zw, 1.0, 1.0), after);
+    taken = mix(source.xyxy, source.zwzw, taken);
+#endif
+    vec2 texels = (taken.zw - taken.xy) / (drawn.zw - drawn.xy);
+    vec2 texel = taken.xy + (uv - drawn.xy) * texels;
 
     // Crisp is linear filtering, squeezed into the one pixel that straddles each boundary.
-    vec2 boundary = round(texel), squeeze = max(crisp * abs(cell_size) / texels_a_cell, 1.0);
-    texel = boundary + clamp((texel - boundary) * squeeze, -0.5, 0.5);
+    vec2 pixels = abs(scale) * (bounds.zw - bounds.xy) / max(texels, 1e-6);
+    vec2 boundary = round(texel), squeeze = max(float(sampling) * pixels, 1.0);
+    vec2 filtered = boundary + clamp((texel - boundary) * squeeze, -0.5, 0.5);
+    texel = sampling == NEAREST ? floor(texel + 0.002) + 0.5 : filtered;
     // Half a texel inside the picture, the filter cannot reach its neighbours in the atlas.
-    texel = clamp(texel, source.xy + 0.5, source.zw - 0.5);
-
-    vec4 outside = vec4(cells.xy - cell, cell - cells.zw) * abs(cell_size).xyxy;
-    vec4 covered = 1.0 - soft * clamp(outside + 0.5, 0.0, 1.0);
-    vec4 shown = textureLod(atlas, texel / vec2(textureSize(atlas, 0)), 0.0) * color;
-    emit(shown * (covered.x * covered.y * covered.z * covered.w), vec2(0.0), 0.0);
+#ifdef SLICES
+    texel = min(max(texel, taken.xy + 0.5), taken.zw - 0.5);
+#endif
+    return clamp(texel, source.xy + 0.5, source.zw - 0.5);
 }
 
+vec4 read(sampler2D atlas, vec2 texel) {
+    return textureLod(atlas, texel / vec2(textureSize(atlas, 0)), 0.0);
+}
+
+vec4 picture_color(vec2 texel) {
+    vec4 color = vec4(0.0);
+#ifdef SPRITES
+    if (IS(SPRITE)) {
+        color = read(sprite_atlas, texel) * first_color;
+        color.rgb = color.rgb * (1.0 - second_color.a) + second_color.rgb * color.a;
+    }
+#endif
+#ifdef TILES
+    if (IS(TILE)) color = read(tile_atlas, texel) * first_color;
+#endif
+    return color;
+}
+
+// From the picture's axes to the screen's. 128 is flat.
+vec2 turned_normal(vec4 stored) {
+    return rotate(rotation, sign(scale) * (stored.xy * 255.0 - 128.0) / 127.0);
+}
+
+Fragment picture_fragment() {
+    vec2 cell = unrotate(rotation, gl_FragCoord.xy - origin) / scale;
+    vec2 uv = (cell - bounds.xy) / (bounds.zw - bounds.xy), texel = texel_at(uv);
+    vec4 outside = vec4(bounds.xy - cell, cell - bounds.zw) * abs(scale).xyxy;
+    vec4 inside = 1.0 - derived * clamp(outside + 0.5, 0.0, 1.0);
+    float covered = inside.x * inside.y * inside.z * inside.w;
+    vec2 normal = vec2(0.0);
+#ifdef SPRITE_NORMALS
+    if (IS(SPRITE)) normal = turned_normal(read(sprite_normals, texel));
+#endif
+#ifdef TILE_NORMALS
+    if (IS(TILE)) normal = turned_normal(read(tile_normals, texel));
+#endif
+    return Fragment(picture_color(texel) * covered, covered, uv, normal);
+}
+
+#endif
 #endif

@@ -20,7 +20,6 @@ from ..assets.dynamic_picture import DynamicPicture, changed_since, part_of, rev
 from ..assets.picture import Picture
 from ..errors import LimitError
 from ..jit import Rows
-from .quads import FLOAT, RGBA, VEC2, VEC4
 from .shelf_packer import ShelfPacker
 
 if TYPE_CHECKING:
@@ -31,19 +30,6 @@ FIRST_PAGE_SIZE = 512
 LARGEST_SHARED = 1024  # texels a side; a larger picture has a texture to itself
 MOST_TEXELS_A_PIXEL = 1.5  # linear filtering sparkles beyond this
 FLAT = 128  # in both channels of a texture of normals: the texel faces the viewer
-
-INSTANCE = np.dtype(
-    [
-        ("origin", VEC2),
-        ("rotation", VEC2),
-        ("cell_size", VEC2),
-        ("cells", VEC4),
-        ("source", VEC4),
-        ("soft", VEC4),
-        ("color", RGBA),
-        ("crisp", FLOAT),
-    ]
-)
 
 
 class Reduced(NamedTuple):

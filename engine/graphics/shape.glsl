@@ -1,50 +1,45 @@
-// One convex part a quad. Each pixel finds its distance from the part's edge.
-// Software OpenGL runs both sides of every branch, so the variant RECTANGLES leaves polygons out.
+// A part of scene.glsl: one convex part a quad. Each pixel finds its distance from the part's edge.
+// Software OpenGL runs both sides of every branch, so RECTANGLES alone leaves polygons out.
+//
+// `origin` is its centre. `source` is its span, its radius and its inradius. The colours are the
+// fill and the outline. `derived` is the outline's width, the most that a pixel can be covered,
+// and how far from the centre a pixel is sure to be plain fill.
 
-PASSED vec2 center, rotation, scale, half_core;
+#ifdef SHAPES
+
 PASSED ivec2 span;  // the first corner in the atlas, and how many: none for a rectangle
-PASSED float radius, width, most_coverage, deep;
-PASSED vec4 fill, outline;
+PASSED float rounding;  // the radius
 
 #ifdef VERTEX
 
-in vec2 in_center, in_rotation, in_scale, in_span;
-in vec4 in_bounds, in_fill, in_outline;
-in float in_radius, in_width, in_room;
-
-void main() {
-    center = in_center;
-    rotation = in_rotation;
-    scale = in_scale;
-    span = ivec2(in_span);
-    radius = in_radius;
-    half_core = in_bounds.zw - radius;
-    width = in_width * density;
-    fill = premultiplied(in_fill);
-    outline = premultiplied(in_outline);
-    vec2 size = min((in_bounds.zw - in_bounds.xy) * abs(scale), 1.0);
-    most_coverage = size.x * size.y;  // so that specks fade away
-    deep = in_room - (width + 1.0) / min(abs(scale.x), abs(scale.y));
+void place_shape() {
+    span = ivec2(source.xy);
+    rounding = source.z;
+    float width = in_width * density;
+    vec2 size = min((bounds.zw - bounds.xy) * abs(scale), 1.0);  // so that specks fade away
+    float deep = source.w - (width + 1.0) / min(abs(scale.x), abs(scale.y));
+    derived.xyz = vec3(width, size.x * size.y, deep);
 
     vec2 margin = (corner() * 2.0 - 1.0) * sign(scale);
-    place(center, rotation, mix(in_bounds.xy, in_bounds.zw, corner()) * scale + margin);
+    place(origin, rotation, mix(bounds.xy, bounds.zw, corner()) * scale + margin);
 }
 
 #else
 
 // x, y, whether the edge that starts there is a seam, and whether it is on the whole shape's rim.
-uniform sampler2D atlas;
+uniform sampler2D corners;
 
-const int ATLAS_WIDTH = 1024;
 const int NEARBY = 9;  // edges that a pixel measures; more would only matter deep inside
 const float FAR = 1e30;
 // Pixels are tested against seams from a little off centre, so that none lies exactly on one.
 const vec2 SEAM_NUDGE = vec2(0.0137, 0.0071);
 
 vec4 corner_at(int index) {
-    int at = span.x + (index >= span.y ? index - span.y : index);
-    return texelFetch(atlas, ivec2(at % ATLAS_WIDTH, at / ATLAS_WIDTH), 0);
+    return datum(corners, span.x + (index >= span.y ? index - span.y : index));
 }
+
+// The low corner and the size of the box round all the shape's parts, from this one's centre.
+vec4 whole_shape() { return datum(corners, span.x - 1); }
 
 // Rises from 0 to 4 with the angle anticlockwise from `start` to `v`.
 float turn(vec2 start, vec2 v) {
@@ -68,14 +63,14 @@ int edge_towards(vec2 point, int count) {
 // A distance along `normal` in the shape's own units, as pixels after any uneven scale.
 float in_pixels(float distance, vec2 normal) { return distance / length(normal / scale); }
 
-// The same from the offset to the nearest point of the core, which `radius` grows into the part.
+// The same from the offset to the nearest point of the core, which the radius grows into the part.
 float outside_rounding(vec2 from_core) {
-    return in_pixels(length(from_core) - radius, direction(from_core));
+    return in_pixels(length(from_core) - rounding, direction(from_core));
 }
 
 // How many pixels `point` is outside a box, circle or upright capsule; negative inside.
 float outside_rectangle(vec2 point) {
-    vec2 beyond = abs(point) - half_core, pixels = (beyond - radius) * abs(scale);
+    vec2 beyond = abs(point) - (bounds.zw - rounding), pixels = (beyond - rounding) * abs(scale);
     float beyond_edges = max(pixels.x, pixels.y);
     if (min(beyond.x, beyond.y) < 0.0) return beyond_edges;
     return max(beyond_edges, outside_rounding(beyond));
@@ -84,7 +79,7 @@ float outside_rectangle(vec2 point) {
 // The same for any other part. Beside a seam an edge's line runs on through the inside of the
 // shape, so there the depth is measured to the edges themselves.
 float outside_polygon(vec2 point, inout bool seamed) {
-    bool is_deep = length(point) < deep;  // too far from every edge for any to matter
+    bool is_deep = length(point) < derived.z;  // too far from every edge for any to matter
     int count = is_deep ? 0 : span.y;
     int first = count > NEARBY ? (edge_towards(point, count) + count - NEARBY / 2) % count : 0;
     float beyond_edges = -FAR, to_rim = FAR;
@@ -103,7 +98,7 @@ float outside_polygon(vec2 point, inout bool seamed) {
             to_rim = min(to_rim, length(from_segment(point * scale, a.xy * scale, b.xy * scale)));
             float beyond = dot(normal, point - a.xy);
             in_core = in_core && beyond <= 0.0;
-            beyond_edges = max(beyond_edges, in_pixels(beyond - radius, normal));
+            beyond_edges = max(beyond_edges, in_pixels(beyond - rounding, normal));
             vec2 away = from_segment(point, a.xy, b.xy);
             if (dot(away, away) < dot(from_core, from_core)) from_core = away;
         }
@@ -114,17 +109,20 @@ float outside_polygon(vec2 point, inout bool seamed) {
     return in_core ? beyond_edges : max(beyond_edges, outside_rounding(from_core));
 }
 
-void main() {
-    vec2 point = unrotate(rotation, gl_FragCoord.xy - center) / scale;
+// Its `uv` is in the shape's own units, from the part's centre.
+Fragment shape_fragment() {
+    vec2 point = unrotate(rotation, gl_FragCoord.xy - origin) / scale;
     bool seamed = false;  // then a thin part is a slice of something larger, and no speck
-#ifdef RECTANGLES
-    float distance = outside_rectangle(point);
+#ifdef POLYGONS
+    float outside = span.y == 0 ? outside_rectangle(point) : outside_polygon(point, seamed);
 #else
-    float distance = span.y == 0 ? outside_rectangle(point) : outside_polygon(point, seamed);
+    float outside = outside_rectangle(point);
 #endif
-    float whole = min(coverage(distance), seamed ? 1.0 : most_coverage);
-    float inner = min(coverage(distance + width), whole);
-    emit(fill * inner + over(outline, fill) * (whole - inner), vec2(0.0), 0.0);
+    float whole = min(coverage(outside), seamed ? 1.0 : derived.y);
+    float inner = min(coverage(outside + derived.x), whole);
+    vec4 color = first_color * inner + over(second_color, first_color) * (whole - inner);
+    return Fragment(color, whole, point, vec2(0.0));
 }
 
+#endif
 #endif

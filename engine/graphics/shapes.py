@@ -12,33 +12,30 @@ from ..geometry.outline import edges
 from ..jit import Rows
 from ..jit.buffer import grown
 from ..vector import Vec2
-from .quads import FLOAT, RGBA, VEC2, VEC4
+from .data_texture import DataTexture
+from .quads import FLOAT, VEC4
+from .scene_quads import quad_layout
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
-    from arcade.gl import Texture2D
-
-ATLAS_WIDTH = 1024  # as in shape.glsl
 
 # A part's corners are stored about its own centre, which keeps them small enough for float32.
-# Its `room` is the inradius: the distance from that centre to the nearest edge.
+# Its `room` is the inradius: the distance from that centre to the nearest edge. `whole` is the box
+# round all the parts of its shape.
 PART = np.dtype(
-    [("center", float, 2), ("span", VEC2), ("bounds", VEC4), ("radius", FLOAT), ("room", FLOAT)]
-)
-
-INSTANCE = np.dtype(
     [
-        ("center", VEC2),
-        ("rotation", VEC2),
-        ("scale", VEC2),
-        ("span", VEC2),
+        ("center", float, 2),
+        ("whole", float, 4),
+        ("first", FLOAT),
+        ("count", FLOAT),
         ("bounds", VEC4),
         ("radius", FLOAT),
         ("room", FLOAT),
-        ("width", FLOAT),
-        ("fill", RGBA),
-        ("outline", RGBA),
     ]
+)
+
+INSTANCE = quad_layout(
+    origin="center", source="first count radius room", color="fill", second_color="outline"
 )
 
 
@@ -60,10 +57,7 @@ class ShapeAtlas:
     def __init__(self, context: ArcadeContext) -> None:
         self.parts: Rows = np.zeros(16, PART)
         self.part_count = 0
-        self._context = context
-        self._corners: Rows = np.zeros((ATLAS_WIDTH, 4), np.float32)
-        self._corner_count = self._uploaded = 0
-        self._texture: Texture2D | None = None
+        self.corners = DataTexture(context)
         # By identity, as hashing a shape is slow. Holding the shape keeps its id from being reused.
         self._known: dict[int, tuple[Shape, tuple[int, int]]] = {}
 
@@ -76,26 +70,15 @@ class ShapeAtlas:
             sharp = [list(part.points) for part in parts if not part.radius]
             seams = {(b, a) for points in sharp for a, b in edges(points)}
             rim = {a for points in sharp for a, b in edges(points) if (a, b) not in seams}
+            whole = _box_round(parts)
             for part in parts:
-                self._add_part(part, set() if part.radius else seams, rim)
+                self._add_part(part, set() if part.radius else seams, rim, whole)
         return self._known[id(shape)][1]
 
-    def texture(self) -> Texture2D:
-        height = len(self._corners) // ATLAS_WIDTH
-        if self._texture is None or self._texture.height != height:
-            self._texture = self._context.texture((ATLAS_WIDTH, height), components=4, dtype="f4")
-            self._uploaded = 0
-        if self._uploaded < self._corner_count:
-            low, high = self._uploaded // ATLAS_WIDTH, -(-self._corner_count // ATLAS_WIDTH)
-            fresh = self._corners[low * ATLAS_WIDTH : high * ATLAS_WIDTH]
-            self._texture.write(fresh.tobytes(), viewport=(0, low, ATLAS_WIDTH, high - low))
-            self._uploaded = self._corner_count
-        return self._texture
-
-    def _add_part(self, part: Part, seams: set[tuple[Vec2, Vec2]], rim: set[Vec2]) -> None:
-        first, count, radius = self._corner_count, len(part.points), part.radius
-        if first + count > len(self._corners):
-            self._corners = grown(self._corners, 2 * len(self._corners))
+    def _add_part(
+        self, part: Part, seams: set[tuple[Vec2, Vec2]], rim: set[Vec2], whole: tuple[float, ...]
+    ) -> None:
+        count, radius = len(part.points), part.radius
         if self.part_count == len(self.parts):
             self.parts = grown(self.parts, 2 * len(self.parts))
         xs, ys = zip(*part.points, strict=True)
@@ -105,14 +88,23 @@ class ShapeAtlas:
         ]
         if len(set(xs)) * len(set(ys)) == count and not any(seam for _, _, seam, _ in corners):
             count = 0  # an upright rectangle, line or point, which its bounds describe
-        else:
-            self._corners[first : first + count] = corners
+        left, bottom, right, top = whole
+        box = left - x, bottom - y, right - left, top - bottom
+        first = self.corners.append([box, *corners[:count]]) + 1
         low = min(xs) - x - radius, min(ys) - y - radius
         high = max(xs) - x + radius, max(ys) - y + radius
         room = _inradius(corners) if count > 2 else 0
-        self.parts[self.part_count] = (x, y), (first, count), (*low, *high), radius, room
-        self._corner_count += count
+        self.parts[self.part_count] = (x, y), whole, first, count, (*low, *high), radius, room
         self.part_count += 1
+
+
+def _box_round(parts: Sequence[Part]) -> tuple[float, ...]:
+    """Left, bottom, right and top."""
+    reaches = [
+        (x - p.radius, y - p.radius, x + p.radius, y + p.radius) for p in parts for x, y in p.points
+    ]
+    left, bottom, right, top = zip(*reaches, strict=True)
+    return min(left), min(bottom), max(right), max(top)
 
 
 def _inradius(corners: list[tuple[float, float, bool, bool]]) -> float:

@@ -64,6 +64,11 @@ class Hierarchy(Service, serves=ChildOf, observes=ChildOf):
         self._list_links()
         return self._children[self._tree.below(np.isin(self._parents, entities))]
 
+    def families(self) -> tuple[Rows, Rows]:
+        """Every child, and the topmost ancestor of each."""
+        self._list_links()
+        return self._children, self._roots[self._root_rows]
+
     def update_derived(self) -> None:
         if self._changes.pending:
             relisted = self._list_links()

@@ -200,11 +200,11 @@ def test_a_saved_shader_is_used_and_a_broken_one_is_not(game, monkeypatch, reque
     request.addfinalizer(quads._compiled.cache_clear)
     world = game.start("def look(): return ConvexShape.box(8, 8), Fill('red')" + SHOWN)
     assert middle(world) == RED
-    source = (game.folder / "shape.glsl").read_text()
+    source = (game.folder / "scene.glsl").read_text()
     end = source[source.rindex("}") :]
     green = f"OUTPUT = OUTPUT.grba;{end}"
-    (game.folder / "shape.glsl").write_text(source.removesuffix(end) + green)
+    (game.folder / "scene.glsl").write_text(source.removesuffix(end) + green)
     assert game.reload() is None
-    assert ("shape.glsl" in game.problem.message, middle(world)) == (True, RED)
-    game.edit("OUTPUT", "out_color", file="shape.glsl")
+    assert ("scene.glsl" in game.problem.message, middle(world)) == (True, RED)
+    game.edit("OUTPUT", "out_color", file="scene.glsl")
     assert middle(world) == GREEN

@@ -11,7 +11,7 @@ from ....engine.colors import packed
 from ....engine.graphics import glyphs
 from ....engine.graphics.glyphs import Block, GlyphAtlas
 from ....engine.graphics.groups import joined, owners
-from ....engine.graphics.quads import Quads
+from ....engine.graphics.scene_quads import SceneQuads
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.view.marks import Label, Mark, Panels, Strokes
@@ -28,19 +28,18 @@ class MarkPainter:
     """Panels go at the back, then lines, then words."""
 
     def __init__(self, context: ArcadeContext) -> None:
-        self._lines = Quads(context, "line", lines.INSTANCE)
-        self._glyphs = Quads(context, "glyph", glyphs.INSTANCE)
+        self._quads = SceneQuads(context)
         self._atlas = GlyphAtlas(context)
 
     def paint(self, marks: Sequence[Mark], view: View) -> None:
         if panels := [mark for mark in marks if isinstance(mark, Panels)]:
-            self._glyphs.draw(_panels(panels, view), view, self._atlas.texture)
+            self._quads.draw(_panels(panels, view), view, self._atlas.needs())
         strokes = [mark for mark in marks if isinstance(mark, Strokes)]
         if strokes and len(segments := _segments(strokes, view)):
-            self._lines.draw(segments, view)
+            self._quads.draw(segments, view, lines.NEEDS)
         labels = [mark for mark in marks if isinstance(mark, Label)]
         if labels and len(quads := self._words(labels, view)):
-            self._glyphs.draw(quads, view, self._atlas.texture)
+            self._quads.draw(quads, view, self._atlas.needs())
 
     def _words(self, labels: list[Label], view: View) -> Rows:
         blocks = self._blocks(labels, view)

@@ -12,9 +12,9 @@ from ....engine.graphics.view import View
 from ....engine.vector import Vec2
 from ....engine.view.debug_draw import Debugging
 from ....engine.view.marks import Mark, marks_in
+from ..painters.draw_list import DrawList
 from ..painters.interpolation import Interpolation
 from ..painters.letterbox import FlatColor
-from ..painters.painter import Painter, paint_in_order
 from . import physics
 from .colliders import ShapeColliders, thin_colliders
 from .marks import MarkPainter
@@ -35,7 +35,7 @@ class Overlays:
         self._world, self._context = world, context
         self._marks = MarkPainter(context)
         self._flat = FlatColor(context)
-        self._colliders: list[Painter] = []
+        self._colliders: DrawList | None = None
 
     def paint(self, view: View, moment: Interpolation) -> None:
         world, debug = self._world, self._world.service(Debugging)
@@ -47,11 +47,13 @@ class Overlays:
         if inspector and "colliders" in inspector.overlays:
             self._flat.draw(_DUSK, view)
         if debug.draws("colliders"):
-            self._colliders = self._colliders or [
-                TileColliders(storage_of(world), self._context),
-                ShapeColliders(world, self._context),
-            ]
-            paint_in_order(self._colliders, view, moment)
+            self._colliders = self._colliders or DrawList(
+                [
+                    TileColliders(storage_of(world), self._context),
+                    ShapeColliders(world, self._context),
+                ]
+            )
+            self._colliders.paint(view._replace(y_sort=frozenset()), moment)
             marks += thin_colliders(storage_of(world), moment)
             marks += tile_edges(storage_of(world), view, moment)
         else:
@@ -73,8 +75,9 @@ class Overlays:
 
     def close(self) -> None:
         """Stop tracking the storage, until colliders are next drawn."""
-        while self._colliders:
-            self._colliders.pop().close()
+        if self._colliders:
+            self._colliders.close()
+        self._colliders = None
 
     def _paint(self, marks: Sequence[Mark], view: View) -> None:
         if marks:

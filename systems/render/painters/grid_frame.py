@@ -32,6 +32,7 @@ class GridFrame(NamedTuple):
     origin: Vec2
     rotation: Vec2
     cell_size: Vec2
+    is_snapped: bool = False  # whether it is pixel art, with its origin on the corner of a pixel
 
     @staticmethod
     def of(grid: TileGrid, view: View, position: Vec2, rotation: Vec2, scale: Vec2) -> "GridFrame":

@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 import itertools
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+import math
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ....components.tiles.grid import TileGrid, cells_of
 from ....engine.colors import Color
 from ....engine.ecs.storage import Storage
-from ....engine.graphics import picture_atlas, tiles
-from ....engine.graphics.groups import joined
+from ....engine.graphics import tiles
+from ....engine.graphics.groups import joined, owners
 from ....engine.graphics.picture_atlas import PictureAtlas
 from ....engine.graphics.quads import Quads
+from ....engine.graphics.scene_quads import Feature, Needs, SceneQuads
 from ....engine.graphics.tiles import TileTextures
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
+from ....engine.math.plane import stretch
 from ....engine.vector import Vec2
 from .grid_frame import GridFrame, is_far_from_view
 from .interpolation import Interpolation
-from .painter import NO_LAYERS, Painter
+from .painter import NO_LAYERS, Painter, QuadPainter
 from .tile_colors import color_quads
-from .tile_pictures import average_color, has_pictures, overhang, picture_quads
+from .tile_pictures import (
+    average_color,
+    has_pictures,
+    overhang,
+    picture_quads,
+    resolutions,
+    snapped,
+)
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -34,6 +45,17 @@ Item: TypeAlias = "tuple[Rows, Texture2D]"
 # More cells than this in view, each smaller than this, are drawn in their average colours.
 _MOST_TINY_CELLS, _TINY = 1 << 17, 4  # pixels
 _MOST_REPEATED_OVERHANG = 16  # cells; a repeating grid has no edge to end the search at
+_FLAT = 1e-12  # a scale that is as good as zero
+
+
+class Standing(NamedTuple):
+    """Tiles of one grid that are sorted by their feet."""
+
+    quads: Rows
+    feet: Rows
+    texture: Texture2D
+    slot: int
+    layer: int
 
 
 class _Known:
@@ -43,6 +65,7 @@ class _Known:
         self.grid, self.revision, self._context = grid, cells_of(grid).revision, context
         self.has_pictures = has_pictures(grid)
         self.overhang = overhang(grid)
+        self.resolutions = resolutions(grid)
 
     @cached_property
     def colors(self) -> TileTextures:
@@ -62,15 +85,21 @@ class _Known:
 
 
 class GridPainter(Painter):
-    """An item is some quads of one grid that share a texture."""
+    """An item is some quads of one grid that share a texture.
+
+    In a y-sorted layer these are the ground, and it leaves the tiles that stand to TallTilePainter.
+    """
+
+    feet = math.inf
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
         self._colors = Quads(context, "tiles", tiles.INSTANCE)
-        self._pictures = Quads(context, "picture", picture_atlas.INSTANCE)
+        self._pictures = SceneQuads(context)
         self._atlas = PictureAtlas(context)
         self._known: dict[int, _Known] = {}  # by the grid's id(), as entities may share one
         self._items: list[Item] = []
+        self.standing: list[Standing] = []
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
         if not self._known and not self.storage.table(TileGrid).count:
@@ -79,15 +108,26 @@ class GridPainter(Painter):
         self.require_transform(slots, TileGrid, "remove the TileGrid")
         self._known = {id(grid): self._refreshed(grid) for grid in grids}
         self._atlas.begin_frame()
-        self._items, layers = [], []
+        self._items, self.standing, self.is_pixel_art, layers = [], [], False, []
         if not grids:
             return NO_LAYERS
         poses = (each.tolist() for each in moment.poses(slots))
-        for grid, position, rotation, scale in zip(grids, *poses, strict=True):
-            margin = max(self._known[id(grid)].overhang)
-            if grid.visible and not is_far_from_view(grid, view, position, scale, margin):
+        for slot, grid, position, rotation, scale in zip(
+            slots.tolist(), grids, *poses, strict=True
+        ):
+            known = self._known[id(grid)]
+            is_shown = grid.visible and min(map(abs, scale)) > _FLAT
+            if is_shown and not is_far_from_view(grid, view, position, scale, max(known.overhang)):
                 frame = GridFrame.of(grid, view, Vec2(*position), Vec2(*rotation), Vec2(*scale))
+                frame = snapped(grid, frame, view, known.resolutions)
+                self.is_pixel_art |= frame.is_snapped
                 items = self._items_of(grid, frame, view, moment.time)
+                if grid.layer in view.y_sort:
+                    first = Vec2(
+                        *(each.start for each in frame.cells_in_view(grid, view, known.margin))
+                    )
+                    feet_of = partial(_feet_of, grid, frame, view, position[1], Vec2(*scale), first)
+                    items = self._without_standing(items, slot, grid, feet_of)
                 self._items += items
                 layers += [grid.layer] * len(items)
         return np.array(layers, np.int64)
@@ -96,8 +136,33 @@ class GridPainter(Painter):
         for texture, run in itertools.groupby(self._items[items], key=lambda item: item[1]):
             parts = [quads for quads, _ in run]
             quads = joined(parts, parts[0].dtype)
-            shader = self._colors if quads.dtype == tiles.INSTANCE else self._pictures
-            shader.draw(quads, view, texture)
+            if quads.dtype == tiles.INSTANCE:
+                self._colors.draw(quads, view, texture)
+            else:
+                self._pictures.draw(quads, view, self.needs_of(texture, view))
+
+    def needs_of(self, texture: Texture2D, view: View) -> Needs:
+        """For the pictures in one of its textures."""
+        if view.lit and (normals := self._atlas.normals(texture)):
+            claims = {"tile_atlas": texture, "tile_normals": normals}
+            return Needs(Feature.TILES | Feature.TILE_NORMALS, claims)
+        return Needs(Feature.TILES, {"tile_atlas": texture})
+
+    def _without_standing(
+        self, items: list[Item], slot: int, grid: TileGrid, feet_of: Callable[[Rows], Rows]
+    ) -> list[Item]:
+        """Tall tiles stand, and so does a lone picture, such as a level's tree."""
+        is_lone, ground = cells_of(grid).tiles.size == 1 and not any(grid.repeat), []
+        for quads, texture in items:
+            if quads.dtype == tiles.INSTANCE:
+                ground.append((quads, texture))
+                continue
+            stands = (quads["tall"] != 0) | is_lone
+            if len(tall := quads.compress(stands)):
+                self.standing.append(Standing(tall, feet_of(tall), texture, slot, grid.layer))
+            if len(tall) < len(quads):
+                ground.append((quads.compress(~stands), texture))
+        return ground
 
     def _grids(self) -> tuple[Rows, list[TileGrid]]:
         """The slots and grids to draw, in order."""
@@ -133,3 +198,43 @@ class GridPainter(Painter):
 def _is_a_blur(frame: GridFrame, xs: range, ys: range) -> bool:
     count = max(0, xs.stop - xs.start) * max(0, ys.stop - ys.start)  # len() would overflow
     return count > _MOST_TINY_CELLS and min(map(abs, frame.cell_size)) < _TINY
+
+
+class TallTilePainter(QuadPainter):
+    """An item is one tile that `grids`, which is prepared first, has found standing."""
+
+    def __init__(self, grids: GridPainter) -> None:
+        super().__init__(grids.storage, grids.context)
+        self._grids = grids
+
+    def prepare(self, view: View, moment: Interpolation) -> Rows:
+        if not (standing := self._grids.standing):
+            return NO_LAYERS
+        parts, feet, textures, slots, layers = zip(*standing, strict=True)
+        self.quads, part_of = joined(parts, parts[0].dtype), owners(parts)
+        numbers = {texture: at for at, texture in enumerate(dict.fromkeys(textures))}
+        self.needs = [self._grids.needs_of(texture, view) for texture in numbers]
+        self.need_of = np.array([numbers[texture] for texture in textures])[part_of]
+        self.slots, self._feet = np.array(slots)[part_of], np.concatenate(feet)
+        self.is_pixel_art = self._grids.is_pixel_art
+        found: Rows = np.array(layers, np.int64)[part_of]
+        return found
+
+    def feet_among(self, feet: Rows, roots: Rows) -> Rows:
+        """Each tile's own, unless its grid is a child."""
+        return np.where(roots == self.slots, self._feet, feet[roots])
+
+
+def _feet_of(
+    grid: TileGrid, frame: GridFrame, view: View, y: float, scale: Vec2, first: Vec2, quads: Rows
+) -> Rows:
+    """The lowest corner of each quad, whose cells count from `first`. `y` is the Transform's.
+
+    It is not worked out from pixels where that can be helped, or the camera would decide ties.
+    """
+    if any(grid.repeat) or grid.parallax != (1, 1):
+        y = view.center.y + (frame.origin.y - view.size[1] / 2) / view.zoom
+    cell, (cos, sin) = stretch(grid.tile_size, scale), frame.rotation
+    left, bottom, right, top = ((quads["cells"] + (*first, *first)) * (*cell, *cell)).T
+    feet: Rows = y + np.minimum(sin * left, sin * right) + np.minimum(cos * bottom, cos * top)
+    return feet

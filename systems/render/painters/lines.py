@@ -12,17 +12,18 @@ from ....engine.colors import packed
 from ....engine.ecs.storage import Storage
 from ....engine.ecs.table import NO_SLOTS
 from ....engine.graphics.groups import owners, spread
-from ....engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
+from ....engine.graphics.scene_quads import Feature, Kind, Needs, as_bytes, quad_layout
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from .interpolation import Interpolation
-from .painter import Painter
+from .painter import QuadPainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
 POINTS = ("before", "start", "end", "after")  # a segment, and its neighbours' far ends
-INSTANCE = np.dtype([*((name, VEC2) for name in POINTS), ("width", FLOAT), ("color", RGBA)])
+INSTANCE = quad_layout(bounds="start end", source="before after")
+NEEDS = Needs(Feature.LINES, {})
 
 
 class _Stroke(NamedTuple):
@@ -32,14 +33,15 @@ class _Stroke(NamedTuple):
     color: int
     width: float
     layer: int
+    glow: float
 
 
-class LinePainter(Painter):
+class LinePainter(QuadPainter):
     """An item is one segment."""
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
-        self._quads = Quads(context, "line", INSTANCE)
+        self.needs = [NEEDS]
         self._edited = storage.track(Lines)
         self._restyled = storage.track(Chain, Outline)
         self._chains = NO_SLOTS  # the slots of those listed
@@ -51,13 +53,13 @@ class LinePainter(Painter):
             self._edited.clear()
             self._stale = False
         if len(self._points):
-            pixels = view.to_pixels(moment.poses(self._slots).to_world(self._points))
+            poses = moment.poses(self._slots)
+            pixels = view.to_pixels(poses.to_world(self._points))
+            has_area = (poses.scale[:, 0] != 0) & (poses.scale[:, 1] != 0)
+            self.quads["width"] = self._widths * has_area[self._indices["start"]]
             for name, index in self._indices.items():
-                self._instances[name] = pixels[index]
+                self.quads[name] = pixels[index]
         return self._layers
-
-    def paint(self, view: View, items: slice) -> None:
-        self._quads.draw(self._instances[items], view)
 
     def close(self) -> None:
         self._edited.close()
@@ -73,13 +75,21 @@ class LinePainter(Painter):
         """In drawing order."""
         storage = self.storage
         strokes = [
-            _Stroke(slot, line.points, line.closed, packed(line.color), line.width, line.layer)
+            _Stroke(
+                slot,
+                line.points,
+                line.closed,
+                packed(line.color),
+                line.width,
+                line.layer,
+                line.glow,
+            )
             for slot, line in zip(*self.in_layers(Lines), strict=True)
         ]
         chains, outlines = storage.table(Chain).objects, storage.table(Outline).objects
         for slot in self._chains.tolist():
             chain, outline = chains[slot], outlines[slot]
-            style = packed(outline.color), outline.width, outline.layer
+            style = packed(outline.color), outline.width, outline.layer, outline.glow
             strokes.append(_Stroke(slot, np.array(chain.points), chain.closed, *style))
         return sorted(strokes, key=lambda stroke: (stroke.layer, storage.entities[stroke.slot]))
 
@@ -94,9 +104,12 @@ class LinePainter(Painter):
         self._points, self._slots = points[kept], slots[owner[kept]]
         line, self._indices = _segments(np.bincount(owner[kept], minlength=len(lines)), closed)
         self._layers = np.array([each.layer for each in lines], np.int64)[line]
-        self._instances = np.zeros(len(line), INSTANCE)
-        self._instances["width"] = np.array([each.width for each in lines])[line]
-        self._instances["color"] = np.array([each.color for each in lines])[line]
+        self._widths = np.array([each.width for each in lines])[line]
+        self.slots, self.need_of = slots[line], np.zeros(len(line), np.int64)
+        self.quads = np.zeros(len(line), INSTANCE)
+        self.quads["kind"] = Kind.LINE
+        self.quads["color"] = np.array([each.color for each in lines])[line]
+        self.quads["glow"] = as_bytes(np.array([each.glow for each in lines]))[line]
 
 
 def _segments(counts: Rows, closed: Rows) -> tuple[Rows, dict[str, Rows]]:

@@ -1,11 +1,10 @@
-"""What the painters have in common, and the order in which their work is drawn."""
+"""What the painters have in common."""
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from enum import Flag, auto
-from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -14,8 +13,7 @@ from ....components.transform import Transform
 from ....engine.ecs.storage import Storage
 from ....engine.ecs.table import NO_SLOTS
 from ....engine.errors import SetupError
-from ....engine.graphics.groups import owners, runs
-from ....engine.graphics.target import blending
+from ....engine.graphics.scene_quads import Needs
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from .interpolation import Interpolation
@@ -41,8 +39,10 @@ class Part(Flag):
     ALL = WORLD | PINNED
 
 
-class Painter(ABC):
-    """Draws one kind of thing, for one world in one GL context."""
+class BasePainter(ABC):
+    """Lists one kind of thing to be drawn, for one world in one GL context."""
+
+    is_pixel_art = False  # whether it has snapped something in the world to whole pixels
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         self.storage, self.context = storage, context
@@ -75,30 +75,39 @@ class Painter(ABC):
 
     @abstractmethod
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        """Get this frame's items ready, in order of layer and then id. Returns their layers."""
+        """Get this frame's items ready, in order of layer and then id. Returns their layers.
 
-    @abstractmethod
-    def paint(self, view: View, items: slice) -> None:
-        """Draw some of the prepared items."""
+        Whatever array a painter gives the draw list it never edits afterwards, but for `quads`.
+        """
 
     def close(self) -> None:  # noqa: B027
         """Stop tracking the storage."""
 
 
-def paint_in_order(painters: Sequence[Painter], view: View, moment: Interpolation) -> None:
-    """Lower layers first, then earlier painters. Items that follow one another share a call."""
-    layers = [painter.prepare(view, moment) for painter in painters]
-    done = [0] * len(painters)
-    with blending(painters[0].context):
-        for index, count in _turns(layers):
-            painters[index].paint(view, slice(done[index], done[index] + count))
-            done[index] += count
+class Painter(BasePainter):
+    """One with a shader and calls of its own."""
+
+    feet = -math.inf  # of all its items, in a y-sorted layer: they cover whatever stands in it
+
+    @abstractmethod
+    def paint(self, view: View, items: slice) -> None:
+        """Draw some of the prepared items."""
 
 
-def _turns(layers: Sequence[Rows]) -> list[tuple[int, int]]:
-    """In drawing order: a painter's index, and how many of its items come next."""
-    busy = [index for index, each in enumerate(layers) if len(each)]
-    if all(layers[a][-1] <= layers[b][0] for a, b in pairwise(busy)):  # none interleave
-        return [(index, len(layers[index])) for index in busy]
-    painter_of = owners(layers)[np.concatenate(layers).argsort(kind="stable")]
-    return [(painter_of[run.start], run.stop - run.start) for run in runs(painter_of)]
+class QuadPainter(BasePainter):
+    """One whose items are quads of scene.glsl, and so can share a call with any other's."""
+
+    takes_materials = False
+
+    quads: Rows
+    slots: Rows  # of each quad's entity
+    needs: list[Needs]
+    need_of: Rows  # each quad's place in `needs`
+
+    def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
+        """`feet` holds each slot's y. Where the entity is drawn by this painter, say its lowest."""
+
+    def feet_among(self, feet: Rows, roots: Rows) -> Rows:
+        """The y that each quad is sorted by: that of its entity's topmost ancestor, in `roots`."""
+        found: Rows = feet[roots]
+        return found

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from ....components.child_of import ChildOf
 from ....engine.ecs.entities import storage_of
 from ....engine.ecs.table import NO_SLOTS
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
-from .grids import GridPainter
+from ...hierarchy.service import Hierarchy
+from .draw_list import DrawList
+from .grids import GridPainter, TallTilePainter
 from .interpolation import Interpolation
 from .lines import LinePainter
-from .painter import Painter, Part, paint_in_order
+from .painter import BasePainter, Part
 from .particles import ParticlePainter
 from .shapes import ShapePainter
 from .sprites import SpritePainter
@@ -31,25 +36,40 @@ class Scene:
     """
 
     def __init__(self, world: World, context: ArcadeContext, part: Part = Part.ALL) -> None:
-        storage = storage_of(world)
-        painters: list[Painter] = []  # back to front within a layer
+        self._world, self._storage = world, storage_of(world)
+        storage = self._storage
+        painters: list[BasePainter] = []  # back to front within a layer
         if part & Part.PLACED:
-            painters += [GridPainter(storage, context), ShapePainter(storage, context)]
+            grids = GridPainter(storage, context)
+            painters += [grids, TallTilePainter(grids), ShapePainter(storage, context)]
         if part & (Part.PLACED | Part.PINNED_SPRITES):
             painters.append(SpritePainter(storage, context, part))
         if part & Part.PLACED:
             painters += [ParticlePainter(world, context), LinePainter(storage, context)]
         if part & Part.TEXT:
             painters.append(TextPainter(storage, context, part))
-        self._painters = painters
+        self._list = DrawList(painters, self._roots)
+        self._relinked = storage.track(ChildOf)
+        self._root_of = NO_SLOTS
 
     def paint(self, view: View, moment: Interpolation, hidden: Rows = NO_SLOTS) -> None:
         """Draw into the active framebuffer all but the entities in the slots `hidden`."""
-        for painter in self._painters:
+        for painter in self._list.painters:
             painter.hide(hidden)
-        paint_in_order(self._painters, view, moment)
+        self._list.paint(view, moment)
 
     def close(self) -> None:
         """Stop tracking the storage."""
-        for painter in self._painters:
-            painter.close()
+        self._list.close()
+        self._relinked.close()
+
+    def _roots(self) -> Rows | None:
+        storage = self._storage
+        if not storage.table(ChildOf).count:
+            return None
+        if self._relinked.pending or len(self._root_of) != storage.capacity:
+            children, roots = self._world.service(Hierarchy).families()
+            self._root_of = np.arange(storage.capacity)
+            self._root_of[storage.slots_of(children)] = storage.slots_of(roots)
+            self._relinked.clear()
+        return self._root_of

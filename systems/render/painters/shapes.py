@@ -9,32 +9,30 @@ import numpy as np
 from ....components.appearance import Fill, Outline
 from ....components.shapes import AREAS, SHAPES, Chain
 from ....engine.ecs.storage import Storage
-from ....engine.graphics.groups import runs, spread
-from ....engine.graphics.quads import Quads
+from ....engine.graphics.groups import spread
+from ....engine.graphics.scene_quads import Feature, Kind, Needs, as_bytes
 from ....engine.graphics.shapes import INSTANCE, ShapeAtlas
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.jit.buffer import grown
 from .interpolation import Interpolation
-from .painter import Painter
+from .painter import QuadPainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
 SPARE_PARTS = 1024  # unused parts that the atlas may hold, on top of one for each in use
 LARGE = 30_000  # pixels; a rectangle this large repays a draw call of its own
-MOST_CALLS = 64  # beyond this, one call draws everything
 
 
-class ShapePainter(Painter):
+class ShapePainter(QuadPainter):
     """An item is one convex part. Only the poses are worked out afresh each frame."""
 
     styled_by: tuple[type, ...] = (Fill, Outline)
+    takes_materials = True
 
     def __init__(self, storage: Storage, context: ArcadeContext) -> None:
         super().__init__(storage, context)
-        self._quads = Quads(context, "shape", INSTANCE)
-        self._rectangles = Quads(context, "shape", INSTANCE, variant="RECTANGLES")
         self._reshaped = storage.track(*SHAPES)
         self._restyled = storage.track(*self.styled_by)
         self._instances: Rows = np.zeros(0, INSTANCE)
@@ -54,15 +52,17 @@ class ShapePainter(Painter):
         self._instances["center"] = view.to_pixels(poses.to_world(self._centers))
         self._instances["rotation"] = poses.rotation
         self._instances["scale"] = poses.scale * view.zoom
+        claims = {"corners": self._atlas.corners.texture()}
+        self.needs = [Needs(Feature.RECTANGLES, claims), Needs(Feature.POLYGONS, claims)]
+        if self._are_mixed:
+            areas = np.abs(poses.scale[:, 0] * poses.scale[:, 1]) * self._rectangle_areas
+            self.need_of = (areas * view.zoom**2 <= LARGE).astype(np.int64)
         return self._layers
 
-    def paint(self, view: View, items: slice) -> None:
-        instances = self._instances[items]
-        for run, plain in _calls(instances):
-            if plain:
-                self._rectangles.draw(instances[run], view)
-            else:
-                self._quads.draw(instances[run], view, self._atlas.texture())
+    def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
+        scale = moment.scale[1][self._slots]
+        drop = np.minimum(self._bottoms * scale, self._tops * scale)
+        feet[self._slots] = moment.position[1][self._slots] + drop
 
     def close(self) -> None:
         self._reshaped.close()
@@ -79,23 +79,33 @@ class ShapePainter(Painter):
         coat, place = spread(count)
         parts = self._atlas.parts.take(first[coat] + place)
         self._slots, self._layers, self._centers = slots[coat], layers[coat], parts["center"]
+        self._bottoms, self._tops = parts["whole"][:, 1].copy(), parts["whole"][:, 3].copy()
         self._instances = instances = np.zeros(len(parts), INSTANCE)
-        for name in ("span", "bounds", "radius", "room"):
+        self.quads, self.slots = instances, self._slots
+        instances["kind"] = Kind.SHAPE
+        for name in ("first", "count", "bounds", "radius", "room"):
             instances[name] = parts[name]
+        is_polygon = parts["count"] > 0
+        self.need_of = is_polygon.astype(np.int64)
+        self._are_mixed = is_polygon.any() and not is_polygon.all()
+        self._rectangle_areas = 4.0 * parts["bounds"][:, 2] * parts["bounds"][:, 3] * ~is_polygon
         fills, outlines = self.storage.table(Fill).rows, self.storage.table(Outline).rows
         instances["fill"] = (fills["color"][slots] * filled)[coat]
         instances["outline"] = (outlines["color"][slots] * outlined)[coat]
         instances["width"] = (outlines["width"][slots] * outlined)[coat]
+        glow = np.where(filled, fills["glow"][slots], outlines["glow"][slots] * outlined)
+        instances["glow"] = as_bytes(glow)[coat]
 
     def _coats(self) -> tuple[Rows, Rows, Rows, Rows]:
         """Each coat of paint in drawing order: its slot, its layer, if it fills, if it outlines.
 
-        A fill and an outline on one layer are one coat, so that no fill shows round the outline.
+        A fill and an outline of one layer and glow are one coat, so no fill shows round the edge.
         """
         storage = self.storage
         fills, outlines = storage.table(Fill), storage.table(Outline)
         fill_layer, outline_layer = fills.rows["layer"], outlines.rows["layer"]
         together = fills.present & outlines.present & (fill_layer == outline_layer)
+        together &= fills.rows["glow"] == outlines.rows["glow"]
         filled = self.shown(storage.select((Fill,)))
         alone = np.flatnonzero(outlines.present & ~together & ~storage.table(Chain).present)
         alone = self.shown(alone)
@@ -113,15 +123,3 @@ class ShapePainter(Painter):
             if held := unknown[table.present[unknown]].tolist():
                 self._spans[held] = [self._atlas.add(table.objects[slot]) for slot in held]
         return self._spans[slots]
-
-
-def _calls(instances: Rows) -> list[tuple[slice, bool]]:
-    """The draw calls, and whether each has only boxes, circles and upright capsules."""
-    plain = instances["span"][:, 1] == 0
-    if plain.all() or not plain.any():
-        return [(slice(None), bool(plain[0]))]
-    bounds, scale = instances["bounds"], instances["scale"].astype(float)
-    plain &= abs(4 * scale[:, 0] * scale[:, 1] * bounds[:, 2] * bounds[:, 3]) > LARGE
-    if np.count_nonzero(plain[1:] != plain[:-1]) >= MOST_CALLS:
-        return [(slice(None), False)]
-    return [(run, bool(plain[run.start])) for run in runs(plain)]

@@ -2,136 +2,264 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from ....components.appearance import fractions
-from ....components.sprite import Sprite, anchor_of, extent_of, shown_picture
+from ....components.appearance import Anchor, fractions
+from ....components.sprite import Sprite
 from ....components.transform import Transform
-from ....engine.assets.picture import Picture
-from ....engine.colors import packed
+from ....engine.assets.picture import Picture, trimmed
 from ....engine.ecs.storage import Storage
+from ....engine.graphics.data_texture import DataTexture
 from ....engine.graphics.picture_batch import PictureBatch
+from ....engine.graphics.scene_quads import (
+    CRISP,
+    MULTIPLY,
+    NEAREST,
+    Feature,
+    Needs,
+    as_bytes,
+    quad_layout,
+)
+from ....engine.graphics.snapping import UPRIGHT, are_whole, nearest_corner
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
-from ....engine.jit.buffer import grown
-from .interpolation import Interpolation, pick, rotations, short_way
-from .painter import Painter, Part
+from ._shim import Shim, distinct
+from .interpolation import Interpolation, rotations, short_way
+from .nine_slice import slice_middles
+from .painter import Part, QuadPainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
-SPARE_PICTURES = 256  # that may be remembered, on top of one for each sprite
+INSTANCE = quad_layout(width="slices", second_color="flash")
 
-LOOK = np.dtype(
-    [
-        ("picture", np.int64),
-        ("extent", float, 2),
-        ("anchor", float, 2),
-        ("pinned", bool),
-        ("pin", float, 2),
-        ("color", np.uint32),
-        ("crisp", bool),
-        ("layer", np.int64),
-    ],
-    align=True,
-)
+_ADD, _MULTIPLY = 1, 2  # in the column `blend`
+_PINS = np.array([fractions(each) for each in (None, *get_args(Anchor))])  # by the column `screen`
+_ALL = slice(None)
+_ALL_EDGES = np.uint32(0xFFFFFFFF)
+_LEAST_PIXELS = 1e-9  # to divide by, for a sprite of no size
 
 
-class SpritePainter(Painter):
-    """An item is one sprite. A Sprite is read again only after it has been edited."""
+class SpritePainter(QuadPainter):
+    """An item is one sprite. Each frame moves them all, and reads only those that were edited.
+
+    Pairs are kept as a moment keeps them, in a long row of x and one of y.
+    """
+
+    takes_materials = True
 
     def __init__(self, storage: Storage, context: ArcadeContext, part: Part = Part.ALL) -> None:
         super().__init__(storage, context)
+        self._table = Shim(storage)
         self._wanted = np.array([Part.PLACED in part, Part.PINNED_SPRITES in part])
         self._batch = PictureBatch(context)
+        self._slices = DataTexture(context)
         self._edited = storage.track(Sprite)
-        self._looks: Rows = np.zeros(0, LOOK)  # by slot
-        self._pictures: dict[Picture, int] = {}  # numbered in order
-        # What the batch was last turned and resized by: a moment's arrays, the zoom and density.
+        self._version = -1  # of the table, when the items were listed
+        # What the quads were last turned and sized by: a moment's arrays, and parts of the view.
         self._angles: Rows | None = None
         self._scales: Rows | None = None
-        self._magnified = 0.0, 0.0
+        self._magnified: tuple[float, float, bool] | None = None
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        if self._edited.pending or self._stale:
-            self._stale = False
-            self._read_changes()
+        self._table.sync()
+        edited = self._edited.take()
+        if self._stale or self._version != self._table.version or self._have_moved(edited):
             self._list_items()
         if not len(self._layers):
             return self._layers
         if len(unplaced := self.storage.select((Sprite,), (Transform,))):
-            in_world = self.shown(unplaced[~self._looks["pinned"][unplaced]])
+            in_world = self.shown(unplaced[self._table.rows["screen"][unplaced] == 0])
             self.require_transform(in_world, Sprite, "pin it with screen='top-left'")
-        self._move(view, moment.position)
-        if moment.angle is not self._angles:
+        magnified, self._magnified = self._magnified, None  # the atlas may refuse
+        items = self._item_of[edited]
+        resized = magnified != (view.zoom, view.density, view.snapped)
+        is_all = resized or moment.scale is not self._scales or 3 * len(items) > len(self._layers)
+        if is_all:
+            self._read(_ALL, view, moment)
+        elif len(items := items[items >= 0]):
+            self._read(items, view, moment)
+        self._scales, self._magnified = moment.scale, (view.zoom, view.density, view.snapped)
+        if moment.angle is not self._angles or resized:
             self._turn(moment.angle)
-        if moment.scale is not self._scales or (view.zoom, view.density) != self._magnified:
-            self._resize(view, moment.scale)
+        self._move(view, moment.position)
+        self._batch.atlas.refresh()
+        self._list_needs(view)
         return self._layers
 
-    def paint(self, view: View, items: slice) -> None:
-        self._batch.draw(view, items)
+    def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
+        self._drops[self._pinned] = 0
+        feet[self._index] = moment.position[1][self._index] + self._drops
+
+    def feet_among(self, feet: Rows, roots: Rows) -> Rows:
+        found = super().feet_among(feet, roots)
+        found[self._pinned] = -np.inf
+        return found
 
     def close(self) -> None:
         self._edited.close()
 
-    def _move(self, view: View, positions: Rows) -> None:
-        places, pinned = pick(positions, self._slots), self._pinned
-        origins = view.to_pixels(places)
-        if len(pinned):
-            origins[pinned] = view.pinned(self._pins) + places[pinned] * view.density
-        self._batch.move(origins)
-
-    def _turn(self, angles: Rows) -> None:
-        # float32 is all that GL keeps, and its sines are many times faster.
-        self._batch.turn(rotations(short_way(angles[self._slots]).astype(np.float32)))
-        self._angles = angles
-
-    def _resize(self, view: View, scales: Rows) -> None:
-        self._scales = None  # the batch may refuse
-        sizes = pick(scales, self._slots) * self._extents
-        sizes[self._pinned] *= view.density / view.zoom
-        self._batch.resize(sizes * view.zoom)
-        self._scales, self._magnified = scales, (view.zoom, view.density)
-
-    def _read_changes(self) -> None:
-        table = self.storage.table(Sprite)
-        if len(self._looks) < self.storage.capacity:
-            self._looks = grown(self._looks, self.storage.capacity)
-        slots = self._edited.take()
-        if len(self._pictures) > table.count + SPARE_PICTURES:
-            self._pictures.clear()
-            slots = np.arange(self.storage.capacity)
-        slots = slots[table.present[slots]]
-        looks = [self._look(table.objects[slot]) for slot in slots.tolist()]
-        self._looks[slots] = np.array(looks, LOOK)
-
-    def _look(self, sprite: Sprite) -> tuple[object, ...]:
-        return (
-            self._pictures.setdefault(shown_picture(sprite), len(self._pictures)),
-            extent_of(sprite),
-            anchor_of(sprite),
-            sprite.screen is not None,
-            fractions(sprite.screen),
-            packed(sprite.tint),
-            not sprite.smooth,
-            sprite.layer,
+    def _have_moved(self, slots: Rows) -> bool:
+        """Whether any of these has another place in the list."""
+        if not len(slots):
+            return False
+        rows = self._table.rows
+        return bool(
+            (rows["layer"][slots] != self._layer_of[slots]).any()
+            or (rows["screen"][slots] != self._screen_of[slots]).any()
         )
 
     def _list_items(self) -> None:
-        slots = self.shown(self.storage.select((Sprite,)))
-        slots = slots[self._wanted[self._looks["pinned"][slots].astype(int)]]
-        slots = slots[np.lexsort((self._looks["pinned"][slots], self._looks["layer"][slots]))]
+        rows, slots = self._table.rows, self.shown(self.storage.select((Sprite,)))
+        self._layer_of, self._screen_of = rows["layer"].astype(np.int64), rows["screen"].copy()
+        pinned = (self._screen_of[slots] != 0).astype(np.int64)
+        kept = self._wanted[pinned]
+        slots = slots[kept]
+        self.slots = slots = slots[
+            (2 * self._layer_of[slots] + pinned[kept]).argsort(kind="stable")
+        ]
         in_a_run = len(slots) and (np.diff(slots) == 1).all()
-        self._slots: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots
-        looks = self._looks.take(slots)
-        self._layers: Rows = looks["layer"].copy()
-        self._extents: Rows = looks["extent"].copy("F")  # laid out as the poses are
-        self._pinned: Rows = np.flatnonzero(looks["pinned"])
-        self._pins: Rows = looks["pin"][self._pinned]
-        self._angles = self._scales = None
-        self._batch.set_pictures(
-            list(self._pictures), looks["picture"], looks["anchor"], looks["color"], looks["crisp"]
+        self._index: Rows | slice = slice(slots[0], slots[-1] + 1) if in_a_run else slots
+        self._item_of = np.full(len(rows), -1)
+        self._item_of[slots] = np.arange(len(slots))
+        self._layers: Rows = self._layer_of[slots]
+        self._pinned: Rows = np.flatnonzero(self._screen_of[slots])
+        self._pins: Rows = _PINS[self._screen_of[slots[self._pinned]]]
+        self.quads, self.need_of = np.zeros(len(slots), INSTANCE), np.zeros(len(slots), np.int64)
+        self._drops = np.zeros(len(slots))  # units from each position down to the lowest edge
+        self._corners = np.zeros((2, len(slots)))  # pixels from there to a corner, before turning
+        self._are_whole = np.zeros(len(slots), bool)  # whether each texel is whole pixels
+        self._stale, self._version, self._magnified = False, self._table.version, None
+
+    def _read(self, items: Rows | slice, view: View, moment: Interpolation) -> None:
+        """Fill in all of some quads but where they are and how they are turned."""
+        slots = self._index if items is _ALL else self.slots[items]
+        table = self._table.rows
+        rows = table[slots] if isinstance(slots, slice) else table.take(slots)
+        pictures, shown = self._pictures(slots, rows["trim"])
+        flips = 1 - 2 * np.array((rows["flip_x"], rows["flip_y"]), float)
+        scales = moment.scale[:, slots] if isinstance(slots, slice) else moment.scale.take(slots, 1)
+        zoom = np.where(rows["screen"], view.density, view.zoom) if len(self._pinned) else view.zoom
+        stretch = scales * flips
+        sizes = stretch * rows["size"].T.copy()
+        lows = -rows["anchor"].T.copy()
+        self._drops[items] = lows[1] * sizes[1] + np.minimum(sizes[1], 0)
+        sizes *= zoom
+
+        sides = np.array([picture.size for picture in pictures], float).T.take(shown, axis=1)
+        pixels = np.abs(sizes) / sides  # to each of the picture's
+        sliced = np.flatnonzero(_sums(rows["border_low"]) + _sums(rows["border_high"]))
+        if len(sliced):
+            pixels[:, sliced] = np.abs(stretch * zoom)[:, sliced] * rows["border_scale"][sliced]
+        textures = len(self._batch.textures)
+        locate = self._batch.locate_all if items is _ALL else self._batch.locate
+        sources, need_of = locate(pictures, shown, 1 / np.maximum(pixels, _LEAST_PIXELS))
+        if items is not _ALL and len(self._batch.textures) > textures:
+            return self._read(_ALL, view, moment)
+
+        quads = self.quads if items is _ALL else self.quads[items]
+        for axis in (0, 1):  # numpy copies two long columns several times as fast as many pairs
+            quads["scale"][:, axis] = sizes[axis]
+            quads["bounds"][:, axis], quads["bounds"][:, axis + 2] = lows[axis], lows[axis] + 1
+        quads["source"].view(np.complex128)[:] = sources.view(np.complex128)  # 16 bytes at once
+        quads["color"], quads["flash"] = rows["tint"], rows["flash"]
+        quads["glow"], quads["added"] = (
+            as_bytes(rows["glow"]),
+            (rows["blend"] == _ADD) * np.uint8(255),
         )
+        crisp = rows["smooth"] == 0
+        quads["sampling"] = crisp * np.uint8(CRISP)
+        if items is _ALL:
+            self._slices.count = 0
+        quads["slices"] = self._list_slices(quads["slices"], items, sliced, rows, sides)
+        if items is not _ALL:
+            self.quads[items] = quads
+        self._corners[:, items] = lows * sizes
+        self._are_whole[items] = view.snapped or crisp & are_whole(pixels).all(axis=0)
+        self._snapped: Rows | slice | None = None
+
+        need_of = need_of * 4 + (rows["blend"] == _MULTIPLY) * 2
+        need_of[sliced] += 1
+        if not np.array_equal(need_of, self.need_of[items]):
+            self.need_of = self.need_of.copy()
+            self.need_of[items] = need_of
+        return None
+
+    def _pictures(self, slots: Rows | slice, trim: Rows) -> tuple[list[Picture], Rows]:
+        """The different ones, and which each sprite shows."""
+        found, shown = distinct(self._table.assets[slots])
+        pictures = list(found)
+        if trim.any():
+            cut = np.unique(shown[trim != 0])
+            shown = np.where(trim, len(pictures) + cut.searchsorted(shown), shown)
+            pictures += [trimmed(pictures[each]) for each in cut]
+        return pictures, shown
+
+    def _list_slices(
+        self, before: Rows, items: Rows | slice, sliced: Rows, rows: Rows, sides: Rows
+    ) -> Rows:
+        """For each quad, which pair of texels says where its middle is, from 1; or 0."""
+        numbers = np.zeros(len(before), np.int64)
+        if len(sliced):
+            pairs = np.zeros(len(sliced), np.int64) if items is _ALL else before[sliced].astype(int)
+            new = np.count_nonzero(pairs == 0)
+            pairs[pairs == 0] = self._slices.reserve(2 * new) // 2 + 1 + np.arange(new)
+            numbers[sliced] = pairs
+            texels = (2 * pairs[:, None] + (-2, -1)).ravel()
+            self._slices.write(texels, slice_middles(rows[sliced], sides[:, sliced].T))
+        return numbers
+
+    def _turn(self, angles: Rows) -> None:
+        # float32 is all that GL keeps, and its sines are many times faster.
+        cos, sin = rotations(short_way(angles[self._index]).astype(np.float32)).T
+        self.quads["rotation"][:, 0], self.quads["rotation"][:, 1] = cos, sin
+        # Upright edges stay hard, so that pictures laid side by side show no seam.
+        self._are_turned = np.abs(cos * sin) > UPRIGHT
+        self.quads["soft"] = self._are_turned * _ALL_EDGES
+        self._angles, self._snapped = angles, None
+
+    def _move(self, view: View, positions: Rows) -> None:
+        index, pinned = self._index, self._pinned
+        places = positions[:, index] if isinstance(index, slice) else positions.take(index, axis=1)
+        origins = view.to_pixels(places.T).T
+        if len(pinned):
+            origins[:, pinned] = view.pinned(self._pins).T + places[:, pinned] * view.density
+        if self._snapped is None:
+            self._choose_snapped()
+        if self._offsets.size:
+            corners = nearest_corner(origins[:, self._snapped] + self._offsets)
+            origins[:, self._snapped] = corners - self._offsets
+        self.quads["origin"][:, 0], self.quads["origin"][:, 1] = origins
+
+    def _choose_snapped(self) -> None:
+        """Those that keep a corner on that of a pixel, and the way to it from each origin."""
+        chosen = self._are_whole & ~self._are_turned
+        self._snapped = items = _ALL if chosen.all() else np.flatnonzero(chosen)
+        (x, y), (cos, sin) = self._corners[:, items], np.rint(self.quads["rotation"][items].T)
+        self._offsets: Rows = np.array((cos * x - sin * y, sin * x + cos * y))
+        self.is_pixel_art = np.count_nonzero(chosen) > np.count_nonzero(chosen[self._pinned])
+        sampling = self.quads["sampling"]
+        sampling[:] = np.minimum(sampling, CRISP) + chosen * np.uint8(NEAREST - CRISP)
+
+    def _list_needs(self, view: View) -> None:
+        """Four for each texture: without and with slices, and both again for multiplying."""
+        self.needs = []
+        slices = {"slices": self._slices.texture()} if self._slices.count else {}
+        for texture in self._batch.textures:
+            features = Feature.SPRITES
+            claims: dict[str, object] = {"sprite_atlas": texture}
+            if view.lit and (normals := self._batch.atlas.normals(texture)):
+                features |= Feature.SPRITE_NORMALS
+                claims["sprite_normals"] = normals
+            for blending in (claims, claims | {MULTIPLY: True}):
+                self.needs += [
+                    Needs(features, blending),
+                    Needs(features | Feature.SLICES, blending | slices),
+                ]
+
+
+def _sums(pairs: Rows) -> Rows:
+    total: Rows = pairs[:, 0] + pairs[:, 1]
+    return total

@@ -15,7 +15,10 @@ from ....engine.assets.picture import Picture
 from ....engine.colors import Color, packed
 from ....engine.geometry.outline import as_polygon
 from ....engine.graphics.groups import runs
-from ....engine.graphics.picture_atlas import INSTANCE, PictureAtlas
+from ....engine.graphics.picture_atlas import PictureAtlas
+from ....engine.graphics.scene_quads import CRISP, NEAREST, SMOOTH, Kind, quad_layout
+from ....engine.graphics.snapping import UPRIGHT, is_whole, nearest_corner
+from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.vector import Vec2
 from .grid_frame import GridFrame
@@ -25,10 +28,11 @@ if TYPE_CHECKING:
 
     from ....components.shapes import CompoundShape, ConvexShape
 
+# A tile takes no Material, so that field can say whether it is tall.
+INSTANCE = quad_layout(scale="cell_size", bounds="cells", material="tall")
 WHITE = Color(255, 255, 255)
 _SQUARE = TileImage(Picture((1, 1), bytes(WHITE)))
 _STENCIL_SIZE, _SAMPLES = 256, 4  # texels a side, and samples along each texel
-_HARD_EDGES = (0, 0, 0, 0)
 _ROUNDING = 1e-9  # seconds; six steps of 1/60 must reach a frame that starts at 0.1
 
 
@@ -44,6 +48,33 @@ def overhang(grid: TileGrid) -> tuple[float, float]:
         for axis in (0, 1)
     )
     return x, y
+
+
+def resolutions(grid: TileGrid) -> set[tuple[float, float]]:
+    """The different numbers of texels that its pictures have to a cell, across and up."""
+    images = [kind.image for kind in grid.types.values() if kind.image]
+    return {
+        (each.picture.size[0] / each.size.x, each.picture.size[1] / each.size.y) for each in images
+    }
+
+
+def snapped(
+    grid: TileGrid, frame: GridFrame, view: View, texels: set[tuple[float, float]]
+) -> GridFrame:
+    """The frame on whole pixels, if it is pixel art. `texels` are the grid's `resolutions`."""
+    if min(map(abs, frame.rotation)) > UPRIGHT or (grid.smooth and not view.snapped):
+        return frame
+    width, height = map(abs, frame.cell_size)
+    if view.snapped or any(is_whole(width / x) and is_whole(height / y) for x, y in texels):
+        return frame._replace(
+            origin=Vec2(*nearest_corner(np.array(frame.origin)).tolist()), is_snapped=True
+        )
+    return frame
+
+
+def is_tall(kind: TileType) -> bool:
+    """Whether its picture reaches above its cell."""
+    return kind.image is not None and kind.image.offset.y + kind.image.size.y > 1
 
 
 def average_color(kind: TileType) -> Color:
@@ -104,23 +135,32 @@ def _templates(
     )
     quads = [
         (
-            *frame,
+            *frame[:3],
             (*image.offset, *image.offset + image.size),
             region.bounds,
-            _HARD_EDGES,
+            0,
+            is_tall(grid.type_of(tile)),
             packed(_multiplied(color, grid.tint)),
-            not grid.smooth,
+            *(0, 0, Kind.TILE, _sampling(grid, frame, image), round(255 * image.glow), 0),
         )
-        for (image, color), region in zip(looks, regions, strict=True)
+        for tile, (image, color), region in zip(ids, looks, regions, strict=True)
     ]
     return np.array(quads, INSTANCE), [region.texture for region in regions]
+
+
+def _sampling(grid: TileGrid, frame: GridFrame, image: TileImage) -> int:
+    if grid.smooth:
+        return SMOOTH
+    sides = zip(frame.cell_size, image.size, image.picture.size, strict=True)
+    pixels = (abs(cell) * cells / texels for cell, cells, texels in sides)
+    return NEAREST if frame.is_snapped and all(map(is_whole, pixels)) else CRISP
 
 
 def _soften_rim(quads: Rows, grid: TileGrid, left: int, bottom: int) -> None:
     """Smooth a turned grid's outer edge. Smoothing between tiles would show as seams."""
     cells = quads["cells"] + (left, bottom, left, bottom)
     rim = np.hstack((cells[:, :2] <= 0, cells[:, 2:] >= grid.tiles.shape))
-    quads["soft"] = rim & ~np.array(grid.repeat * 2)
+    quads["soft"] = ((rim & ~np.array(grid.repeat * 2)) * np.uint8(255)).view("<u4")[:, 0]
 
 
 def _look(kind: TileType) -> tuple[TileImage, Color]:

@@ -1,0 +1,41 @@
+"""Keeping pixel art on the screen's pixels.
+
+The camera and each picture are rounded by themselves. Two things that stand still then keep their
+distance however the camera creeps, which they would not if their differences were rounded.
+"""
+
+import math
+
+import numpy as np
+
+from ..jit import Rows
+from ..vector import Vec2
+from .view import View
+
+UPRIGHT = 1e-6  # the sine of an angle that counts as none: a float32's error
+_TOLERANCE = 1e-5  # of a whole number of pixels a texel
+_HALF = 0.5 + 1 / 4099  # off the places where things tend to stand, so noise cannot decide a tie
+
+
+def on_whole_pixels(view: View) -> View:
+    """The nearest view that has the world's origin on the corner of a pixel."""
+    x, y = (
+        (math.floor(at * view.zoom - side / 2 + _HALF) + side / 2) / view.zoom
+        for at, side in zip(view.center, view.size, strict=True)
+    )
+    return view._replace(center=Vec2(x, y))
+
+
+def nearest_corner(pixels: Rows) -> Rows:
+    rounded: Rows = np.floor(pixels + _HALF)
+    return rounded
+
+
+def is_whole(pixels_a_texel: float) -> bool:
+    """Whether a magnification is 1, 2, 3 and so on. It must not be negative."""
+    return abs(pixels_a_texel - round(pixels_a_texel)) < _TOLERANCE * pixels_a_texel
+
+
+def are_whole(pixels_a_texel: Rows) -> Rows:
+    whole: Rows = np.abs(pixels_a_texel - np.rint(pixels_a_texel)) < _TOLERANCE * pixels_a_texel
+    return whole

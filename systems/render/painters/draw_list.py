@@ -1,0 +1,205 @@
+"""The one order in which the painters' items are drawn, and the calls that draw them.
+
+Items are numbered through all the painters, in the painters' order. They are drawn by layer; then,
+in a y-sorted layer, by the feet and the id of the topmost ancestor; and then by that number.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ....components.transform import Transform
+from ....engine.graphics.calls import plan_calls
+from ....engine.graphics.scene_quads import OWN_CALL, QUAD, Needs, SceneQuads
+from ....engine.graphics.snapping import on_whole_pixels
+from ....engine.graphics.target import blending
+from ....engine.graphics.view import View
+from ....engine.jit import Rows
+from ....engine.jit.buffer import byte_rows
+from .interpolation import Interpolation
+from .materials import Materials
+from .painter import BasePainter, Painter, QuadPainter
+
+
+class _Listed(NamedTuple):
+    """A painter's items: all that decides their order and their calls, but for y-sorting."""
+
+    painter: BasePainter
+    layers: Rows
+    needs: list[Needs]
+    need_of: Rows
+
+    def matches(self, other: _Listed) -> bool:
+        arrays = (self.layers, other.layers), (self.need_of, other.need_of)
+        return (self.painter, self.needs) == (other.painter, other.needs) and all(
+            a is b or np.array_equal(a, b) for a, b in arrays
+        )
+
+
+class _Call(NamedTuple):
+    painter: BasePainter | None  # None for the quads of several, which are then laid end to end
+    items: Rows | slice
+    needs: Needs
+
+
+class DrawList:
+    """`painters` are back to front. `roots()` gives the slot of each slot's topmost ancestor."""
+
+    def __init__(
+        self, painters: Sequence[BasePainter], roots: Callable[[], Rows | None] = lambda: None
+    ) -> None:
+        self.painters, self._roots = painters, roots
+        self._storage, self._context = painters[0].storage, painters[0].context
+        self._quads = SceneQuads(self._context)
+        self._materials = Materials(self._storage, self._context)
+        self._listed: list[_Listed] = []  # what `_calls` were planned for, unless by y-sorting
+        self._calls: list[_Call] = []
+        self._is_pixel_art = False
+
+    def paint(self, view: View, moment: Interpolation) -> None:
+        """Draw into the active framebuffer."""
+        listed = self._prepare(view, moment)
+        if self._is_pixel_art != any(each.painter.is_pixel_art for each in listed):
+            self._is_pixel_art = not self._is_pixel_art
+            listed = self._prepare(view, moment)
+        same = len(listed) == len(self._listed) and all(map(_Listed.matches, listed, self._listed))
+        if view.y_sort or not same or not listed:
+            self._calls = self._plan(listed, view, moment) if listed else []
+            self._listed = [] if view.y_sort else listed
+        mixed = any(call.painter is None for call in self._calls)
+        every = np.concatenate(_quads_of(listed)) if mixed else _NO_QUADS
+        with blending(self._context):
+            for painter, items, needs in self._calls:
+                if isinstance(painter, Painter):
+                    assert isinstance(items, slice)
+                    painter.paint(view, items)
+                    continue
+                quads = byte_rows(painter.quads) if isinstance(painter, QuadPainter) else every
+                chosen = quads[items] if isinstance(items, slice) else quads.take(items)
+                self._quads.draw(chosen, view, needs, moment.time)
+
+    def close(self) -> None:
+        """Stop tracking the storage."""
+        self._materials.close()
+        for painter in self.painters:
+            painter.close()
+
+    def _prepare(self, view: View, moment: Interpolation) -> list[_Listed]:
+        """Once anything keeps to whole pixels the camera does too, or the rest would wobble."""
+        if self._is_pixel_art:
+            view = on_whole_pixels(view)
+        listed = []
+        for number, painter in enumerate(self.painters):
+            if not len(layers := painter.prepare(view, moment)):
+                continue
+            if not isinstance(painter, QuadPainter):
+                own = Needs(0, {OWN_CALL: number})
+                listed.append(_Listed(painter, layers, [own], np.zeros(len(layers), np.int64)))
+            elif painter.takes_materials:
+                listed.append(_Listed(painter, layers, *self._materials.applied_to(painter)))
+            else:
+                listed.append(_Listed(painter, layers, painter.needs, painter.need_of))
+        return listed
+
+    def _plan(self, listed: list[_Listed], view: View, moment: Interpolation) -> list[_Call]:
+        order = self._order(listed, view, moment)
+        needs: list[Needs] = []
+        need_of = []
+        for each in listed:
+            need_of.append(each.need_of + len(needs))
+            needs += each.needs
+        counts = np.array([len(each.layers) for each in listed])
+        has_quads = np.array([isinstance(each.painter, QuadPainter) for each in listed])
+        ends = counts.cumsum()
+        skipped = (counts * ~has_quads).cumsum()  # items so far that are not among the quads
+
+        def areas() -> Rows:
+            return np.concatenate([_areas(each) for each in listed])[order]
+
+        calls = []
+        for run, wanted in plan_calls(needs, np.concatenate(need_of)[order], areas):
+            items = order[run]
+            first, last = ends.searchsorted((items.min(), items.max()), "right")
+            if first != last:
+                calls.append(
+                    _Call(None, items - skipped[ends.searchsorted(items, "right")], wanted)
+                    if skipped[first] != skipped[last]
+                    else _Call(None, items - skipped[first], wanted)
+                )
+                continue
+            items = items - (ends[first] - counts[first])
+            in_a_run = items[-1] - items[0] == len(items) - 1 and (items[1:] > items[:-1]).all()
+            chosen = slice(int(items[0]), int(items[-1]) + 1) if in_a_run else items
+            calls.append(_Call(listed[first].painter, chosen, wanted))
+        return calls
+
+    def _order(self, listed: list[_Listed], view: View, moment: Interpolation) -> Rows:
+        layers = np.concatenate([each.layers for each in listed])
+        order = layers.argsort(kind="stable")
+        if not view.y_sort:
+            return order
+        layers = layers[order]
+        cuts = [0, *(np.flatnonzero(layers[1:] != layers[:-1]) + 1).tolist(), len(layers)]
+        spans = [slice(a, b) for a, b in pairwise(cuts) if int(layers[a]) in view.y_sort]
+        if spans:
+            feet, families = self._sort_keys(listed, moment)
+            for span in spans:
+                items = order[span]
+                items = items[families[items].argsort(kind="stable")]
+                order[span] = items[_stable_order(-feet[items])]
+        return order
+
+    def _sort_keys(self, listed: list[_Listed], moment: Interpolation) -> tuple[Rows, Rows]:
+        """Each item's feet, and the id of the topmost ancestor of its entity."""
+        by_slot, roots = moment.position[1].copy(), self._roots()
+        for each in listed:
+            if isinstance(each.painter, QuadPainter):
+                each.painter.lower_feet(by_slot, moment)
+        by_slot[~self._storage.table(Transform).present[: len(by_slot)]] = Painter.feet
+        feet, families = [], []
+        for painter, layers, _, _ in listed:
+            if isinstance(painter, QuadPainter):
+                slots = painter.slots if roots is None else roots[painter.slots]
+                feet.append(painter.feet_among(by_slot, slots))
+                families.append(self._storage.entities[slots])
+            elif isinstance(painter, Painter):
+                feet.append(np.full(len(layers), painter.feet))
+                families.append(np.zeros(len(layers), np.int64))
+        return np.concatenate(feet), np.concatenate(families)
+
+
+_NO_QUADS = byte_rows(np.zeros(0, QUAD))
+
+
+def _quads_of(listed: list[_Listed]) -> list[Rows]:
+    return [
+        byte_rows(each.painter.quads) for each in listed if isinstance(each.painter, QuadPainter)
+    ]
+
+
+def _areas(listed: _Listed) -> Rows:
+    """Roughly, in pixels."""
+    if not isinstance(listed.painter, QuadPainter):
+        return np.zeros(len(listed.layers), np.float32)
+    quads = listed.painter.quads.view(QUAD)
+    (left, bottom, right, top), (across, up) = quads["bounds"].T, quads["scale"].T
+    with np.errstate(over="ignore", invalid="ignore"):
+        areas: Rows = np.abs((right - left) * across * (top - bottom) * up)
+    return areas
+
+
+def _stable_order(keys: Rows) -> Rows:
+    """As a stable argsort, which takes four times as long as numpy's vectorised sorts do."""
+    order = keys.argsort()
+    in_order = keys[order]
+    differs = in_order[1:] != in_order[:-1]
+    if not differs.all():
+        shift = len(keys).bit_length()
+        order[1:] |= differs.cumsum() << shift  # its rank, above its index
+        order.sort()
+        order &= (1 << shift) - 1
+    return order
