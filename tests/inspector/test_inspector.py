@@ -345,7 +345,7 @@ class Wary:
         (lambda: Slotted(Mood.CALM), {"mood": "CALM"}),
         (lambda: Mood.CALM, {"value": "CALM"}),
         (object, {}),
-        (lambda: Fill("#ff000080"), {"color": "#ff000080", "layer": "0"}),
+        (lambda: Fill("#ff000080"), {"color": "#ff000080", "layer": "0", "glow": "0"}),
         (
             Wary,
             {"me": "Wary", "big": "a huge integer", "nan": "nan", "grid": "3 x 2 float64 array"}
