@@ -24,20 +24,13 @@ _LIGHT = np.dtype([(name, VEC4) for name in ("bounds", "frame", "cone", "color",
 _WHOLE = np.dtype([("size", VEC2)])
 
 
-class _Sampling(Quads):
-    def bind(self, **textures: Texture2D) -> None:
-        for unit, (name, texture) in reversed(list(enumerate(textures.items()))):
-            texture.use(unit)
-            self._shader.program[name] = unit
-
-
 class LightMap:
     """Half floats, so that many faint lights add up and a bright one can pass white."""
 
     def __init__(self, context: ArcadeContext) -> None:
         self._context, self._target = context, Offscreen(context, dtype="f2")
-        self._lights = _Sampling(context, "light", _LIGHT)
-        self._lit = _Sampling(context, "lit", _WHOLE)
+        self._lights = Quads(context, "light", _LIGHT)
+        self._lit = Quads(context, "lit", _WHOLE)
 
     def drawing(self, view: View, ambient: Color) -> AbstractContextManager[object]:
         return self._target.drawing(view.size, ambient)
@@ -46,13 +39,13 @@ class LightMap:
         """While `drawing`, draw LightQuads. Their shadow maps are the first `used` of `maps`."""
         if rows := -(-used // ROW):
             self._maps.write(maps[: rows * ROW].data, viewport=(0, 0, ROW, rows))
-        self._lights.bind(maps=self._maps, surfaces=surface)
-        self._lights.draw(quads.view(_LIGHT), view)
+        textures = {"maps": self._maps, "surfaces": surface}
+        self._lights.draw(quads.view(_LIGHT), view, uniforms=textures)
 
     def shade(self, color: Texture2D, surface: Texture2D, view: View) -> None:
         """Blend the lit scene over the active framebuffer."""
-        self._lit.bind(colors=color, surfaces=surface, light_map=self._target.texture)
-        self._lit.draw(np.array([(view.size,)], _WHOLE), view)
+        textures = {"colors": color, "surfaces": surface, "light_map": self._target.texture}
+        self._lit.draw(np.array([(view.size,)], _WHOLE), view, uniforms=textures)
 
     @cached_property
     def _maps(self) -> Texture2D:

@@ -103,7 +103,7 @@ def test_lights_are_batched_tweened_carried_and_hidden():
         with world.batch(Light) as (light,):
             light.intensity = 0.4
         assert at(picture(world), 3, 2) == 102
-        world.add(torch, Tween(world.get(torch, Light), "radius", 3, 0.1))
+        world.add(torch, Tween(Light, "radius", 3, 0.1))
         world.step(10)
         assert at(picture(world), 3, 0) == 102
         world.add(bearer, Hidden())

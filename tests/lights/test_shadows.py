@@ -156,7 +156,9 @@ def test_no_light_gets_through_a_thin_wall(screen):
 
 
 def test_the_seams_of_a_compound_do_not_cut_its_lit_face_short():
-    halves = CompoundShape([ConvexShape([(x, -2), (x + 1, -2), (x + 1, 2), (x, 2)]) for x in (0, 1)])
+    halves = CompoundShape(
+        [ConvexShape([(x, -2), (x + 1, -2), (x + 1, 2), (x, 2)]) for x in (0, 1)]
+    )
     with dark() as world:
         world.spawn(Transform(), halves, Occluder())
         world.spawn(Transform((-4, 0)), even(penetration=1000))
