@@ -13,6 +13,7 @@ from carom import (
     AnimationSystem,
     ConvexShape,
     PhysicsSystem,
+    Picture,
     RigidBody,
     Snapshot,
     Sprite,
@@ -44,7 +45,9 @@ class Pyramid:
                 world.despawn(entity)
         if self.animated:
             world.add_system(AnimationSystem())
-            frames = [Image.new("RGBA", (8, 8), color) for color in ("red", "green", "blue")]
+            frames = [
+                Picture.of(Image.new("RGBA", (64, 64), color)) for color in ("red", "green", "blue")
+            ]
             for entity, _ in world.query(RigidBody):
                 world.add(entity, Sprite(frames[0], 1), Animation(frames, 10))
         world.step(30)

@@ -30,6 +30,7 @@ from .components.tiles.types import TileType
 from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
+from .engine.assets.clip import Clip
 from .engine.assets.dynamic_picture import DynamicPicture
 from .engine.assets.picture import Picture
 from .engine.assets.sound import PlayedSound
@@ -57,7 +58,7 @@ from .engine.view.debug_draw import DebugDraw
 from .levels import Level, LevelObject, load_level
 from .saving import game_folder, saveable
 from .scenes.scenes import Scenes
-from .systems.animation import AnimationEnded, AnimationSystem
+from .systems.animation import AnimationEnded, AnimationEvent, AnimationSystem
 from .systems.camera.controls import CameraControls
 from .systems.camera.follow import CameraFollow
 from .systems.character.system import CharacterSystem
@@ -83,6 +84,7 @@ from .world import World
 __all__ = [
     "Animation",
     "AnimationEnded",
+    "AnimationEvent",
     "AnimationSystem",
     "BadTypeError",
     "BadValueError",
@@ -96,6 +98,7 @@ __all__ = [
     "Character",
     "CharacterSystem",
     "ChildOf",
+    "Clip",
     "CollisionFilter",
     "Color",
     "Component",

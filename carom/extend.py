@@ -2,6 +2,7 @@
 
 from .components.appearance import Anchor
 from .components.mover import Mover
+from .components.sprite import Blend, Border
 from .components.tiles.indexing import Cell
 from .components.tiles.types import TileTypes
 from .engine.assets.picture import PictureLike
@@ -28,6 +29,8 @@ __all__ = [
     "Anchor",
     "AnySystem",
     "Axis",
+    "Blend",
+    "Border",
     "Cell",
     "ChangeTracker",
     "Changes",

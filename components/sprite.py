@@ -2,42 +2,84 @@
 
 from __future__ import annotations
 
-import copy
 import numbers
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, Literal, TypeAlias, get_args
 
-from ..engine import checks, colors
-from ..engine.assets.picture import Picture, PictureLike, check_pictures, cut, trimmed
+import numpy as np
+
+from ..engine import checks
+from ..engine.assets.clip import MAX_FRAMES
+from ..engine.assets.picture import (
+    MAX_PICTURE_SIZE,
+    Picture,
+    PictureLike,
+    check_pictures,
+    cut,
+    trimmed,
+)
 from ..engine.assets.silhouette import silhouette
 from ..engine.built_in import built_in
-from ..engine.colors import Color, ColorLike
-from ..engine.ecs.attributes import Checked, Tracked
+from ..engine.colors import ColorLike
+from ..engine.ecs.fields import Choice, ColorField, Flag, Integer, Number, Vector
+from ..engine.ecs.shared import (
+    Shared,
+    SharedTable,
+    asset_of,
+    distinct,
+    row_in,
+    settings_of,
+    touch,
+    write,
+)
 from ..engine.errors import BadValueError, LimitError, ShapeError
+from ..engine.jit import Rows
 from ..engine.limits import MAX_COORDINATE
 from ..engine.state.registry import add_recipe
 from ..engine.vector import Vec2, VectorLike
-from .appearance import Anchor, checked_anchor, checked_layer, fractions
+from .appearance import MAX_LAYER, Anchor, checked_anchor, fractions
 from .shapes import CompoundShape, ConvexShape
 from .shapes.convex import from_core
-from .shapes.shape import SMALLEST
 
-MAX_FRAMES = 10_000  # of one sheet
 _FURTHEST_ANCHOR = 1000  # widths or heights of the picture
 
 
-def _size(label: str, value: Any) -> Vec2 | float | None:
-    if value is None:
-        return None
-    if isinstance(value, numbers.Real):
-        return checks.number(label, value, SMALLEST, MAX_COORDINATE)
-    return checks.vector(label, value, SMALLEST)
+Blend: TypeAlias = Literal["normal", "add", "multiply"]
+Border: TypeAlias = float | tuple[float, float, float, float]
 
+ANCHORS: tuple[Anchor | None, ...] = (None, *get_args(Anchor))  # as `screen` indexes them
+PINS = np.array([fractions(each) for each in ANCHORS], float)  # how far across and up each is
 
-def _pivot(label: str, value: Any) -> Anchor | Vec2 | None:
-    if value is None or isinstance(value, str):
-        return checked_anchor(label, value)
-    return checks.vector(label, value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
+NATURAL, BY_HEIGHT, GIVEN = range(3)  # a row's `sizing`
+_BY_FRACTIONS = len(ANCHORS)  # a row's `anchoring`, if that is no index of ANCHORS
+
+SPRITE = np.dtype(
+    [
+        ("size", float, 2),  # in units, whatever was given
+        ("anchor", float, 2),  # likewise, as fractions
+        ("border_low", float, 2),  # left and bottom, in the picture's pixels
+        ("border_high", float, 2),
+        ("border_scale", float),
+        ("glow", float),
+        ("tint", np.int64),
+        ("flash", np.int64),
+        ("layer", np.int64),
+        ("blend", np.int64),
+        ("screen", np.uint8),
+        ("sizing", np.uint8),
+        ("anchoring", np.uint8),
+        ("flip_x", bool),
+        ("flip_y", bool),
+        ("smooth", bool),
+        ("trim", bool),
+    ],
+    align=True,
+)
+_COLUMNS = {
+    "size": Vector(low=0, high=MAX_COORDINATE),
+    "anchor": Vector(low=-_FURTHEST_ANCHOR, high=_FURTHEST_ANCHOR),
+}
 
 
 @lru_cache(maxsize=256)
@@ -51,7 +93,7 @@ def _cores(
 
 
 @built_in
-class Sprite(Tracked):
+class Sprite(Shared, record=SPRITE, columns=_COLUMNS):
     """A picture that follows the entity's Transform. Any attribute can be set at any time.
 
     `image` is a path, a ":resources:" name, a PIL image, an arcade Texture or a frame from
@@ -62,23 +104,27 @@ class Sprite(Tracked):
 
     With `screen="top-left"` or the like it is pinned to the window, and anchored by that same
     point. Units are then window pixels, and a Transform, if there is one, is an offset.
+
+    One Sprite may be given to many entities, and an edit to it then shows on them all.
     """
 
-    image = Checked[Picture, PictureLike](lambda _, value: Picture.of(value))
-    size = Checked[Vec2 | float | None, VectorLike | float | None](_size)
-    tint = Checked[Color, ColorLike](colors.color)
+    tint = ColorField()
     """Multiplies the picture's colours. Its alpha is the opacity."""
-    flip_x = Checked[bool, bool](checks.flag)
+    flash = ColorField()
+    """Takes the place of the picture's colours, as for a hit. Its alpha is how far."""
+    glow = Number(low=0, high=1)
+    """At 1 it is as bright in the dark as in the light."""
+    blend: Choice[Blend] = Choice(among=get_args(Blend))
+    """"add" brightens what is behind it, and "multiply" darkens that."""
+    flip_x = Flag()
     """Mirrors it left to right."""
-    flip_y = Checked[bool, bool](checks.flag)
+    flip_y = Flag()
     """Mirrors it top to bottom."""
-    anchor = Checked[Anchor | Vec2 | None, Anchor | VectorLike | None](_pivot)
-    screen = Checked[Anchor | None, Anchor | None](checked_anchor)
-    layer = Checked[int, int](checked_layer)
+    layer = Integer(low=-MAX_LAYER, high=MAX_LAYER)
     """Higher layers are drawn over lower ones."""
-    smooth = Checked[bool, bool](checks.flag)
-    trim = Checked[bool, bool](checks.flag)
-    """Cuts off the image's transparent margins, so that `size` and `anchor` are of what shows."""
+    smooth = Flag()
+    border_scale = Number(low=0, high=MAX_COORDINATE)
+    """The units that each pixel of the `border` covers."""
 
     def __init__(
         self,
@@ -93,10 +139,109 @@ class Sprite(Tracked):
         layer: int = 0,
         smooth: bool = False,
         trim: bool = False,
+        flash: ColorLike = (255, 255, 255, 0),
+        glow: float = 0,
+        blend: Blend = "normal",
+        border: Border = 0,
+        border_scale: float = 1,
     ) -> None:
-        self.image, self.size, self.tint = image, size, tint
-        self.flip_x, self.flip_y, self.anchor = flip_x, flip_y, anchor
-        self.screen, self.layer, self.smooth, self.trim = screen, layer, smooth, trim
+        touch(self, Picture.of(image))
+        row_in(self)["trim"] = checks.flag("Sprite.trim", trim)
+        self.size, self.tint, self.flip_x, self.flip_y = size, tint, flip_x, flip_y
+        self.anchor, self.screen, self.layer, self.smooth = anchor, screen, layer, smooth
+        self.flash, self.glow, self.blend = flash, glow, blend
+        self.border, self.border_scale = border, border_scale
+
+    @property
+    def image(self) -> Picture:
+        picture: Picture = asset_of(self)
+        return picture
+
+    @image.setter
+    def image(self, value: PictureLike) -> None:
+        if (picture := Picture.of(value)) is not self.image:
+            touch(self, picture)
+            refit(self)
+
+    @property
+    def size(self) -> Vec2 | float | None:
+        """As it was given. In a batch it is always the width and height."""
+        row = row_in(self)
+        size = Vec2(*row["size"].tolist())
+        return (None, size.y, size)[int(row["sizing"])]
+
+    @size.setter
+    def size(self, value: VectorLike | float | None) -> None:
+        if value is None:
+            sizing, size = NATURAL, Vec2()
+        elif isinstance(value, numbers.Real):
+            sizing, size = (
+                BY_HEIGHT,
+                Vec2(0, checks.number("Sprite.size", value, 0, MAX_COORDINATE)),
+            )
+        else:
+            sizing, size = GIVEN, checks.vector("Sprite.size", value, 0)
+        write(self, sizing=sizing, size=_fitted(self, sizing, size))
+
+    @property
+    def anchor(self) -> Anchor | Vec2 | None:
+        """As it was given. In a batch it is always fractions."""
+        row = row_in(self)
+        named = int(row["anchoring"])
+        return Vec2(*row["anchor"].tolist()) if named == _BY_FRACTIONS else ANCHORS[named]
+
+    @anchor.setter
+    def anchor(self, value: Anchor | VectorLike | None) -> None:
+        if value is None or isinstance(value, str):
+            name = checked_anchor("Sprite.anchor", value)
+            write(self, anchoring=ANCHORS.index(name), anchor=fractions(name or self.screen))
+        else:
+            pair = checks.vector("Sprite.anchor", value, -_FURTHEST_ANCHOR, _FURTHEST_ANCHOR)
+            write(self, anchoring=_BY_FRACTIONS, anchor=pair)
+
+    @property
+    def screen(self) -> Anchor | None:
+        return ANCHORS[int(row_in(self)["screen"])]
+
+    @screen.setter
+    def screen(self, value: Anchor | None) -> None:
+        if (name := checked_anchor("Sprite.screen", value)) != self.screen:
+            write(self, screen=ANCHORS.index(name))
+            self.anchor = self.anchor
+
+    @property
+    def trim(self) -> bool:
+        """Cuts off the image's transparent margins, so `size` and `anchor` are of what shows."""
+        return bool(row_in(self)["trim"])
+
+    @trim.setter
+    def trim(self, value: bool) -> None:
+        write(self, trim=checks.flag("Sprite.trim", value))
+        refit(self)
+
+    @property
+    def border(self) -> Border:
+        """Nine-slice: the pixels that do not stretch, all round or (left, bottom, right, top)."""
+        row = row_in(self)
+        sides: Any = (*row["border_low"].tolist(), *row["border_high"].tolist())
+        return sides if len(set(sides)) > 1 else float(sides[0])
+
+    @border.setter
+    def border(self, value: Border) -> None:
+        sides = value if isinstance(value, tuple | list) else (value,) * 4
+        if len(sides) != 4:
+            raise BadValueError(
+                f"Sprite.border is one number, or left, bottom, right and top, not {value!r:.80}."
+            )
+        pixels = [checks.number("Sprite.border", each, 0, MAX_PICTURE_SIZE) for each in sides]
+        write(self, border_low=pixels[:2], border_high=pixels[2:])
+
+    @classmethod
+    def __settle__(cls, table: SharedTable, name: str, slots: Rows | slice) -> None:
+        if name == "size":
+            table.rows["sizing"][slots] = GIVEN
+        elif name == "anchor":
+            table.rows["anchoring"][slots] = _BY_FRACTIONS
 
     def convex_shape(self) -> ConvexShape:
         """The shape that wraps the opaque pixels, at the present size, anchor and flips."""
@@ -116,9 +261,6 @@ class Sprite(Tracked):
             )
         return [from_core(core) for core in cores]
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return copy.copy(self)  # every attribute is immutable
-
     def __repr__(self) -> str:
         width, height = self.image.size
         return f"Sprite(<{width} x {height} pixels>, size={self.size}, layer={self.layer})"
@@ -130,15 +272,46 @@ def shown_picture(sprite: Sprite) -> Picture:
 
 def anchor_of(sprite: Sprite) -> tuple[float, float]:
     """As fractions of the picture."""
-    anchor = sprite.anchor
-    return anchor if isinstance(anchor, Vec2) else fractions(anchor or sprite.screen)
+    across, up = row_in(sprite)["anchor"].tolist()
+    return across, up
 
 
 def extent_of(sprite: Sprite) -> tuple[float, float]:
     """Width and height in units, negative where flipped."""
-    size, (across, up) = sprite.size, shown_picture(sprite).size
-    width, height = (size * across / up, size) if isinstance(size, float) else size or (across, up)
+    width, height = row_in(sprite)["size"].tolist()
     return -width if sprite.flip_x else width, -height if sprite.flip_y else height
+
+
+def refit(sprite: Sprite) -> None:
+    """Work out its size again, from its picture's."""
+    row = row_in(sprite)
+    write(sprite, size=_fitted(sprite, row["sizing"], row["size"].tolist()))
+
+
+def show(table: SharedTable, slots: Rows, pictures: Rows) -> None:
+    """Set the `image` of many sprites."""
+    rows = table.rows
+    different, index = distinct(pictures)
+    pixels = np.array([each.size for each in different], float).take(index, axis=0)
+    if (trims := rows["trim"][slots]).any():
+        pixels[trims] = np.array([trimmed(each).size for each in different])[index[trims]]
+    sizing, size = rows["sizing"][slots], rows["size"][slots]
+    size[:, 0] = np.where(sizing == BY_HEIGHT, size[:, 1] * pixels[:, 0] / pixels[:, 1], size[:, 0])
+    rows["size"][slots] = np.where((sizing == NATURAL)[:, None], pixels, size)
+    table.set_assets(slots, pictures)
+    table.mark(slots)
+    table.spread(slots)
+
+
+def _fitted(sprite: Sprite, sizing: int, size: Sequence[float]) -> Sequence[float]:
+    if sizing == GIVEN:
+        return size
+    across, up = shown_picture(sprite).size
+    return (size[1] * across / up, size[1]) if sizing == BY_HEIGHT else (across, up)
+
+
+def _parts(sprite: Sprite) -> dict[str, Any]:
+    return {name: getattr(sprite, name) for name in settings_of(Sprite)}
 
 
 def _loaded(**parts: Any) -> Sprite:
@@ -146,7 +319,7 @@ def _loaded(**parts: Any) -> Sprite:
     return Sprite(**parts)
 
 
-add_recipe(Sprite, vars, _loaded)
+add_recipe(Sprite, _parts, _loaded)
 
 
 def sprite_sheet(

@@ -1,14 +1,19 @@
 """A field that changes smoothly. TimerSystem moves it."""
 
-import copy
 import math
-from typing import Any, Self
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from ..engine import checks
 from ..engine.built_in import built_in
-from ..engine.ecs.fields import Field
+from ..engine.ecs.entities import Entities, storage_of
+from ..engine.ecs.fields import Choice, Field, Number
+from ..engine.ecs.shared import Shared, asset_of, assign, distinct, row_in
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.file_checks import require
+from ..engine.jit import Rows
 from ..engine.math.easing import CURVES, Ease
 from ..engine.state.registry import add_recipe, short_name_of
 from .timer import MAX_SECONDS
@@ -26,10 +31,33 @@ from .tween_values import (
 )
 
 _SAVED = ("kind", "field", "to", "start", "elapsed", "seconds", "ease", "yoyo", "target")
+EASES = tuple(CURVES)  # as a row's `ease` indexes them
+
+TWEEN = np.dtype(
+    [
+        ("to", float, 4),
+        ("start", float, 4),
+        ("elapsed", float),
+        ("seconds", float),
+        ("legs", float),  # how often it goes there or back; it may be infinite
+        ("target", np.int64),  # 0 for its own entity
+        ("ease", np.int64),
+        ("parts", np.uint8),  # of `to` and `start`
+        ("has_start", bool),
+        ("yoyo", bool),
+        ("is_new", bool),
+    ],
+    align=True,
+)
+_COLUMNS: dict[str, Field[Any, Any]] = {
+    "elapsed": Number(low=-MAX_SECONDS, high=1e30),
+    "seconds": Number(low=1e-6, high=MAX_SECONDS),
+    "ease": Choice(among=EASES),
+}
 
 
 @built_in(subclasses=True)
-class Tween:
+class Tween(Shared, record=TWEEN, columns=_COLUMNS):
     """Moves a number, pair or colour of the entity's `kind` component `to` a value in `seconds`.
 
         Tween(Transform, "scale", 2, 0.3, ease="out_back")
@@ -37,8 +65,10 @@ class Tween:
     It begins after `delay` seconds, from the value then. A `start` is set at once, and shows
     throughout the delay. With `yoyo` it comes back, in as long again. It plays `times` times,
     which may be `math.inf`, and is then removed with a TweenEnded. To run several on one entity,
-    spawn each with it as `target`.
+    spawn each with it as `target`. A batch has the columns `elapsed`, `seconds` and `ease`.
     """
+
+    __setattr__ = object.__setattr__  # a game may keep attributes of its own on one
 
     def __init__(
         self,
@@ -55,36 +85,27 @@ class Tween:
         target: int | None = None,
     ) -> None:
         column = checked_field(kind, field)
-        self._playback = playback = Playback(
-            short_name_of(kind), field, parts_of("Tween's `to`", to, column)
-        )
+        playback = Playback(short_name_of(kind), field, parts_of("Tween's `to`", to, column))
         if start is not None:
             playback.start = playback.like_to("Tween's `start`", start, column)
         playback.elapsed = -checks.number("Tween's `delay`", delay, 0, MAX_SECONDS)
         playback.schedule(seconds, ease, yoyo, times, target)
         playback.is_new = start is not None
-
-    def __copy__(self) -> Self:
-        twin = type(self).__new__(type(self))
-        vars(twin).update(vars(self), _playback=copy.copy(self._playback))
-        return twin
+        keep(self, playback)
 
     def __repr__(self) -> str:
-        each = self._playback
+        each = playback_of(self)
         return f"Tween({each.kind}, {each.field!r}, {value_of(each.to)}, {each.seconds})"
 
 
 class Playback:
-    """A Tween's settings, and how far it has got."""
+    """A copy of a Tween's settings and of how far it has got. `keep` writes it back."""
 
     def __init__(self, kind: str, field: str, to: Parts) -> None:
         self.kind, self.field, self.to = kind, field, to
         self.start: Parts | None = None
         self.elapsed = 0.0  # seconds; negative during the delay
         self.is_new = False  # whether it has a `start` that is yet to be set
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return copy.copy(self)  # every attribute is immutable
 
     def schedule(
         self, seconds: float, ease: Ease, yoyo: bool, times: float, target: int | None
@@ -98,7 +119,9 @@ class Playback:
         self.times = None if endless else checks.integer("Tween's `times`", times, 1, 10**9)
         if endless and self.seconds < 1e-6:
             raise BadValueError(f"An endless Tween cannot take {seconds} seconds. Give it longer.")
-        self.target = None if target is None else checks.integer("Tween's `target`", target, 1)
+        self.target = (
+            None if target is None else checks.integer("Tween's `target`", target, 1, 2**63 - 1)
+        )
 
     def show_start(self, component: object) -> None:
         if self.start is not None and hasattr(component, self.field):
@@ -121,7 +144,7 @@ class Playback:
         else:
             leg, along = divmod(elapsed / self.seconds, 1)
             along = 1 - along if self.yoyo and leg % 2 else along
-            parts = between(self.start, self.to, CURVES[self.ease](along))
+            parts = between(self.start, self.to, float(CURVES[self.ease](along)))
         write_field(component, self.field, parts)
         self.elapsed = elapsed
         return over
@@ -136,7 +159,62 @@ class Playback:
 
 
 def playback_of(tween: Tween) -> Playback:
-    return tween._playback  # noqa: SLF001
+    to, start, elapsed, seconds, legs, target, ease, parts, has_start, yoyo, is_new = row_in(
+        tween
+    ).item()
+    kind, field = asset_of(tween)
+    playback = Playback(kind, field, (*to[:parts].tolist(),))
+    playback.start = (*start[:parts].tolist(),) if has_start else None
+    playback.elapsed, playback.seconds, playback.is_new = elapsed, seconds, is_new
+    playback.ease, playback.yoyo, playback.target = EASES[ease], yoyo, target or None
+    playback.times = None if legs == math.inf else int(legs) // (1 + yoyo)
+    return playback
+
+
+def keep(tween: Tween, playback: Playback) -> None:
+    each, unused = playback, (0.0,) * (4 - len(playback.to))
+    record = (
+        each.to + unused,
+        each.start + unused if each.start else 0,
+        each.elapsed,
+        each.seconds,
+        (1 + each.yoyo) * (each.times or math.inf),
+        each.target or 0,
+        EASES.index(each.ease),
+        len(each.to),
+        each.start is not None,
+        each.yoyo,
+        each.is_new,
+    )
+    row = np.zeros(1, TWEEN)
+    row[0] = record
+    assign(tween, row.tobytes(), None if asset_of(tween) else _aim(each.kind, each.field))
+
+
+@lru_cache(maxsize=1024)
+def _aim(kind: str, field: str) -> tuple[str, str]:
+    """A Tween's asset. It is one object for all that are alike, so that they step together."""
+    return kind, field
+
+
+class Playbacks:
+    """Every tween of one class, in id order: a copy of their `rows`, and what each aims at."""
+
+    def __init__(self, world: Entities, cls: type[Tween]) -> None:
+        self._table, chosen = (
+            storage_of(world).shared_table(cls),
+            storage_of(world).selection((cls,)),
+        )
+        self.entities, self._slots = chosen.entities, chosen.slots
+        self.rows = self._table.rows.take(chosen.slots)
+        self.is_shared = self._table.is_shared[chosen.slots]
+        aims, index = distinct(self._table.assets[chosen.index])
+        self.aims: list[tuple[str, str]] = sorted(set(aims))
+        self.aim = np.array([self.aims.index(each) for each in aims])[index]
+
+    def set_elapsed(self, chosen: Rows, elapsed: Rows) -> None:
+        self._table.rows["elapsed"][self._slots[chosen]] = elapsed[chosen]
+        self._table.mark(self._slots[chosen])
 
 
 def _parts(tween: Tween) -> dict[str, Any]:
@@ -157,7 +235,7 @@ def _loaded(kind: Any, field: Any, to: Any, start: Any, elapsed: Any, **rest: An
     playback.elapsed = checks.number("A Tween's time", elapsed, -MAX_SECONDS, 1e30)
     playback.schedule(**rest)
     tween = Tween.__new__(Tween)
-    vars(tween)["_playback"] = playback
+    keep(tween, playback)
     return tween
 
 

@@ -6,20 +6,26 @@ import math
 import numbers
 from collections.abc import Sized
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..engine import checks, colors
-from ..engine.built_in import BUILT_IN
+from ..engine.built_in import BUILT_IN, EXACT
 from ..engine.colors import Color
 from ..engine.ecs.component import Component, schema_of
-from ..engine.ecs.fields import Choice, ColorField, Field, Flag, Integer, Reference
+from ..engine.ecs.fields import Choice, ColorField, Field, Flag, Integer, Number, Reference, Vector
+from ..engine.ecs.shared import Shared
 from ..engine.errors import BadTypeError, BadValueError, suggest
+from ..engine.jit import Rows
 from ..engine.limits import MIN_SCALE
 from ..engine.vector import Vec2
 from .transform import Scale
 
 Parts = tuple[float, ...]
 SORTS = {1: "a number", 2: "a pair", 4: "a colour"}  # by the number of parts
+_BULK_PARTS: dict[type, int] = {Number: 1, Vector: 2, Scale: 2, ColorField: 4}
+_HUE = np.array([1, 1, 1, 0])
 HUGE = 1e300  # the gap between two values, and an overshoot of it, stay finite
 
 
@@ -116,3 +122,43 @@ def value_of(parts: Parts) -> float | Vec2 | Color:
     if len(parts) == 4:
         return Color(*[0 if part < 0 else 255 if part > 255 else round(part) for part in parts])
     return Vec2(*parts) if len(parts) == 2 else parts[0]
+
+
+def all_between(start: Rows, end: Rows, along: Rows) -> Rows:
+    """`between`, for a row each."""
+    if start.shape[1] == 4:
+        start = np.where(start[:, 3:], start, end * _HUE)
+        end = np.where(end[:, 3:], end, start * _HUE)
+    return start + (end - start) * along[:, None]
+
+
+class BulkField(NamedTuple):
+    """A column, or one part of one, that takes many values at once as `write_field` would."""
+
+    kind: type
+    name: str
+    parts: int
+    column: Field[Any, Any]
+
+    @staticmethod
+    def find(kinds: list[type], name: str) -> "BulkField | None":
+        if len(kinds) != 1:
+            return None
+        kind = kinds[0]
+        schema = kind.__columns__ if issubclass(kind, Shared) else schema_of(kind)
+        column = schema.fields.get(schema.aliases[name][0] if name in schema.aliases else name)
+        parts = _BULK_PARTS.get(type(column))
+        if column is None or parts is None or (issubclass(kind, Shared) and kind not in EXACT):
+            return None
+        return BulkField(kind, name, 1 if name in schema.aliases else parts, column)
+
+    def stored(self, values: Rows) -> tuple[Rows, Rows]:
+        """The rows as the column holds them, and which of them it can take."""
+        column = self.column
+        if self.parts == 4:
+            packed = values.clip(0, 255).round().astype(np.uint8, order="C").view("<u4")[:, 0]
+            return packed, np.ones(len(values), bool)
+        if column_of(self.kind, self.name) is not None:
+            values = values.clip(column.low, column.high)
+        good = column.acceptable(values)
+        return values if self.parts == 2 else values[:, 0], good[:, 0] & good[:, -1]

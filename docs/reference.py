@@ -27,7 +27,7 @@ SUBJECTS = [
     ("Shaders", "drawing", "Material"),
     ("Sprites and particles", "sprites particles",
      "Sprite Picture DynamicPicture sprite_sheet "
-     "Animation AnimationSystem AnimationEnded ParticleEmitter "
+     "Animation AnimationSystem AnimationEnded AnimationEvent Clip ParticleEmitter "
      "ParticleSystem"),
     ("Lights and shadows", "lights", "Light Occluder"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),

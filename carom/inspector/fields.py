@@ -15,7 +15,8 @@ import numpy as np
 from ..engine.built_in import BUILT_IN
 from ..engine.colors import Color
 from ..engine.ecs.component import Component, schema_of, values_of
-from ..engine.ecs.fields import Reference
+from ..engine.ecs.fields import Field, Reference
+from ..engine.ecs.shared import Shared
 from ..engine.errors import CaromError
 from ..engine.state.registry import is_named_tuple
 
@@ -57,7 +58,7 @@ def _members(component: object) -> Iterator[tuple[str, object]]:
             yield from ((name, value) for name, value in held.items() if _is_public(name))
     for name, reader in _readers(kind):
         with contextlib.suppress(AttributeError, CaromError):  # unset, or not known yet
-            yield name, reader.__get__(component)
+            yield name, reader.__get__(component, kind)
 
 
 def _is_public(name: object) -> bool:
@@ -65,7 +66,7 @@ def _is_public(name: object) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _readers(kind: type) -> list[tuple[str, property | MemberDescriptorType]]:
+def _readers(kind: type) -> list[tuple[str, Any]]:
     """Slots, and carom's own properties. A game's properties might change something."""
     trusted = [each for base in kind.__mro__ if base in BUILT_IN for each in vars(base).values()]
     return [
@@ -75,6 +76,7 @@ def _readers(kind: type) -> list[tuple[str, property | MemberDescriptorType]]:
         and name not in (*schema_of(kind).aliases, "parts")
         and (
             isinstance(member, MemberDescriptorType)
+            or (isinstance(member, Field) and issubclass(kind, Shared))
             or (isinstance(member, property) and any(member is each for each in trusted))
         )
     ]

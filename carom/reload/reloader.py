@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ..components.sprite import Sprite
+from ..components.sprite import Sprite, refit
 from ..components.tiles.grid import TileGrid
 from ..engine.assets.picture import watch_pictures
 from ..engine.assets.watching import Action, FileWatcher, watch_file
@@ -159,6 +159,7 @@ def _redraw_pictures(world: World) -> None:
     """A repainted picture is the same object, so nothing else tells the painters."""
     for kind in world.component_types(Sprite):
         for _, sprite in world.query(kind):
+            refit(sprite)
             mark_changed(sprite)
     for _, grid in world.query(TileGrid):
         if any(kind.image for kind in grid.types.values()):

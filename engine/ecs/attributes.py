@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from weakref import ref
 
@@ -28,6 +28,10 @@ class Immutable:
         return self
 
 
+class Constants(list[Any]):
+    """A list that no longer changes, so that what is worked out from it can be kept with it."""
+
+
 class Tracked:
     """Knows the rows that hold it, which may be many, in several worlds, and marks them.
 
@@ -43,7 +47,7 @@ class Tracked:
         object.__setattr__(made, "_carom_rows", {})
         return made
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> Any:
         """No entity has a copy yet."""
         return vars(self)
 
@@ -70,10 +74,15 @@ def slots_in(table: Table, component: Tracked) -> set[int]:
     return rows[key]
 
 
-def mark_changed(component: Tracked) -> None:
+def holders_of(component: Tracked) -> Iterator[tuple[Table, set[int]]]:
     for key, slots in (*component._carom_rows.items(),):  # noqa: SLF001
         if slots and (table := key()) is not None:
-            table.mark(next(iter(slots)) if len(slots) == 1 else list(slots))
+            yield table, slots
+
+
+def mark_changed(component: Tracked) -> None:
+    for table, slots in holders_of(component):
+        table.mark(next(iter(slots)) if len(slots) == 1 else list(slots))
 
 
 class Checked(Generic[Read, Written]):

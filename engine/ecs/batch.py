@@ -17,7 +17,7 @@ class Columns:
     """One type of component across a batch: each field is an array with a row an entity.
 
     A field is copied out when first used. The rows that differ at the end are checked and
-    written back. For a component that is a plain object, `objects` lists them.
+    written back. Of a plain object, Sprite, Animation or Tween, `objects` lists them.
     """
 
     entities: Rows
@@ -70,7 +70,7 @@ class Columns:
             whole, part = schema.aliases[name]
             column: Rows = getattr(self, whole)[:, part]
             return column
-        fields = schema.fields if self._table.columnar else ["objects"]
+        fields = [*schema.fields, *["objects"] * (not self._table.columnar)]
         raise AttributeError(f"{cls.__name__} has no column {name!r}. {suggest(name, fields)}")
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -174,7 +174,7 @@ class Batch:
                 edits += columns._edits()  # noqa: SLF001
             for table, name, slots, values in edits:
                 table.columns[name][slots] = values
-                table.mark(slots)
+                table.written(name, slots)
 
     if not TYPE_CHECKING:
 

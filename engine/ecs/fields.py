@@ -16,6 +16,7 @@ from ..vector import Vec2, VectorLike
 
 if TYPE_CHECKING:
     from .component import Component
+    from .shared import Shared
 
 Read = TypeVar("Read")
 Written = TypeVar("Written")
@@ -81,13 +82,13 @@ class Field(Generic[Read, Written]):
     @overload
     def __get__(self, handle: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, handle: Component, owner: type) -> Read: ...
-    def __get__(self, handle: Component | None, owner: type) -> Any:
+    def __get__(self, handle: Component | Shared, owner: type) -> Read: ...
+    def __get__(self, handle: Component | Shared | None, owner: type) -> Any:
         if handle is None:
             return self
         return self.decode(self._unpack(handle._carom_memory, handle._carom_offset + self.offset))  # noqa: SLF001
 
-    def __set__(self, handle: Component, value: Written) -> None:
+    def __set__(self, handle: Any, value: Written) -> None:
         stored = self._pack(*self.encode(value))
         memory: Any = handle._carom_memory  # noqa: SLF001
         start = handle._carom_offset + self.offset  # noqa: SLF001

@@ -12,7 +12,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -20,10 +20,11 @@ from ..errors import LimitError
 from ..jit import Rows
 from ..jit.buffer import grown
 from ..limits import MAX_ENTITIES
-from .component import schema_of
+from .component import Component, schema_of
 from .dependants import Dependants
 from .local import FIRST_LOCAL_ID
-from .table import NO_SLOTS, DirtySlots, Table
+from .shared import Shared, SharedTable
+from .table import NO_SLOTS, ColumnTable, DirtySlots, Table
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ class Storage:
 
     def table(self, cls: type) -> Table:
         if cls not in self.tables:
-            table = Table(self, cls)
+            table = self._new_table(cls)
             if table.schema.despawn_with:
                 self.owned.append(Dependants(table))
             self._subtypes.clear()
@@ -83,6 +84,9 @@ class Storage:
             self.owned[:] = [each for each in self.owned if each.table is not table]
             if table.schema.despawn_with:
                 self.owned.append(Dependants(table))
+
+    def shared_table(self, cls: type[Shared]) -> SharedTable:
+        return cast(SharedTable, self.table(cls))
 
     def subtypes(self, base: type) -> tuple[type, ...]:
         """Those with a table. By name, as a loaded world makes its tables in another order."""
@@ -259,6 +263,11 @@ class Storage:
         slots, entities = slots[chosen], only[chosen]
         entities.flags.writeable = False
         return Selection(slots, entities, slots, [], self.version)
+
+    def _new_table(self, cls: type) -> Table:
+        if issubclass(cls, Component):
+            return ColumnTable(self, cls, schema_of(cls))
+        return SharedTable(self, cls) if issubclass(cls, Shared) else Table(self, cls)
 
     def _matching(self, types: Sequence[type], without: Sequence[type]) -> Rows:
         first, *others = [self.tables[cls] for cls in types]

@@ -11,7 +11,8 @@ import numpy as np
 from ..jit import Rows
 from ..jit.buffer import grown, raw_bytes
 from .attributes import Tracked, slots_in
-from .component import Component, bytes_of, point_at, schema_of
+from .component import bytes_of, point_at
+from .schema import PLAIN, Schema
 
 if TYPE_CHECKING:
     from .storage import Storage
@@ -62,12 +63,13 @@ class DirtySlots:
 
 
 class Table:
-    """The components of one type: the objects, and for a column component their values."""
+    """The components of one type. This base serves plain objects, which have no columns."""
 
-    def __init__(self, storage: Storage, cls: type) -> None:
+    columnar = False  # whether the rows are all that there is to them
+
+    def __init__(self, storage: Storage, cls: type, schema: Schema = PLAIN) -> None:
         self.cls: Any = cls
-        self.storage, self.schema = storage, schema_of(cls)
-        self.columnar, self.tracked = issubclass(cls, Component), issubclass(cls, Tracked)
+        self.storage, self.schema = storage, schema
         self.objects: list[Any] = []  # None where the entity has no such component
         self.present: Rows = np.zeros(0, bool)
         self.rows: Rows = np.zeros(0, self.schema.dtype)
@@ -79,18 +81,17 @@ class Table:
         self.trackers: tuple[DirtySlots, ...] = ()  # all of which see additions
         self.write_trackers: tuple[DirtySlots, ...] = ()
         self.removal_trackers: tuple[DirtySlots, ...] = ()
+        self._is_tracked = issubclass(cls, Tracked)
         self.grow(storage.capacity)
 
     def grow(self, capacity: int) -> None:
         capacity = max(capacity, len(self.present))  # an earlier call may have failed part way
         self.present = grown(self.present, capacity)
-        if self.columnar:
+        if self.schema is not PLAIN:
             self.rows = grown(self.rows, capacity)
-            self.memory = memory = raw_bytes(self.rows).data
+            self.memory = raw_bytes(self.rows).data
             self.columns = {name: _by_row(self.rows[name]) for name in self.schema.fields}
-            for handle in self.objects:
-                if handle is not None:
-                    handle._carom_memory = memory  # noqa: SLF001
+            self._follow_memory()
         self.objects += [None] * (capacity - len(self.objects))
         for tracker in self.trackers:
             if len(tracker.marks) < capacity:
@@ -103,6 +104,10 @@ class Table:
             if tracker is not by:
                 tracker.marks[slots] = tracker.pending = True
 
+    def written(self, name: str, slots: Rows | slice) -> None:
+        """A batch has written the column `name`."""
+        self.mark(slots)
+
     def attach(self, slot: int, component: Any) -> Any:
         """Put `component` in `slot`, in place of any there. Returns it, or the copy used."""
         held = self.objects[slot]
@@ -111,34 +116,16 @@ class Table:
         if held is not None:
             self.detach(slot)
         self._changing(slot, self.trackers)
-        if self.columnar:
-            if component._carom_table is not None:  # noqa: SLF001
-                component = copy.copy(component)
-            memory, start = self.memory, slot * self.row_size
-            memory[start : start + self.row_size] = component._carom_memory  # noqa: SLF001
-            component._carom_memory, component._carom_offset = memory, start  # noqa: SLF001
-            component._carom_table = self  # noqa: SLF001
-        elif self.tracked:
-            slots_in(self, component).add(slot)
-        self.objects[slot] = component
+        component = self.objects[slot] = self._take(slot, component)
         self.present[slot] = True
         self.count += 1
         return component
 
     def attach_many(self, slots: Rows, components: list[Any]) -> list[Any]:
         """Fill empty `slots`, one component each. Of a column component, give just a template."""
-        objects, listed = self.objects, slots.tolist()
         self._changing(slots, self.trackers)
-        if self.columnar:
-            raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = bytes_of(components[0])
-            components = list(map(object.__new__, [self.cls] * len(slots)))
-            memory = self.memory
-            for start, new in zip((slots * self.row_size).tolist(), components, strict=True):
-                new._carom_memory, new._carom_offset, new._carom_table = memory, start, self  # noqa: SLF001
-        elif self.tracked:
-            for slot, component in zip(listed, components, strict=True):
-                slots_in(self, component).add(slot)
-        for slot, component in zip(listed, components, strict=True):
+        objects, components = self.objects, self._take_many(slots, components)
+        for slot, component in zip(slots.tolist(), components, strict=True):
             objects[slot] = component
         self.present[slots] = True
         self.count += len(slots)
@@ -146,12 +133,7 @@ class Table:
 
     def detach(self, slot: int) -> Any:
         self._changing(slot, self.removal_trackers)
-        component = self.objects[slot]
-        if self.columnar:
-            start = slot * self.row_size
-            point_at(component, bytearray(self.memory[start : start + self.row_size]), 0, None)
-        elif self.tracked:
-            slots_in(self, component).discard(slot)
+        self._give_back(slot, component := self.objects[slot])
         self.objects[slot] = None
         self.present[slot] = False
         self.count -= 1
@@ -163,12 +145,30 @@ class Table:
         self.present[:] = [each is not None for each in self.objects]
         self.count = int(np.count_nonzero(self.present))
         for slot in self.present.nonzero()[0].tolist():
-            if not self.storage.entities[slot]:
+            if self.storage.entities[slot]:
+                self._point(slot, self.objects[slot])
+            else:
                 self.detach(slot)
-            elif self.columnar:
-                point_at(self.objects[slot], self.memory, slot * self.row_size, self)
-            elif self.tracked:
-                slots_in(self, self.objects[slot]).add(slot)
+
+    def _take(self, slot: int, component: Any) -> Any:
+        if self._is_tracked:
+            self._point(slot, component)
+        return component
+
+    def _take_many(self, slots: Rows, components: list[Any]) -> list[Any]:
+        return list(map(self._take, slots.tolist(), components)) if self._is_tracked else components
+
+    def _give_back(self, slot: int, component: Any) -> None:
+        if self._is_tracked:
+            slots_in(self, component).discard(slot)
+
+    def _point(self, slot: int, component: Any) -> None:
+        """Let a component know where it is."""
+        if self._is_tracked:
+            slots_in(self, component).add(slot)
+
+    def _follow_memory(self) -> None:
+        """`memory` is new."""
 
     def _changing(self, slots: int | Rows, trackers: tuple[DirtySlots, ...]) -> None:
         """Called before the change, so that no tracker misses one that is cut short."""
@@ -176,6 +176,40 @@ class Table:
         self.storage.version += 1
         for tracker in trackers:
             tracker.marks[slots] = tracker.pending = True
+
+
+class ColumnTable(Table):
+    """Of a Component, whose objects are handles to the rows."""
+
+    columnar = True
+
+    def _take(self, slot: int, component: Any) -> Any:
+        if component._carom_table is not None:  # noqa: SLF001
+            component = copy.copy(component)
+        memory, start = self.memory, slot * self.row_size
+        memory[start : start + self.row_size] = component._carom_memory  # noqa: SLF001
+        component._carom_memory, component._carom_offset = memory, start  # noqa: SLF001
+        component._carom_table = self  # noqa: SLF001
+        return component
+
+    def _take_many(self, slots: Rows, components: list[Any]) -> list[Any]:
+        raw_bytes(self.rows).reshape(-1, self.row_size)[slots] = bytes_of(components[0])
+        components, memory = list(map(object.__new__, [self.cls] * len(slots))), self.memory
+        for start, new in zip((slots * self.row_size).tolist(), components, strict=True):
+            new._carom_memory, new._carom_offset, new._carom_table = memory, start, self  # noqa: SLF001
+        return components
+
+    def _give_back(self, slot: int, component: Any) -> None:
+        start = slot * self.row_size
+        point_at(component, bytearray(self.memory[start : start + self.row_size]), 0, None)
+
+    def _point(self, slot: int, component: Any) -> None:
+        point_at(component, self.memory, slot * self.row_size, self)
+
+    def _follow_memory(self) -> None:
+        for handle in self.objects:
+            if handle is not None:
+                handle._carom_memory = self.memory  # noqa: SLF001
 
 
 def _by_row(column: Rows) -> Rows:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple
 
-from ..ecs.attributes import Tracked
+from ..ecs import shared
+from ..ecs.attributes import Tracked, slots_in
 from ..ecs.component import Component, row_of
+from ..ecs.shared import Shared
 from ..ecs.storage import Storage
 from ..errors import BadTypeError, CaromError
 from .deep_copy import DeepCopy, attributes, set_attributes
@@ -17,7 +19,7 @@ from .registry import RECIPES
 class Handle(NamedTuple):
     """A copy that stands for the component of its type that `entity` has."""
 
-    frozen: Component
+    frozen: Any
     entity: int
 
 
@@ -50,14 +52,13 @@ class Copier:
         """Wherever `frozen` is met, use `live` itself."""
         self._memo[id(frozen)] = live
 
-    def handles(self, storage: Storage) -> list[Handle]:
-        """The copies so far of column components that an entity of the state has."""
-        found = []
-        for each in self._deep_copy.originals:
-            row = row_of(each) if isinstance(each, Component) else None
-            if row and row[0].storage is storage and row[1] < storage.end:
-                found.append(Handle(self._memo[id(each)], int(storage.entities[row[1]])))
-        return found
+    def handles(self, storage: Storage, kinds: Container[type]) -> list[Handle]:
+        """The copies so far of components of `kinds` that an entity of the state has."""
+        return [
+            Handle(self._memo[id(each)], int(storage.entities[slot]))
+            for each in self._deep_copy.originals
+            if type(each) in kinds and (slot := _first_slot(each, storage)) < storage.end
+        ]
 
     def freeze(self, component: Any) -> Any:
         frozen = self.copy(component)
@@ -80,11 +81,21 @@ class Copier:
         if overwrite := _overwriter(type(host)):
             overwrite(host, frozen)
             return host
+        if isinstance(host, Shared):
+            shared.overwrite(host, frozen)
         state = {name: self.copy(each) for name, each in attributes(frozen).items()}
         for name in attributes(host).keys() - state.keys():
             object.__delattr__(host, name)
         set_attributes(host, state.items())
         return host
+
+
+def _first_slot(component: Component | Shared, storage: Storage) -> int:
+    table = storage.tables[type(component)]
+    if isinstance(component, Shared):
+        return min(slots_in(table, component), default=storage.capacity)
+    row = row_of(component)
+    return row[1] if row and row[0] is table else storage.capacity
 
 
 def _overwriter(cls: type) -> Callable[[Any, Any], None] | None:

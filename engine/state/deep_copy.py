@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..ecs.attributes import Tracked
+from ..ecs.shared import Shared
 from ..vector import Vec2
 from .registry import is_named_tuple
 from .trampoline import Call, run
 
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes, Vec2})
+_OWN_SLOTS = (*Tracked.__slots__, *Shared.__slots__)
 _HOOKS = ("__new__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__deepcopy__")
 
 
@@ -107,4 +109,4 @@ def set_attributes(thing: Any, values: Iterable[tuple[str, Any]]) -> None:
 
 def slot_names(cls: type) -> list[str]:
     names: list[str] = copyreg._slotnames(cls)  # type: ignore[attr-defined]  # noqa: SLF001
-    return [name for name in names if name not in Tracked.__slots__] if names else names
+    return [name for name in names if name not in _OWN_SLOTS] if names else names

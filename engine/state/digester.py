@@ -10,17 +10,18 @@ import weakref
 from typing import Any
 
 import numpy as np
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
-from ..ecs.attributes import Immutable
+from ..ecs.attributes import Constants, Immutable
 from ..ecs.component import Component
+from ..ecs.shared import distinct
 from ..file_checks import leaves
 from ..jit import Rows
 from ..jit.language.records import is_record_layout
 from . import registry
 from .columns import choices_of
 from .encoder import Encoder, Node, as_text
-from .structure import Constants
+from .shared_rows import SharedRows
 from .trampoline import Call
 
 # By the id of what cannot change, so that a shape or an unchanged grid is read once.
@@ -41,6 +42,13 @@ class Digester(Encoder):
             digests = "".join(map(_lasting.__getitem__, map(id, held)))
             _remember(held, xxh3_128_hexdigest(digests.encode()))
         return _lasting[id(held)]
+
+    def shared(self, kind: type, kept: SharedRows) -> Node:
+        assets, index = distinct(kept.assets)
+        nodes = self.encode_all(assets, "A component")
+        digests = b"".join(xxh3_128_digest(as_text(node).encode()) for node in nodes)
+        each = np.frombuffer(digests, "V16").take(index)
+        return [registry.name_of(kind), _of_records(kept.rows), xxh3_128_hexdigest(each.tobytes())]
 
     def array(self, array: Rows) -> Node:
         """A game's records go field by field, as a save does not keep their layout."""

@@ -21,6 +21,9 @@ def write_document(state: WorldState, encoder: Encoder) -> dict[str, Node]:
     for kind, slots in sorted(structure.slots.items(), key=_table_order):
         if kind in state.columns:
             columns.append([encoder.array(slots), encoder.column(kind, state.columns[kind])])
+        elif kind in state.shared:
+            assert isinstance(encoder, Digester)
+            objects.append([encoder.array(slots), encoder.shared(kind, state.shared[kind])])
         elif kind in state.objects:
             held = encoder.encode_all(state.objects[kind], "A component")
             objects.append([encoder.array(slots), held])

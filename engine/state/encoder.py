@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from ..built_in import BUILT_IN
+from ..ecs.attributes import Constants
 from ..ecs.component import Component, record_of
 from ..errors import BadTypeError, SetupError
 from ..file_checks import leaves
@@ -27,7 +28,6 @@ from .columns import choices_of, types_of
 from .copies import Handle
 from .deep_copy import attributes
 from .field_types import describe, hints_of
-from .structure import Constants
 from .trampoline import Call, run
 
 Node = Any  # whatever JSON can hold

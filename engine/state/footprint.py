@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ..ecs.attributes import Immutable
+from ..ecs.attributes import Constants, Immutable
 from ..ecs.services import Service
+from ..ecs.shared import distinct
 from ..ecs.table import Table
 from .structure import Structure
 from .world_state import WorldState
 
 _NOT_STATE = (type, ModuleType, Service, Table)
-_UNCHANGING = (Immutable, Structure)
+_UNCHANGING = (Immutable, Structure, Constants)
 
 
 class Footprint:
@@ -60,7 +61,10 @@ def _measure(level: list[Any], sizes: dict[int, int]) -> list[Any]:
             elif not isinstance(each, _NOT_STATE):
                 sizes[key] = sys.getsizeof(each)
                 if isinstance(each, np.ndarray):  # which tells the collector nothing
-                    level += (each.base, *(each.flat if each.dtype == object else ()))
+                    level += (
+                        each.base,
+                        *(distinct(each.ravel())[0] if each.dtype == object else ()),
+                    )
                 elif isinstance(each, FunctionType):
                     level += each.__closure__ or ()
                 else:

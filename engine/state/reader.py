@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..ecs.attributes import Constants
 from ..ecs.component import Component
 from ..ecs.core import WorldCore
 from ..ecs.events import Posting
@@ -22,7 +23,7 @@ from .decoder import Decoder
 from .encoder import Node
 from .restore import check_units
 from .snapshot import Snapshot
-from .structure import Constants, Structure, is_constant
+from .structure import Structure, is_constant
 from .system_names import outsiders_of, stepped_systems
 from .system_state import from_record
 from .world_state import SystemState, WorldState
@@ -45,6 +46,7 @@ def read_document(document: dict[str, Node], decoder: Decoder, world: WorldCore)
         structure,
         columns,
         objects,
+        {},
         decoder.handles,
         _read_random(document, decoder),
         [

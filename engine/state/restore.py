@@ -73,11 +73,13 @@ def _owners(world: WorldCore, state: WorldState) -> list[tuple[object, OwnState]
 def _apply(world: WorldCore, state: WorldState, owners: list[tuple[object, OwnState]]) -> None:
     registry, log, schedule = registry_of(world), log_of(world), schedule_of(world)
     outsiders = outsiders_of(world)
-    originals = state.originals if state.outsiders.get(WORLD) is world else {}
-    copier = Copier([*state.outsiders.values(), *outsiders.values()], originals)
+    is_origin = state.outsiders.get(WORLD) is world
+    copier = Copier(
+        [*state.outsiders.values(), *outsiders.values()], state.originals if is_origin else {}
+    )
     for name in state.outsiders.keys() & outsiders.keys():
         copier.substitute(state.outsiders[name], outsiders[name])
-    _restore_components(registry, state, copier)
+    _restore_components(registry, state, copier, is_origin)
     registry.notices.clear()
     schedule.steps, schedule.deferred = state.steps, []
     world.random.setstate(state.random)
@@ -103,12 +105,17 @@ def after_restore(world: WorldCore) -> None:
             owner.after_restore()
 
 
-def _restore_components(registry: Registry, state: WorldState, copier: Copier) -> None:
+def _restore_components(
+    registry: Registry, state: WorldState, copier: Copier, is_origin: bool
+) -> None:
     storage, structure, changed = registry.storage, state.structure, set()
     if known_structure(registry) is not structure:
         changed = restore_structure(storage, structure)
     for kind, rows in state.columns.items():
         _restore_column(storage.tables[kind], structure.slots[kind], rows)
+    for kind, kept in state.shared.items():
+        slots = kept.restore(storage.shared_table(kind), structure.slots[kind], is_origin=is_origin)
+        changed.update(storage.entities[slots].tolist())
     for frozen, entity in state.handles:
         copier.substitute(frozen, storage.try_get(entity, type(frozen)))
     for table, slot, component in _thawed(storage, state, copier):

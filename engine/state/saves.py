@@ -33,7 +33,7 @@ SaveFile: TypeAlias = PathLike | BinaryIO
 
 def save(world: WorldCore, file: SaveFile, *notes: bytes) -> None:
     """`notes` are further blocks, which loading passes over."""
-    target, state = _checked(file, "write"), take(world)
+    target, state = _checked(file, "write"), take(world, for_file=True)
     with explained(f"Cannot save {_label(target)}"):
         systems = {
             name: each._replace(own=for_file(state.outsiders[name], each.own))

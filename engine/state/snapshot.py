@@ -5,16 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from ..built_in import BUILT_IN
 from ..ecs.core import WorldCore, is_stepping, update_derived
 from ..ecs.entities import registry_of, storage_of
 from ..ecs.membership import log_of, services_in
 from ..ecs.services import Service, has_state
+from ..ecs.shared import SharedTable
 from ..errors import BadTypeError, SetupError
 from . import system_state
 from .copies import Copier
 from .digester import Digester, digest
 from .document import write_document
 from .failures import explained
+from .shared_rows import SharedRows
 from .structure import take_structure
 from .system_names import is_presentation, outsiders_of, stepped_systems
 from .world_state import SystemState, WorldState
@@ -60,17 +63,20 @@ def note_initial_state(service: Service) -> None:
         services_in(service.world).initial_states[type(service)] = state
 
 
-def take(world: WorldCore) -> WorldState:
+def take(world: WorldCore, *, for_file: bool = False) -> WorldState:
+    """A file holds each sprite, animation and tween as an object, whatever their layout."""
     registry, log, storage = registry_of(world), log_of(world), storage_of(world)
     check_between_steps(world)
     registry.flush()
     update_derived(world)
     structure, outsiders = take_structure(registry), outsiders_of(world)
-    copier, columns, objects = Copier(outsiders.values()), {}, {}
+    copier, columns, objects, shared = Copier(outsiders.values()), {}, {}, {}
     for cls, slots in structure.slots.items():
         table = storage.tables[cls]
         if table.columnar:
             columns[cls] = table.rows.take(slots)
+        elif isinstance(table, SharedTable) and cls in BUILT_IN and not for_file:
+            shared[cls] = SharedRows.of(table, slots)
         elif cls not in structure.constants:
             objects[cls] = [copier.freeze(table.objects[slot]) for slot in slots.tolist()]
     scheduled = {
@@ -97,7 +103,8 @@ def take(world: WorldCore) -> WorldState:
         structure,
         columns,
         objects,
-        copier.handles(storage),
+        shared,
+        copier.handles(storage, {*columns, *shared}),
         world.random.getstate(),
         log.since(first),
         (log.last_step[0] - first, log.last_step[1] - first),

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import compress
 from operator import is_not
-from typing import Any
 
 import numpy as np
 
-from ..ecs.attributes import Immutable
+from ..ecs.attributes import Constants, Immutable
 from ..ecs.component import from_bytes
 from ..ecs.local import Local
 from ..ecs.registry import Registry
@@ -18,10 +17,6 @@ from ..ecs.table import NO_SLOTS
 from ..errors import SetupError
 from ..jit import Rows
 from ..jit.buffer import grown
-
-
-class Constants(list[Any]):
-    """Components that cannot change. Unlike a plain list, it can be referred to weakly."""
 
 
 @dataclass(frozen=True, eq=False)

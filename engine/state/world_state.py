@@ -13,6 +13,7 @@ from ..ecs.events import Posting
 from ..ecs.services import Service
 from ..jit import Rows
 from .copies import Handle
+from .shared_rows import SharedRows
 from .structure import Structure
 from .system_state import OwnState
 
@@ -32,6 +33,7 @@ class WorldState:
     structure: Structure
     columns: dict[type, Rows]  # in the order of the structure's slots
     objects: dict[type, list[Any]]  # likewise: private copies of the other components
+    shared: dict[type, SharedRows]  # likewise; from a file, these are among the `objects`
     handles: list[Handle]
     random: tuple[Any, ...]
     postings: list[Posting]  # numbered from 0

@@ -341,7 +341,7 @@ def test_mistakes_name_the_fix_and_change_nothing(world, tmp_path):
         (lambda: setattr(sprite, "tint", "oragne"), "mean.*orange"),
         (lambda: setattr(sprite, "anchor", "botom"), "mean.*bottom"),
         (lambda: setattr(sprite, "size", math.nan), "Sprite.size"),
-        (lambda: setattr(sprite, "size", (0, 1)), "Sprite.size"),
+        (lambda: setattr(sprite, "size", (-1, 1)), "Sprite.size"),
         (lambda: sprite_sheet(IMAGE, (7, 1)), "size of one frame"),
         (lambda: sprite_sheet(Image.new("L", (200, 200)), (1, 1)), "at most"),
         (lambda: Animation("walk.png"), "sprite_sheet"),

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import pytest
+from save_files import SaveFile
 
 from carom import (
     CaromError,
@@ -24,7 +25,6 @@ from carom import (
     TweenEnded,
     World,
 )
-from carom.components.tween import playback_of
 from carom.engine.math.easing import CURVES
 
 
@@ -242,10 +242,19 @@ def test_they_carry_on_from_a_snapshot_a_save_and_a_pickle(world, tmp_path, step
 
 
 @pytest.mark.parametrize(
-    "damage", [{"ease": "wobble"}, {"to": (math.nan,)}, {"start": (1, 2)}, {"seconds": -1}]
+    "damage",
+    [
+        {"ease": "wobble"},
+        {"to": ["tuple", ["float", "nan"]]},
+        {"start": ["tuple", 1, 2]},
+        {"seconds": -1},
+    ],
 )
 def test_a_tween_in_a_file_is_checked(world, tmp_path, damage):
-    world.spawn(Transform(), tween := Tween(Transform, "x", 1, 1))
-    vars(playback_of(tween)).update(damage)
-    with pytest.raises(CaromError, match="Cannot save"):  # which tries loading it
-        world.save(tmp_path / "game")
+    world.spawn(Transform(), Tween(Transform, "x", 1, 1))
+    world.save(tmp_path / "game")
+    file = SaveFile(tmp_path / "game")
+    (fields,) = (each[2] for each in file.document["objects"] if each[:2] == ["new", "carom.Tween"])
+    fields.update(damage)
+    with pytest.raises(CaromError, match=r"Cannot load.*(Tween|ease)"):
+        world.load(file.write(tmp_path / "game"))
