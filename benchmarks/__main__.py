@@ -17,6 +17,7 @@ MODULES = (
     "sprites",
     "tiles",
     "levels",
+    "tweens",
     "state",
     "scaling",
     "startup",

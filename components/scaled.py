@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..engine.character.state import JUMP_HEIGHT, PUSH_FORCE, STEP_HEIGHT, UNSET
-from ..engine.ecs.component import Component, row_of
+from ..engine.ecs.component import row_of
 from ..engine.ecs.fields import Field
 from ..engine.jit import Rows
 from ..engine.lighting.records import HEIGHT, PENETRATION, SOFTNESS
@@ -32,7 +32,7 @@ class Scaled(Field[float, float | None]):
         good: Rows = super().acceptable(column) | (column == UNSET)
         return good
 
-    def __get__(self, handle: Component | None, owner: type) -> Any:
+    def __get__(self, handle: Any, owner: type) -> Any:
         value = super().__get__(handle, owner)
         if handle is None or value != UNSET:
             return value

@@ -15,6 +15,7 @@ from ..engine.built_in import BUILT_IN, EXACT
 from ..engine.colors import Color
 from ..engine.ecs.component import Component, schema_of
 from ..engine.ecs.fields import Choice, ColorField, Field, Flag, Integer, Number, Reference, Vector
+from ..engine.ecs.schema import Schema
 from ..engine.ecs.shared import Shared
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.jit import Rows
@@ -59,7 +60,7 @@ def read_field(component: object, name: str) -> Any:
 
 
 def write_field(component: object, name: str, parts: Parts) -> None:
-    value = value_of(_storable(parts, column_of(type(component), name)))
+    value = value_of(_storable(parts, _columns(type(component)).fields.get(name)))
     try:
         setattr(component, name, value)
     except AttributeError as error:
@@ -77,6 +78,11 @@ def _attributes(kind: type) -> frozenset[str]:
     if dataclasses.is_dataclass(kind) and not hasattr(kind, "__post_init__"):
         return frozenset([*dir(kind), *(each.name for each in dataclasses.fields(kind))])
     return frozenset()
+
+
+def _columns(kind: type) -> Schema:
+    """A Sprite's too, which bound its attributes although those take more forms."""
+    return kind.__columns__ if issubclass(kind, Shared) and kind in EXACT else schema_of(kind)
 
 
 def _no_field(kind: type, name: str, names: list[str]) -> BadValueError:
@@ -129,7 +135,8 @@ def all_between(start: Rows, end: Rows, along: Rows) -> Rows:
     if start.shape[1] == 4:
         start = np.where(start[:, 3:], start, end * _HUE)
         end = np.where(end[:, 3:], end, start * _HUE)
-    return start + (end - start) * along[:, None]
+    values: Rows = start + (end - start) * along[:, None]
+    return values
 
 
 class BulkField(NamedTuple):
@@ -138,17 +145,17 @@ class BulkField(NamedTuple):
     kind: type
     name: str
     parts: int
-    column: Field[Any, Any]
+    column: Any  # a Field, which a type checker would take for a descriptor of this class
 
     @staticmethod
     def find(kinds: list[type], name: str) -> "BulkField | None":
         if len(kinds) != 1:
             return None
         kind = kinds[0]
-        schema = kind.__columns__ if issubclass(kind, Shared) else schema_of(kind)
+        schema = _columns(kind)
         column = schema.fields.get(schema.aliases[name][0] if name in schema.aliases else name)
         parts = _BULK_PARTS.get(type(column))
-        if column is None or parts is None or (issubclass(kind, Shared) and kind not in EXACT):
+        if column is None or parts is None:
             return None
         return BulkField(kind, name, 1 if name in schema.aliases else parts, column)
 
@@ -158,7 +165,7 @@ class BulkField(NamedTuple):
         if self.parts == 4:
             packed = values.clip(0, 255).round().astype(np.uint8, order="C").view("<u4")[:, 0]
             return packed, np.ones(len(values), bool)
-        if column_of(self.kind, self.name) is not None:
+        if self.name == column.name:  # and not one part of it
             values = values.clip(column.low, column.high)
         good = column.acceptable(values)
         return values if self.parts == 2 else values[:, 0], good[:, 0] & good[:, -1]

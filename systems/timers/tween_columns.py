@@ -49,8 +49,8 @@ def advance_in_bulk(
                 bulk[chosen] = False
                 continue
             places = columns.entities.searchsorted(targets[chosen]).clip(0, len(columns) - 1)
-            ends = (rows[name][chosen, : field.parts] for name in ("start", "to"))
-            values, fits = field.stored(all_between(*ends, along[chosen]))
+            start, end = (rows[name][chosen, : field.parts] for name in ("start", "to"))
+            values, fits = field.stored(all_between(start, end, along[chosen]))
             bulk[chosen] = (columns.entities[places] == targets[chosen]) & (fits | waiting[chosen])
             written = bulk[chosen] & under_way[chosen]
             getattr(columns, field.name)[places[written]] = values[written]
