@@ -27,6 +27,8 @@ from ..engine.ecs.shared import (
     Shared,
     SharedTable,
     asset_of,
+    assign,
+    bytes_in,
     distinct,
     row_in,
     settings_of,
@@ -76,6 +78,7 @@ SPRITE = np.dtype(
     ],
     align=True,
 )
+_TRIM = (SPRITE.fields or {})["trim"][1]  # its byte
 _COLUMNS = {
     "size": Vector(low=0, high=MAX_COORDINATE),
     "anchor": Vector(low=-_FURTHEST_ANCHOR, high=_FURTHEST_ANCHOR),
@@ -145,12 +148,13 @@ class Sprite(Shared, record=SPRITE, columns=_COLUMNS):
         border: Border = 0,
         border_scale: float = 1,
     ) -> None:
-        touch(self, Picture.of(image))
-        row_in(self)["trim"] = checks.flag("Sprite.trim", trim)
-        self.size, self.tint, self.flip_x, self.flip_y = size, tint, flip_x, flip_y
-        self.anchor, self.screen, self.layer, self.smooth = anchor, screen, layer, smooth
-        self.flash, self.glow, self.blend = flash, glow, blend
-        self.border, self.border_scale = border, border_scale
+        assign(self, _USUAL, Picture.of(image))
+        given: tuple[object, ...] = (tint, flip_x, flip_y, anchor, screen, layer, smooth, trim)
+        given += (flash, glow, blend, border, border_scale)
+        for (name, default), value in zip(_OPTIONS.items(), given, strict=True):
+            if value is not default:  # checking all would cost several times as much
+                setattr(self, name, value)
+        self.size = size
 
     @property
     def image(self) -> Picture:
@@ -212,7 +216,7 @@ class Sprite(Shared, record=SPRITE, columns=_COLUMNS):
     @property
     def trim(self) -> bool:
         """Cuts off the image's transparent margins, so `size` and `anchor` are of what shows."""
-        return bool(row_in(self)["trim"])
+        return bool(bytes_in(self)[_TRIM])
 
     @trim.setter
     def trim(self, value: bool) -> None:
@@ -264,6 +268,14 @@ class Sprite(Shared, record=SPRITE, columns=_COLUMNS):
     def __repr__(self) -> str:
         width, height = self.image.size
         return f"Sprite(<{width} x {height} pixels>, size={self.size}, layer={self.layer})"
+
+
+def _usual_row() -> bytes:
+    sprite = Sprite.__new__(Sprite)
+    touch(sprite, Picture((1, 1), bytes(4)))
+    for name, default in _OPTIONS.items():
+        setattr(sprite, name, default)
+    return bytes(bytes_in(sprite))
 
 
 def shown_picture(sprite: Sprite) -> Picture:
@@ -318,6 +330,9 @@ def _loaded(**parts: Any) -> Sprite:
     check_pictures([parts["image"]])
     return Sprite(**parts)
 
+
+_OPTIONS = Sprite.__init__.__kwdefaults__ or {}
+_USUAL = _usual_row()
 
 add_recipe(Sprite, _parts, _loaded)
 

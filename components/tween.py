@@ -1,6 +1,7 @@
 """A field that changes smoothly. TimerSystem moves it."""
 
 import math
+import struct
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..engine import checks
 from ..engine.built_in import built_in
 from ..engine.ecs.entities import Entities, storage_of
 from ..engine.ecs.fields import Choice, Field, Number
-from ..engine.ecs.shared import Shared, asset_of, assign, distinct, row_in
+from ..engine.ecs.shared import Shared, asset_of, assign, bytes_in, distinct
 from ..engine.errors import BadTypeError, BadValueError, suggest
 from ..engine.file_checks import require
 from ..engine.jit import Rows
@@ -20,6 +21,7 @@ from .timer import MAX_SECONDS
 from .tween_values import (
     HUGE,
     SORTS,
+    BulkField,
     Parts,
     between,
     checked_field,
@@ -49,6 +51,7 @@ TWEEN = np.dtype(
     ],
     align=True,
 )
+_ROW = struct.Struct("=11d2qB3?4x")  # the same, far quicker for one row
 _COLUMNS: dict[str, Field[Any, Any]] = {
     "elapsed": Number(low=-MAX_SECONDS, high=1e30),
     "seconds": Number(low=1e-6, high=MAX_SECONDS),
@@ -159,12 +162,10 @@ class Playback:
 
 
 def playback_of(tween: Tween) -> Playback:
-    to, start, elapsed, seconds, legs, target, ease, parts, has_start, yoyo, is_new = row_in(
-        tween
-    ).item()
-    kind, field = asset_of(tween)
-    playback = Playback(kind, field, (*to[:parts].tolist(),))
-    playback.start = (*start[:parts].tolist(),) if has_start else None
+    row, (kind, field) = _ROW.unpack(bytes_in(tween)), asset_of(tween)
+    elapsed, seconds, legs, target, ease, parts, has_start, yoyo, is_new = row[8:]
+    playback = Playback(kind, field, row[:parts])
+    playback.start = row[4 : 4 + parts] if has_start else None
     playback.elapsed, playback.seconds, playback.is_new = elapsed, seconds, is_new
     playback.ease, playback.yoyo, playback.target = EASES[ease], yoyo, target or None
     playback.times = None if legs == math.inf else int(legs) // (1 + yoyo)
@@ -173,9 +174,9 @@ def playback_of(tween: Tween) -> Playback:
 
 def keep(tween: Tween, playback: Playback) -> None:
     each, unused = playback, (0.0,) * (4 - len(playback.to))
-    record = (
-        each.to + unused,
-        each.start + unused if each.start else 0,
+    record = _ROW.pack(
+        *each.to + unused,
+        *(each.start + unused if each.start else (0.0,) * 4),
         each.elapsed,
         each.seconds,
         (1 + each.yoyo) * (each.times or math.inf),
@@ -186,9 +187,7 @@ def keep(tween: Tween, playback: Playback) -> None:
         each.yoyo,
         each.is_new,
     )
-    row = np.zeros(1, TWEEN)
-    row[0] = record
-    assign(tween, row.tobytes(), None if asset_of(tween) else _aim(each.kind, each.field))
+    assign(tween, record, None if asset_of(tween) else _aim(each.kind, each.field))
 
 
 @lru_cache(maxsize=1024)
@@ -208,9 +207,23 @@ class Playbacks:
         self.entities, self._slots = chosen.entities, chosen.slots
         self.rows = self._table.rows.take(chosen.slots)
         self.is_shared = self._table.is_shared[chosen.slots]
+        self.targets = np.where(self.rows["target"], self.rows["target"], self.entities)
+        self._target_slots = storage_of(world).slots_of(self.targets)
         aims, index = distinct(self._table.assets[chosen.index])
         self.aims: list[tuple[str, str]] = sorted(set(aims))
         self.aim = np.array([self.aims.index(each) for each in aims])[index]
+
+    def have(self, chosen: Rows, kind: type) -> Rows:
+        """Whether each one's target has a `kind`."""
+        slots = self._target_slots[chosen]
+        found: Rows = self._table.storage.tables[kind].present[slots] & (slots >= 0)
+        return found
+
+    def write(self, chosen: Rows, field: BulkField, values: Rows) -> Rows:
+        """Give their targets a row of `values` each. Returns those that refuse theirs."""
+        table = self._table.storage.tables[field.kind]
+        refused: Rows = chosen[~field.write(table, self._target_slots[chosen], values)]
+        return refused
 
     def set_elapsed(self, chosen: Rows, elapsed: Rows) -> None:
         self._table.rows["elapsed"][self._slots[chosen]] = elapsed[chosen]

@@ -17,7 +17,8 @@ from ..engine.ecs.component import Component, schema_of
 from ..engine.ecs.fields import Choice, ColorField, Field, Flag, Integer, Number, Reference, Vector
 from ..engine.ecs.schema import Schema
 from ..engine.ecs.shared import Shared
-from ..engine.errors import BadTypeError, BadValueError, suggest
+from ..engine.ecs.table import Table
+from ..engine.errors import BadTypeError, BadValueError, CaromError, suggest
 from ..engine.jit import Rows
 from ..engine.limits import MIN_SCALE
 from ..engine.vector import Vec2
@@ -140,32 +141,36 @@ def all_between(start: Rows, end: Rows, along: Rows) -> Rows:
 
 
 class BulkField(NamedTuple):
-    """A column, or one part of one, that takes many values at once as `write_field` would."""
+    """A field that takes many values at once, just as `write_field` would give it each."""
 
     kind: type
     name: str
     parts: int
-    column: Any  # a Field, which a type checker would take for a descriptor of this class
 
-    @staticmethod
-    def find(kinds: list[type], name: str) -> "BulkField | None":
-        if len(kinds) != 1:
-            return None
-        kind = kinds[0]
-        schema = _columns(kind)
-        column = schema.fields.get(schema.aliases[name][0] if name in schema.aliases else name)
-        parts = _BULK_PARTS.get(type(column))
-        if column is None or parts is None:
-            return None
-        return BulkField(kind, name, 1 if name in schema.aliases else parts, column)
-
-    def stored(self, values: Rows) -> tuple[Rows, Rows]:
-        """The rows as the column holds them, and which of them it can take."""
-        column = self.column
+    def write(self, table: Table, slots: Rows, values: Rows) -> Rows:
+        """Returns which rows it has written."""
+        schema = _columns(self.kind)
+        whole, part = schema.aliases.get(self.name, (self.name, None))
+        column = schema.fields.get(whole)
+        if column is None or (_BULK_PARTS.get(type(column)) if part is None else 1) != self.parts:
+            return np.fromiter(
+                map(self._write_one, [table] * len(slots), slots.tolist(), values.tolist()), bool
+            )
         if self.parts == 4:
-            packed = values.clip(0, 255).round().astype(np.uint8, order="C").view("<u4")[:, 0]
-            return packed, np.ones(len(values), bool)
-        if self.name == column.name:  # and not one part of it
-            values = values.clip(column.low, column.high)
-        good = column.acceptable(values)
-        return values if self.parts == 2 else values[:, 0], good[:, 0] & good[:, -1]
+            values = values.clip(0, 255).round().astype(np.uint8, order="C").view("<u4")
+        elif part is None:
+            values = np.minimum(np.maximum(values, column.low), column.high)
+        good: Rows = column.acceptable(values)
+        if not (good := good[:, 0] & good[:, -1]).all():
+            slots, values = slots[good], values[good]
+        target = table.rows[whole] if part is None else table.rows[whole][:, part]
+        target[slots] = values if self.parts == 2 else values[:, 0]
+        table.written(whole, slots)
+        return good
+
+    def _write_one(self, table: Table, slot: int, parts: list[float]) -> bool:
+        try:
+            write_field(table.objects[slot], self.name, (*parts,))
+        except CaromError:
+            return False
+        return True

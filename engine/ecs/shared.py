@@ -59,7 +59,7 @@ class Shared(Tracked):
         return made
 
     def __getstate__(self) -> Any:
-        return bytes(_bytes_of(self)), asset_of(self), vars(self)
+        return bytes(bytes_in(self)), asset_of(self), vars(self)
 
     def __setstate__(self, state: tuple[bytes, Any, dict[str, Any]]) -> None:
         _keep(self, bytearray(state[0]), state[1], None)
@@ -86,7 +86,7 @@ class _Sharers:
 
     def mark(self, slot: int = 0) -> None:
         component = self._component
-        row, asset = np.void(bytes(_bytes_of(component))), asset_of(component)
+        row, asset = np.void(bytes(bytes_in(component))), asset_of(component)
         for table, slots in holders_of(component):
             assert isinstance(table, SharedTable)
             listed = list(slots)
@@ -139,11 +139,11 @@ class SharedTable(Table):
 
     def _take(self, slot: int, component: Any) -> Any:
         start, place = slot * self.row_size, component._carom_table  # noqa: SLF001
-        self.memory[start : start + self.row_size] = _bytes_of(component)
+        self.memory[start : start + self.row_size] = bytes_in(component)
         self.assets[slot] = asset_of(component)
         if isinstance(place, SharedTable):
             place.is_shared[component._carom_offset // place.row_size] = True  # noqa: SLF001
-            _keep(component, _bytes_of(component), self.assets[slot], _Sharers(component))
+            _keep(component, bytes_in(component), self.assets[slot], _Sharers(component))
         self.is_shared[slot] = place is not None
         self._point(slot, component)
         return component
@@ -153,8 +153,8 @@ class SharedTable(Table):
 
     def _give_back(self, slot: int, component: Any) -> None:
         slots_in(self, component).discard(slot)
-        if not any(holders_of(component)):
-            _keep(component, _bytes_of(component), asset_of(component), None)
+        if not (self.is_shared[slot] and any(holders_of(component))):
+            _keep(component, bytes_in(component), asset_of(component), None)
         self.assets[slot] = None
 
     def _point(self, slot: int, component: Any) -> None:
@@ -194,11 +194,10 @@ def touch(component: Shared, asset: object = None) -> None:
 
 def write(component: Shared, **values: Any) -> None:
     """Set fields of its record, which counts as a change only if one differs."""
-    row = row_in(component)
-    before = row.tobytes()
+    row, before = row_in(component), bytes_in(component)
     for name, value in values.items():
         row[name] = value
-    if row.tobytes() != before:
+    if component._carom_table is not None and bytes_in(component) != before:  # noqa: SLF001
         touch(component)
 
 
@@ -215,7 +214,7 @@ def assign(component: Shared, record: bytes | bytearray, asset: object) -> None:
 
 
 def overwrite(component: Shared, other: Shared) -> None:
-    assign(component, _bytes_of(other), asset_of(other))
+    assign(component, bytes_in(other), asset_of(other))
 
 
 def boxed(objects: list[Any]) -> Rows:
@@ -240,11 +239,14 @@ def distinct(objects: Rows) -> tuple[list[Any], Rows]:
     return objects[places].tolist(), index
 
 
-def _bytes_of(component: Shared) -> bytearray:
+def bytes_in(component: Shared) -> bytearray:
     start, memory = component._carom_offset, component._carom_memory  # noqa: SLF001
     return bytearray(memory[start : start + component.__columns__.dtype.itemsize])
 
 
 def _keep(component: Shared, memory: object, asset: object, table: object, offset: int = 0) -> None:
-    for name, value in zip(Shared.__slots__, (asset, memory, offset, table), strict=True):
-        object.__setattr__(component, name, value)
+    put = object.__setattr__
+    put(component, "_carom_asset", asset)
+    put(component, "_carom_memory", memory)
+    put(component, "_carom_offset", offset)
+    put(component, "_carom_table", table)

@@ -64,6 +64,9 @@ class Digester(Encoder):
     def name(self, kind: type, where: str) -> str:
         return registry.name_of(kind)
 
+    def _parts(self, recipe: registry.Recipe, value: object) -> dict[str, Any]:
+        return recipe.hashed(value)
+
     def _outsider(self, name: str) -> Node:
         return ["outsider", name]
 

@@ -132,6 +132,9 @@ class Encoder:
                 self._known[id(value)] = yield from self._refer(value, where)
         return self._known[id(value)]
 
+    def _parts(self, recipe: registry.Recipe, value: object) -> dict[str, Any]:
+        return recipe.parts(value)
+
     def _outsider(self, name: str) -> Node:
         self.outsiders.append(name)
         return ["outsider", len(self.outsiders) - 1]
@@ -192,7 +195,7 @@ class Encoder:
             owner = [self._entities[id(value)]] if id(value) in self._entities else []
             return ["component", *self.column(kind, record_of(value)), *owner]
         if kind in registry.RECIPES:
-            fields = registry.RECIPES[kind].parts(value)
+            fields = self._parts(registry.RECIPES[kind], value)
         elif registry.is_named_tuple(kind):
             fields = value._asdict()
         elif registry.is_plain(kind):

@@ -21,6 +21,7 @@ class Recipe(NamedTuple):
     make: Callable[..., Any]
     overwrite: Callable[[Any, Any], None] | None  # gives a live one the state of a deep copy
     references: tuple[str, ...]  # the parts that hold an entity's id
+    hashed: Callable[[Any], dict[str, Any]]  # `parts`, or something short that stands for them
 
 
 Migration: TypeAlias = Callable[[dict[str, Any], int], dict[str, Any] | None]
@@ -67,11 +68,12 @@ def add_recipe(
     name: str | None = None,
     overwrite: Callable[[Any, Any], None] | None = None,
     references: tuple[str, ...] = (),
+    hashed: Callable[[Any], dict[str, Any]] | None = None,
 ) -> None:
     """`parts` may be the names of attributes, and `make` is by default the class itself."""
     names = parts.split() if isinstance(parts, str) else []
     read = parts if callable(parts) else lambda thing: {n: getattr(thing, n) for n in names}
-    RECIPES[kind] = Recipe(read, make or kind, overwrite, references)
+    RECIPES[kind] = Recipe(read, make or kind, overwrite, references, hashed or read)
     _declared[kind] = name or name_of(kind)
 
 

@@ -1,4 +1,4 @@
-"""Advancing tweens in bulk, where they write a column and neither begin nor end in this step."""
+"""Advancing tweens in bulk, where they neither begin nor end in this step."""
 
 from __future__ import annotations
 
@@ -15,45 +15,44 @@ from ...engine.math.easing import CURVES
 if TYPE_CHECKING:
     from ...world import World
 
-_FEW = 8  # tweens; up to here a loop is quicker than starting numpy
+_FEW = 12  # tweens; up to here a loop is quicker than starting numpy
 
 
 def advance_in_bulk(
     world: World, cls: type[Tween], named: Mapping[str, list[type]], dt: float, slack: float
 ) -> list[int]:
     """Returns the entities of the rest, in id order. `named` has the component types by name."""
+    if world.count(cls) <= _FEW:
+        return [entity for entity, _ in world.query(cls)]
     tweens = Playbacks(world, cls)
-    if len(tweens.entities) <= _FEW:
-        few: list[int] = tweens.entities.tolist()
-        return few
-    rows = tweens.rows
-    elapsed, targets = (
-        rows["elapsed"] + dt,
-        np.where(rows["target"], rows["target"], tweens.entities),
+    rows, targets = tweens.rows, tweens.targets
+    elapsed = rows["elapsed"] + dt
+    moving = (
+        (rows["elapsed"] > slack)
+        & rows["has_start"]
+        & (elapsed + slack < rows["legs"] * rows["seconds"])
     )
-    waiting = elapsed <= slack
-    under_way = (rows["elapsed"] > slack) & rows["has_start"]
-    under_way &= elapsed + slack < rows["legs"] * rows["seconds"]
-    fields = [BulkField.find(named.get(kind, []), field) for kind, field in tweens.aims]
-    parts = np.array([0 if each is None else each.parts for each in fields])[tweens.aim]
-    bulk = (waiting | under_way) & (parts == rows["parts"]) & ~tweens.is_shared
+    bulk = (moving | (elapsed <= slack)) & ~tweens.is_shared
+    groups = []
+    for aim, (name, field) in enumerate(tweens.aims):
+        chosen = (tweens.aim == aim).nonzero()[0]
+        if len(kinds := named.get(name, [])) == 1:
+            parts = int(rows["parts"][chosen[0]])
+            bulk[chosen] &= tweens.have(chosen, kinds[0]) & (rows["parts"][chosen] == parts)
+            groups.append((BulkField(kinds[0], field, parts), chosen))
+        else:
+            bulk[chosen] = False
     if not bulk.all():  # the tweens of one entity keep their order
         bulk &= ~np.isin(targets, targets[~bulk])
+    moving &= bulk
     along = np.zeros(len(rows))
-    along[bulk & under_way] = _eased(rows, elapsed, bulk & under_way)
-    for aim, field in enumerate(fields):
-        if field is None or not len(chosen := (bulk & (tweens.aim == aim)).nonzero()[0]):
-            continue
-        with world.batch(field.kind, only=targets[chosen]) as (columns,):
-            if not len(columns):
-                bulk[chosen] = False
-                continue
-            places = columns.entities.searchsorted(targets[chosen]).clip(0, len(columns) - 1)
-            start, end = (rows[name][chosen, : field.parts] for name in ("start", "to"))
-            values, fits = field.stored(all_between(start, end, along[chosen]))
-            bulk[chosen] = (columns.entities[places] == targets[chosen]) & (fits | waiting[chosen])
-            written = bulk[chosen] & under_way[chosen]
-            getattr(columns, field.name)[places[written]] = values[written]
+    along[moving] = _eased(rows, elapsed, moving)
+    for written, group in groups:
+        if len(chosen := group[moving[group]]):
+            start, end = (
+                rows[name].take(chosen, axis=0)[:, : written.parts] for name in ("start", "to")
+            )
+            bulk[tweens.write(chosen, written, all_between(start, end, along[chosen]))] = False
     tweens.set_elapsed(bulk, elapsed)
     rest: list[int] = tweens.entities[~bulk].tolist()
     return rest
