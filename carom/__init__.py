@@ -55,6 +55,7 @@ from .engine.state.snapshot import Snapshot
 from .engine.vector import Vec2
 from .engine.view.camera import Camera
 from .engine.view.debug_draw import DebugDraw
+from .engine.view.viewport import Viewport
 from .levels import Level, LevelObject, load_level
 from .saving import game_folder, saveable
 from .scenes.scenes import Scenes
@@ -67,6 +68,7 @@ from .systems.collision.pairwise import Overlap, Separation, intersect, separati
 from .systems.collision.queries import Hit, Nearest
 from .systems.collision.rays import RayHits
 from .systems.collision.system import SATCollisionSystem
+from .systems.effects.effects import Bloom, Effect, Vignette
 from .systems.movement import MovementSystem
 from .systems.particles.system import ParticleSystem
 from .systems.physics.contacts import Contact
@@ -89,6 +91,7 @@ __all__ = [
     "BadTypeError",
     "BadValueError",
     "Batch",
+    "Bloom",
     "Camera",
     "CameraControls",
     "CameraFollow",
@@ -111,6 +114,7 @@ __all__ = [
     "Disabled",
     "DistanceJoint",
     "DynamicPicture",
+    "Effect",
     "Entity",
     "Fill",
     "GridRaySystem",
@@ -175,6 +179,8 @@ __all__ = [
     "UnclaimedStateWarning",
     "Vec2",
     "Velocity",
+    "Viewport",
+    "Vignette",
     "WeldJoint",
     "WheelJoint",
     "World",

@@ -21,8 +21,9 @@ from .engine.state.restore import put_back
 from .engine.state.saves import SaveFile
 from .engine.state.snapshot import Snapshot, state_in
 from .engine.vector import VectorLike
-from .engine.view.camera import Camera
+from .engine.view.camera import DEFAULT_ZOOM, Camera
 from .engine.view.debug_draw import DebugDraw, Debugging
+from .engine.view.viewport import take_over_screen
 from .systems.collision.queries import Ignored, query_filter, query_kernels
 from .systems.collision.world_queries import SpatialQueries
 from .systems.hierarchy.service import Hierarchy  # noqa: F401  (it serves ChildOf from here on)
@@ -48,7 +49,7 @@ class World(SpatialQueries):
         self, *systems: AnySystem, dt: float = 1 / 60, units_per_metre: float = 1, seed: int = 0
     ) -> None:
         super().__init__(dt, units_per_metre, seed)
-        self.input: Input = Input(Camera(zoom=40 / self.units_per_metre))
+        self.input: Input = Input(Camera(zoom=DEFAULT_ZOOM / self.units_per_metre))
         """The keys, mouse and controllers, as they were when the step began."""
         self.debug: DebugDraw = DebugDraw(self.dt)
         """Lines, shapes and text to draw over the picture."""
@@ -71,6 +72,7 @@ class World(SpatialQueries):
     def camera(self, camera: Camera) -> None:
         if not isinstance(camera, Camera):
             raise BadTypeError(f"world.camera must be a Camera, not {camera!r}.")
+        take_over_screen(camera, self.camera)
         queue_of(self.input).camera = camera
 
     @property

@@ -23,6 +23,8 @@ SUBJECTS = [
     ("Running a game", "window scenes", "run Scenes Stage"),
     ("Input and sound", "input sound", "Input PlayedSound"),
     ("The camera", "camera", "Camera CameraControls CameraFollow CameraTarget"),
+    ("Viewports", "viewports", "Viewport"),
+    ("Effects", "effects", "Bloom Vignette Effect"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
     ("Shaders", "drawing", "Material"),
     ("Sprites and particles", "sprites particles",

@@ -13,7 +13,7 @@ from ..engine.errors import SetupError
 from ..engine.fixed_step import FixedStep
 from ..engine.graphics.context import active_window, window_context
 from ..engine.input.state import checked_name
-from ..engine.view.camera import MAX_SIZE
+from ..engine.view.camera import MAX_SIZE, framing_of
 from ..inspector import Inspector, InspectorHandlers
 from ..scenes.scenes import Scenes, as_scenes, stack_of
 from ..scenes.stack import Game, renderer_of
@@ -128,11 +128,12 @@ class Stage:
         from arcade import Camera2D
 
         self._follow()
-        center, zoom = self.world.camera.center, self.world.camera.zoom
+        camera = self.world.camera
+        center, zoom = camera.center, camera.zoom
         if renderer_of(self.world):
-            center, zoom = self.world.service(PoseHistory).interpolation(self._blend).camera()
+            center, zoom = self.world.service(PoseHistory).interpolation(self._blend).camera(camera)
         center, zoom = self._inspector.look(center, zoom)
-        return Camera2D(position=(center.x, center.y), zoom=zoom)
+        return Camera2D(position=(center.x, center.y), zoom=zoom * framing_of(camera).screen.scale)
 
     @property
     def _blend(self) -> float:
@@ -144,10 +145,15 @@ class Stage:
             self._adopt()
         window = active_window()
         size = window.get_size() if window else (0, 0)
-        if size != self._size and min(size) > 0:  # a minimised window may have no size
-            self._size = size
-            for world in self._scenes:
+        if window is None or min(size) <= 0:  # a minimised window may have no size
+            return
+        resized, self._size = size != self._size, size
+        for world in self._scenes:
+            framing_of(world.camera).screen.actual = size, window.get_framebuffer_size()
+            if resized:
                 world.camera.size = [min(side, MAX_SIZE) for side in size]
+        if self._listening is not None:
+            self._devices.follow_picture()
 
     def _adopt(self) -> None:
         if self._scenes:

@@ -13,6 +13,8 @@ from ..engine.errors import BadTypeError, BadValueError, CaromError, SetupError
 from ..engine.graphics.context import has_display, load_arcade
 from ..engine.input.state import checked_name, queue_of
 from ..engine.state.saves import PathLike
+from ..engine.view.camera import framing_of
+from ..engine.view.screen import Screen
 from ..reload.reentry import stop_if_reloading
 from ..replay.recorder import Player
 from ..scenes.scenes import Scenes, stack_of
@@ -106,7 +108,7 @@ def watch(player: Player, title: str) -> None:
     _Replaying(player).open(title)
 
 
-def _open_window(size: tuple[int, int], title: str) -> Window:
+def _open_window(own: Screen, title: str) -> Window:
     if not has_display():
         raise NoWindowError("There is no display to open a window on.")
     try:
@@ -117,9 +119,8 @@ def _open_window(size: tuple[int, int], title: str) -> Window:
         screen = arcade.get_screens()[0]
         density = screen.get_scale()
         room = (screen.width / density, screen.height / density - _TITLE_AND_TASK_BARS)
-        shrink = min(1, room[0] / size[0], room[1] / size[1])
         window: Window = arcade.Window(
-            *(max(1, round(side * shrink)) for side in size),
+            *own.opening_size(room),
             title,
             resizable=True,
             vsync=True,
@@ -145,7 +146,7 @@ class _Windowed(Stage):
         self._actions: dict[str, Callable[[], object]] = {}  # by key or mouse button
 
     def open(self, title: str) -> None:
-        self._window = window = _open_window(self.world.camera.size, title)
+        self._window = window = _open_window(framing_of(self.world.camera).screen, title)
         import pyglet  # only now: opening the window has set it up
 
         try:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..engine.input.controls import KEYS
-from ..engine.input.state import Input
+from ..engine.input.state import Input, queue_of
+from ..engine.vector import Vec2
+from ..engine.view.camera import framing_of
 
 # Names that pyglet spells in its own way. The others are the same in capitals.
 _SPELLINGS = {
@@ -39,13 +41,20 @@ class Devices:
             mouse.RIGHT: "mouse_right",
         }
         self._keys_down: dict[int, str] = {}
-        self._cursor: tuple[float, float] | None = None
+        self._cursor: tuple[float, float] | None = None  # in the window's pixels
+        self._pixel: Vec2 | None = None  # the same in the camera's, as the game was last told
 
     def key_name(self, symbol: int) -> str | None:
         return self._key_names.get(_UNSHIFTED.get(symbol, symbol))
 
     def button_name(self, button: int) -> str | None:
         return self._button_names.get(button)
+
+    def follow_picture(self) -> None:
+        """A new scene, or a window's new size, can put other pixel art under a still cursor."""
+        if self._cursor and (pixel := self._in_picture(*self._cursor)) != self._pixel:
+            self.on_mouse_motion(*self._cursor)
+            queue_of(self._target()).pointer = pixel  # so that it does not count as a move
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if name := self.key_name(symbol):
@@ -64,8 +73,8 @@ class Devices:
         self._keys_down.clear()
 
     def on_mouse_motion(self, x: float, y: float, *details: Any) -> None:
-        self._cursor = (x, y)
-        self._target().move_mouse(self._cursor)
+        self._cursor, self._pixel = (x, y), self._in_picture(x, y)
+        self._target().move_mouse(self._pixel)
 
     on_mouse_drag = on_mouse_enter = on_mouse_motion
 
@@ -77,6 +86,9 @@ class Devices:
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, notches: float) -> None:
         self._target().turn_wheel(notches)
+
+    def _in_picture(self, x: float, y: float) -> Vec2:
+        return framing_of(queue_of(self._target()).camera).screen.from_window(Vec2(x, y))
 
     def _button(self, x: float, y: float, button: int, act: Callable[[str], None]) -> None:
         if (x, y) != self._cursor:

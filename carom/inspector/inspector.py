@@ -9,8 +9,11 @@ from ..engine.ecs.entities import storage_of
 from ..engine.ecs.membership import schedule_of
 from ..engine.fixed_step import LONGEST_FRAME, FixedStep
 from ..engine.vector import Vec2
+from ..engine.view.camera import Camera, framing_of
 from ..engine.view.debug_draw import OVERLAYS, Debugging, Overlay
 from ..engine.view.marks import Mark
+from ..engine.view.screen import Screen
+from ..engine.view.viewport import camera_under
 from ..world import World
 from .card import MARGIN, WIDTH, Card
 from .entity_card import EntityCard
@@ -129,7 +132,7 @@ class Inspector:
         for component in self.world.components(self.selected):
             if isinstance(component, Transform | Joint):
                 at = component.anchors[0] if isinstance(component, Joint) else component.position
-                self._shift, self.has_mouse = at - self.world.camera.center, True
+                self._shift, self.has_mouse = at - self._camera_in_middle().center, True
 
     # Keys and mouse
 
@@ -194,11 +197,23 @@ class Inspector:
 
     @property
     def _zoom(self) -> float:
-        return self.world.camera.zoom * self._magnification
+        """The window's pixels to a unit, under the cursor."""
+        return self._under_cursor()[0].zoom * self._screen.scale * self._magnification
+
+    @property
+    def _screen(self) -> Screen:
+        return framing_of(self.world.camera).screen
+
+    def _under_cursor(self) -> tuple[Camera, Vec2]:
+        return camera_under(self.world.camera, self._screen.from_window(self._cursor))
+
+    def _camera_in_middle(self) -> Camera:
+        return camera_under(self.world.camera, Vec2(*self.world.camera.size) / 2)[0]
 
     def _pointed_at(self) -> Vec2:
-        camera = self.world.camera
-        return camera.center + self._shift + (self._cursor - Vec2(*camera.size) / 2) / self._zoom
+        camera, pixel = self._under_cursor()
+        zoom = camera.zoom * self._magnification
+        return camera.center + self._shift + (pixel - Vec2(*camera.size) / 2) / zoom
 
     def _drop_lens(self) -> None:
         self._shift, self._magnification = Vec2(), 1.0
@@ -209,7 +224,7 @@ class Inspector:
         return center + self._shift, zoom * self._magnification
 
     def panels(self) -> list[Mark]:
-        (width, height), entity, cursor = self.world.camera.size, self.selected, self._cursor
+        (width, height), entity, cursor = self._screen.window, self.selected, self._cursor
         if entity is None:
             self._entity.lay_out(0, height, [], [], cursor)
         else:

@@ -118,7 +118,9 @@ class Player:
 
     def step(self) -> None:
         world, frame = self.world, self._frames[self.steps]
-        center, zoom, world.camera.size = frame.camera  # first, as a resize can change the zoom
+        center, zoom, size = frame.camera
+        if size != world.camera.size:  # first, as a resize can change the zoom
+            world.camera.size = size
         world.camera.center, world.camera.zoom = center, zoom
         queue_of(world.input).override_next(frame.input)
         self.steps += 1

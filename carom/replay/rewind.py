@@ -7,7 +7,8 @@ from ..engine.state.footprint import Footprint
 from ..engine.state.snapshot import Snapshot, state_in
 from ..engine.state.system_names import stepped_systems
 from ..engine.vector import Vec2
-from ..engine.view.camera import framing_of
+from ..engine.view.camera import Camera, framing_of
+from ..engine.view.viewport import cameras_of
 from ..systems.camera.controls import CameraControls
 from ..world import World
 
@@ -17,8 +18,8 @@ MAX_BYTES = 256 << 20
 
 class _Moment(NamedTuple):
     snapshot: Snapshot
-    center: Vec2
-    height: float  # of the view, in units, so that it survives a resize of the window
+    # Each camera's centre, and the height of its view in units, which survives a resize.
+    views: list[tuple[Camera, Vec2, float]]
     size: int  # bytes, leaving out what it shares with the moment after
     place: int  # in the recording
 
@@ -36,7 +37,7 @@ class RewindBuffer:
 
     def keep(self, place: int) -> None:
         """Add the present, which a recording reaches after `place` steps."""
-        snapshot, camera = self.world.snapshot(), self.world.camera
+        snapshot, cameras = self.world.snapshot(), cameras_of(self.world.camera)
         if self._systems != (systems := [*stepped_systems(self.world)]):
             self._moments.clear()  # a system has come or gone, and no restore can undo that
             self._systems, self._bytes = systems, 0
@@ -46,8 +47,9 @@ class RewindBuffer:
             before = before or Footprint(state_in(latest.snapshot), self._footprint)
             self._moments[-1] = latest._replace(size=before.apart_from(self._footprint))
             self._bytes += self._moments[-1].size - latest.size
-        size, height = self._footprint.total, camera.size[1] / camera.zoom
-        self._moments.append(_Moment(snapshot, camera.center, height, size, place))
+        size = self._footprint.total
+        views = [(camera, camera.center, camera.size[1] / camera.zoom) for camera in cameras]
+        self._moments.append(_Moment(snapshot, views, size, place))
         self._bytes += size
         while len(self._moments) > MAX_MOMENTS or (
             self._bytes > MAX_BYTES and len(self._moments) > 1
@@ -65,9 +67,13 @@ class RewindBuffer:
             self._footprint = None
         moment, world = self._moments[-1], self.world
         world.restore(moment.snapshot)
-        framing_of(world.camera).shake.stop()
+        for camera in cameras_of(world.camera):
+            framing_of(camera).shake.stop()
         # A camera that the game steers goes back with it. One that the player steers stays put.
+        (_, center, height), *views = moment.views
         if not any(isinstance(system, CameraControls) for system in world.systems):
-            world.camera.center = moment.center
-            world.camera.zoom_by(world.camera.size[1] / moment.height / world.camera.zoom)
+            views.append((world.camera, center, height))
+        for camera, center, height in views:
+            camera.center = center
+            camera.zoom_by(camera.size[1] / height / camera.zoom)
         return moment.place

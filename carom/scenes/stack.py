@@ -9,6 +9,7 @@ from ..engine.ecs.entities import is_open
 from ..engine.errors import BadTypeError, LimitError, SetupError
 from ..engine.input.state import queue_of
 from ..engine.view.camera import framing_of
+from ..engine.view.viewport import cameras_of
 from ..systems.render.system import RenderSystem
 from ..world import ScenePlace, World
 from .origins import FIRST, Origin, origin_of
@@ -92,8 +93,9 @@ class SceneStack:
         finally:
             old = self.latest
             if self.scenes and (new := self.scenes[-1].world) is not old:
-                new.camera.size = old.camera.size
-                framing_of(old.camera).shake.stop()  # or it would show, frozen, beneath the new one
+                new.camera.size = framing_of(old.camera).screen.window
+                for camera in cameras_of(old.camera):
+                    framing_of(camera).shake.stop()  # or it would show, frozen, beneath the new one
                 queue_of(new.input).take_over(queue_of(old.input))
                 self.latest = new
 

@@ -2,18 +2,15 @@
 
 PASSED vec2 origin;
 PASSED float scale;
-PASSED vec4 tint;
 
 #ifdef VERTEX
 
 in vec2 in_origin, in_size;
 in float in_scale;
-in vec4 in_tint;
 
 void main() {
     origin = in_origin;
     scale = in_scale;
-    tint = in_tint;
     place(origin, vec2(1.0, 0.0), corner() * in_size);
 }
 
@@ -23,8 +20,8 @@ uniform sampler2D picture;
 
 void main() {
     vec2 texel = (gl_FragCoord.xy - origin) / scale;
-    if (scale >= 1.0) out_color = texelFetch(picture, ivec2(texel), 0) * tint;
-    else out_color = textureLod(picture, texel / vec2(textureSize(picture, 0)), 0.0) * tint;
+    if (scale >= 1.0) out_color = texelFetch(picture, ivec2(texel), 0);
+    else out_color = textureLod(picture, texel / vec2(textureSize(picture, 0)), 0.0);
 }
 
 #endif

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..colors import Color, packed
-from .quads import FLOAT, RGBA, VEC2, Quads
+from .quads import FLOAT, VEC2, Quads
 from .target import blending
 from .view import View
 
@@ -15,8 +14,7 @@ if TYPE_CHECKING:
     from arcade import ArcadeContext
     from arcade.gl import Texture2D
 
-_LAYOUT = np.dtype([("origin", VEC2), ("size", VEC2), ("scale", FLOAT), ("tint", RGBA)])
-_WHITE = Color(255, 255, 255)
+_LAYOUT = np.dtype([("origin", VEC2), ("size", VEC2), ("scale", FLOAT)])
 
 
 class Blit:
@@ -29,10 +27,9 @@ class Blit:
         view: View,
         origin: tuple[float, float] = (0, 0),
         scale: float = 1,
-        tint: Color = _WHITE,
     ) -> None:
         """Blend it over the active framebuffer, with its lower left corner at pixel `origin`."""
         size = texture.width * scale, texture.height * scale
-        quad = np.array([(origin, size, scale, packed(tint._replace(a=255)))], _LAYOUT)
+        quad = np.array([(origin, size, scale)], _LAYOUT)
         with blending(self._context):
             self._quads.draw(quad, view, texture)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -22,6 +23,28 @@ _PACKAGES = (
 )
 
 _hidden_window: Window | None = None
+_turn = threading.RLock()  # threads share the one context
+_inherited = False  # whether this process was forked from one that had started OpenGL
+
+
+def _after_fork() -> None:
+    """A fork copies the driver's locks but not its threads, so any call to it may never return."""
+    global _inherited, _turn
+    _turn = threading.RLock()
+    if contexts := sys.modules.get("arcade.gl.context"):
+        _inherited |= contexts.Context.active is not None
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def _refuse_if_inherited() -> None:
+    if _inherited:
+        raise SetupError(
+            "This process was forked from one that had drawn, and OpenGL does not survive that. "
+            "Start it with multiprocessing.get_context('spawn'), or before anything is drawn."
+        )
 
 
 def has_display() -> bool:
@@ -31,6 +54,7 @@ def has_display() -> bool:
 
 def load_arcade(headless: bool) -> ModuleType:
     """Import arcade. The first import in a process decides between EGL and the display."""
+    _refuse_if_inherited()
     # Only Linux has EGL; elsewhere a hidden window does the same job.
     choose_egl = headless and sys.platform == "linux" and "ARCADE_HEADLESS" not in os.environ
     if choose_egl:
@@ -53,6 +77,7 @@ def load_arcade(headless: bool) -> ModuleType:
 
 def window_context() -> ArcadeContext:
     """The context of arcade's active window."""
+    _refuse_if_inherited()
     window = active_window()
     if window is None:
         raise SetupError("There is no window to draw in. Use run(world), or RenderSystem.image().")
@@ -62,6 +87,19 @@ def window_context() -> ArcadeContext:
 @contextmanager
 def any_context() -> Iterator[ArcadeContext]:
     """The open window's context, or else that of a hidden window, which is kept for next time."""
+    _refuse_if_inherited()
+    with _turn, _some_context() as context:
+        from pyglet import gl
+
+        if not gl.glGetString(gl.GL_VERSION):  # no context is current in this thread
+            raise SetupError(
+                "OpenGL belongs to the thread that drew first. Draw every picture in that thread."
+            )
+        yield context
+
+
+@contextmanager
+def _some_context() -> Iterator[ArcadeContext]:
     global _hidden_window
     arcade = sys.modules.get("arcade") or load_arcade(headless=not has_display())
     if active_window() is not None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..colors import Color
 
@@ -23,7 +23,10 @@ def whole_target(context: ArcadeContext) -> Iterator[None]:
     viewport, scissor = target.viewport, target.scissor
     width, height = context.window.get_size() if target.is_default else target.size
     whole = 0, 0, width, height
-    target.viewport = whole  # even if arcade has it so: pyglet can set it behind arcade's back
+    # arcade multiplies a window's by its density and rounds down, which at 150% can lose a row.
+    ratio = context.window.get_pixel_ratio() if target.is_default else 1
+    exact: Any = whole if ratio == 1 else (0, 0, *((side + 0.5) / ratio for side in target.size))
+    target.viewport = exact  # even if arcade has it so: pyglet can set it behind arcade's back
     if viewport == whole and scissor is None:
         yield
         return

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..vector import Vec2
 from ..view.camera import Camera
+from ..view.viewport import camera_under
 from .actions import Actions
 from .controls import MOUSE_BUTTONS
 
@@ -76,9 +77,9 @@ class InputQueue:
             self.now, self._override, self._view = self._override, None, None
             self.waiting.clear()
             return
-        camera, now = self.camera, self.now
+        (camera, pixel), now = camera_under(self.camera, self._cursor), self.now
         if not (self.waiting or now.pressed or now.released or now.scroll):
-            view = (self.pointer, camera.center, camera.zoom, camera.size)
+            view = (self._cursor, pixel, camera.center, camera.zoom, camera.size)
             if view == self._view:
                 return
             self._view = view
@@ -88,16 +89,16 @@ class InputQueue:
         pressed, released, scroll = self._take_waiting()
         down, pressed, released = self.actions.resolve(self.down, pressed, released)
         released |= now.down - down  # let go in another scene, or bound to another key
-        pixel = self._cursor
+        camera, pixel = camera_under(self.camera, self._cursor)
         self.now = StepInput(
             frozenset(down),
             frozenset(pressed),
             frozenset(released),
-            self.camera.to_world(pixel),
-            pixel,
+            camera.to_world(pixel),
+            self._cursor,
             scroll,
             self.actions.strengths(self.down, self.tilts),
-            pixel - was_at,
+            self._cursor - was_at,
         )
 
     def _take_waiting(self) -> tuple[set[str], set[str], float]:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from .. import checks
 from ..errors import BadValueError
 from ..vector import Vec2, VectorLike
+from .screen import Screen, Size
 from .shake import Shake
 
+DEFAULT_ZOOM = 40  # pixels a metre
 MIN_ZOOM, MAX_ZOOM = 1e-9, 1e9  # pixels a unit
 MAX_SIZE = 16384  # pixels a side; the largest framebuffer that common drivers make
 
@@ -20,6 +22,8 @@ class Framing:
         self.growth = 1.0  # how much changes of size have scaled a framed picture
         self.cuts = 0  # jumps so far, which drawing does not blend across
         self.shake = Shake()
+        self.screen = Screen()
+        self.fitted = False  # whether a viewport has given it its size
 
     def bars(self, size: tuple[int, int]) -> Vec2:
         """The pixels that clipping covers at each side, and above and below."""
@@ -67,13 +71,19 @@ class Camera:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height. `run` opens its window at this size, and then keeps it up to date."""
+        """Width and height. `run` opens its window at this size, and then keeps it up to date.
+
+        Under a RenderSystem with a `resolution` it is that, and setting it only sizes the window.
+        """
         return self._size
 
     @size.setter
     def size(self, value: Sequence[int]) -> None:
         checks.vector("Camera.size", value)
         width, height = (checks.integer("Camera.size", side, 1, MAX_SIZE) for side in value)
+        screen = self._framing.screen
+        screen.wanted = width, height
+        width, height = screen.resolution or screen.wanted
         if (extent := self._framing.extent) is not None:
             growth = _fit(extent, (width, height)) / _fit(extent, self._size)
             self._zoom = _limited(self._zoom * growth)
@@ -142,6 +152,15 @@ class Camera:
 
 def framing_of(camera: Camera) -> Framing:
     return camera._framing  # noqa: SLF001
+
+
+def set_resolution(camera: Camera, resolution: Size | None) -> None:
+    framing = framing_of(camera)
+    if resolution != framing.screen.resolution:
+        framing.screen.resolution = resolution
+        camera.size = framing.screen.wanted
+        if resolution:
+            framing.growth = 1.0  # sizes are in the art's pixels
 
 
 def shaken_center(camera: Camera) -> Vec2:

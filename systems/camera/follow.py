@@ -1,15 +1,16 @@
 """A camera that keeps up with the action."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...components.camera_target import CameraTarget
 from ...components.transform import Transform, Velocity
 from ...engine import checks
 from ...engine.ecs.system import System
-from ...engine.errors import BadValueError
+from ...engine.errors import BadTypeError, BadValueError
 from ...engine.limits import MAX_COORDINATE
 from ...engine.vector import Vec2, VectorLike
+from ...engine.view.camera import Camera
 
 
 class CameraFollow(System, drives=CameraTarget, presentation=True):
@@ -18,7 +19,7 @@ class CameraFollow(System, drives=CameraTarget, presentation=True):
     The camera trails a moving target by about `smoothing` seconds, and aims where its Velocity
     will take it in `look_ahead` seconds. It stays still while that point is in the `dead_zone`,
     a width and height in world units. The view keeps inside `bounds`, two opposite corners.
-    Put it after the systems that move things.
+    Put it after the systems that move things. It moves the world's camera, or else `camera`.
     """
 
     def __init__(
@@ -28,7 +29,14 @@ class CameraFollow(System, drives=CameraTarget, presentation=True):
         bounds: Sequence[VectorLike] | None = None,
         dead_zone: VectorLike = (0, 0),
         look_ahead: float = 0,
+        camera: Camera | None = None,
+        target: int | None = None,
     ) -> None:
+        if not isinstance(camera, Camera | None):
+            raise BadTypeError(
+                f"camera must be a Camera, such as a Viewport's camera, not {camera!r:.80}."
+            )
+        self._camera, self.target = camera, target
         self._smoothing = checks.number("smoothing", smoothing, 0, 1e3)
         self._slack = checks.vector("dead_zone", dead_zone, 0) / 2
         self._look_ahead = checks.number("look_ahead", look_ahead, 0, 1e3)
@@ -44,37 +52,55 @@ class CameraFollow(System, drives=CameraTarget, presentation=True):
     def bounds(self, corners: Sequence[VectorLike] | None) -> None:
         self._bounds = None if corners is None else _rectangle(corners)
 
+    @property
+    def target(self) -> int | None:
+        """The one entity to follow, which then needs no CameraTarget, or None."""
+        return self._target
+
+    @target.setter
+    def target(self, entity: int | None) -> None:
+        self._target = None if entity is None else checks.integer("target", entity, 1)
+
     def snap(self) -> None:
         """Jump to the target on the next step, as after a teleport. The first step always does."""
         self._snapping = True
 
     def process(self, dt: float) -> None:
-        center, aim = self.world.camera.center, self._aim()
+        camera = self._camera or self.world.camera
+        center, aim = camera.center, self._aim()
         if aim is not None and self._snapping:
             center, self._snapping = aim, False
-            self.world.camera.cut()
+            camera.cut()
         elif aim is not None:
-            goal = self._inside(_clamp(center, aim - self._slack, aim + self._slack))
+            goal = self._inside(_clamp(center, aim - self._slack, aim + self._slack), camera)
             left = math.exp(-dt / self._smoothing) if self._smoothing else 0
             center = goal + (center - goal) * left
         reach = Vec2(MAX_COORDINATE, MAX_COORDINATE)
-        self.world.camera.center = _clamp(self._inside(center), -reach, reach)
+        camera.center = _clamp(self._inside(center, camera), -reach, reach)
 
     def _aim(self) -> Vec2 | None:
         """The middle of the box around the targets, so that a crowd does not outvote a stray."""
         points = []
-        for entity, target, transform in self.world.query(CameraTarget, Transform):
+        for entity, target, transform in self._targets():
             velocity = self.world.try_get(entity, Velocity)
             lead = velocity.linear * self._look_ahead if velocity else Vec2()
-            points.append(transform.position + target.offset + lead)
+            points.append(transform.position + (target.offset if target else Vec2()) + lead)
         if not points:
             return None
         return Vec2(*((min(axis) + max(axis)) / 2 for axis in zip(*points, strict=True)))
 
-    def _inside(self, center: Vec2) -> Vec2:
+    def _targets(self) -> Iterable[tuple[int, CameraTarget | None, Transform]]:
+        world, entity = self.world, self._target
+        if entity is None:
+            return world.query(CameraTarget, Transform)
+        if not (world.alive(entity) and world.has(entity, Transform)):
+            return []
+        return [(entity, world.try_get(entity, CameraTarget), world.get(entity, Transform))]
+
+    def _inside(self, center: Vec2, camera: Camera) -> Vec2:
         if self._bounds is None:
             return center
-        (low, high), (corner, opposite) = self._bounds, self.world.camera.bounds
+        (low, high), (corner, opposite) = self._bounds, camera.bounds
         half = (opposite - corner) / 2
         return _clamp(center, low + half, high - half)
 

@@ -1,71 +1,178 @@
-"""One frame, from the background to the overlays."""
+"""One frame: viewports' pictures, the world's own view, viewports over it, and the overlays."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+from PIL import Image
 
-from ...components.appearance import Hidden
-from ...components.child_of import ChildOf
-from ...engine.ecs.entities import storage_of
+from ...engine.colors import Color
+from ...engine.graphics.blit import Blit
+from ...engine.graphics.offscreen import TRANSPARENT, Offscreen
+from ...engine.graphics.target import clear
 from ...engine.graphics.view import View
-from ...engine.jit import Rows
 from ...engine.vector import Vec2
 from ...engine.view.camera import Camera, framing_of
 from ...engine.view.debug_draw import Debugging
-from ..hierarchy.service import Hierarchy
+from ...engine.view.screen import Box, Size, enlarged
+from ...engine.view.viewport import Viewport, box_of, fit_cameras
 from .debug.overlays import Overlays
 from .painters.interpolation import Interpolation
 from .painters.letterbox import FlatColor
-from .passes import Passes
+from .passes import Passes, Shot
 from .settings import Settings
+from .visibility import Visibility
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
+    from ...engine.assets.dynamic_picture import DynamicPicture
     from ...world import World
+
+_BLACK = Color(0, 0, 0)
+_BORDER = 2  # window pixels; with pixel art, one of its own
+
+
+class _Frame(NamedTuple):
+    settings: Settings
+    moment: Interpolation
+    visibility: Visibility
+    density: float  # the framebuffer's pixels to each of the window's
+
+
+class _Pane(NamedTuple):
+    """What one view keeps from frame to frame."""
+
+    passes: Passes
+    target: Offscreen  # unless it fills what it is drawn into
 
 
 class Canvas:
-    """All the painters of one world in one GL context."""
+    """All that draws one world in one GL context."""
 
     def __init__(self, world: World, context: ArcadeContext) -> None:
         self._world, self.context = world, context
-        self._passes = Passes(world, context)
-        self._flat, self._overlays = FlatColor(context), Overlays(world, context)
+        self._main = self._new_pane()
+        self._panes: dict[Viewport, _Pane] = {}
+        self._flat, self._blit = FlatColor(context), Blit(context)
+        self._overlays = Overlays(world, context)
 
-    def draw(self, size: tuple[int, int], settings: Settings, moment: Interpolation) -> None:
+    def draw(self, size: Size, settings: Settings, moment: Interpolation) -> None:
         """Fill the active framebuffer, which has `size` pixels."""
-        view = self._view(size, moment)
         self.context.gc()
-        framed = _framed(view, self._world.camera)._replace(y_sort=settings.y_sort)
-        self._passes.draw(framed, settings, moment, self._hidden())
-        if any(framed.bars):
-            self._flat.draw_bars(framed)
-        self._overlays.paint(view, moment)
+        camera = self._world.camera
+        screen = framing_of(camera).screen
+        density = min(size[0] / screen.window[0], size[1] / screen.window[1])
+        frame = _Frame(settings, moment, Visibility(self._world, screen.viewports), density)
+        if screen.viewports or self._panes:
+            self._follow_viewports(screen.viewports)
+        for viewport in screen.viewports:
+            if viewport.picture:
+                self._draw_picture(viewport, viewport.picture, frame)
+
+        box, scale = Box((0, 0), size), density
+        if settings.resolution:
+            box, scale = enlarged(settings.resolution, size)
+            if box.size != size and settings.background.a == 255:
+                clear(_BLACK)
+        with self._inside(self._main, box, size):
+            self._draw_screen(box.size, scale, frame)
+        self._overlays.paint_panels(View(Vec2(*screen.window) / 2, density, size, density))
 
     def close(self) -> None:
         """Stop tracking the storage."""
-        self._passes.close()
+        for pane in (self._main, *self._panes.values()):
+            pane.passes.close()
         self._overlays.close()
 
-    def _view(self, size: tuple[int, int], moment: Interpolation) -> View:
-        center, zoom = moment.camera()
-        if inspector := self._world.service(Debugging).inspector:
-            center, zoom = inspector.look(center, zoom)
-        width, height = self._world.camera.size
-        density = min(size[0] / width, size[1] / height)
-        return View(center, zoom * density, size, density)
+    def _draw_screen(self, size: Size, scale: float, frame: _Frame) -> None:
+        camera, passes = self._world.camera, self._main.passes
+        shot = self._shot(None, size, scale, frame)
+        shown = [each for each in framing_of(camera).screen.viewports if not each.picture]
+        if not shown:
+            passes.draw_all(shot)
+            self._finish(shot, frame)
+        else:
+            inside = Box((0, 0), size).inset(*shot.view.bars)
+            whole_pixels = frame.settings.resolution and scale >= 1
+            boxes = tuple(
+                box_of(each, camera).scaled(scale) if whole_pixels else inside.part(each.area)
+                for each in shown
+            )
+            if not _cover(boxes, inside):
+                passes.draw_world(shot)
+                self._finish(shot, frame)
+            elif shot.settings.background.a == 255:
+                clear(shot.settings.background)
+            for viewport, box in zip(shown, boxes, strict=True):
+                with self._inside(self._panes[viewport], box, size):
+                    self._draw_viewport(viewport, box.size, scale, frame)
+            passes.draw_interface(shot)
+            self._flat.draw_bars(shot.view)
+        self._overlays.paint_screen(View(Vec2(*camera.size) / 2, scale, size, frame.density))
 
-    def _hidden(self) -> Rows:
-        storage = storage_of(self._world)
-        chosen = storage.selection((Hidden,))
-        hidden = chosen.slots
-        if len(hidden) and storage.table(ChildOf).count:
-            below = self._world.service(Hierarchy).descendants(chosen.entities)
-            hidden = np.concatenate((hidden, storage.slots_of(below)))
-        return hidden
+    def _draw_viewport(self, viewport: Viewport, size: Size, scale: float, frame: _Frame) -> None:
+        passes, shot = self._panes[viewport].passes, self._shot(viewport, size, scale, frame)
+        passes.draw_world(shot)
+        if viewport.hud:
+            passes.draw_interface(shot._replace(hidden=frame.visibility.outside_hud(viewport)))
+        if viewport.picture:
+            self._flat.draw_bars(shot.view)
+        else:
+            self._finish(shot, frame)
+        if viewport.border:
+            width = max(round(scale * (1 if frame.settings.resolution else _BORDER)), 1)
+            self._flat.draw_bars(shot.view._replace(bars=(width, width)), viewport.border)
+
+    def _draw_picture(self, viewport: Viewport, picture: DynamicPicture, frame: _Frame) -> None:
+        with self._panes[viewport].target.drawing(picture.size, TRANSPARENT) as target:
+            self._draw_viewport(viewport, picture.size, 1, frame)
+            pixels = target.read(components=4)
+        # "RGBa" is Pillow's name for premultiplied.
+        picture.update(Image.frombytes("RGBA", picture.size, pixels, "raw", "RGBa", 0, -1))
+
+    def _finish(self, shot: Shot, frame: _Frame) -> None:
+        self._flat.draw_bars(shot.view)
+        self._overlays.paint(shot.view._replace(density=frame.density, bars=(0, 0)), shot.moment)
+
+    def _shot(self, viewport: Viewport | None, size: Size, scale: float, frame: _Frame) -> Shot:
+        camera, settings = viewport.camera if viewport else self._world.camera, frame.settings
+        center, zoom = frame.moment.camera(camera)
+        inspector = self._world.service(Debugging).inspector
+        if inspector and not (viewport and viewport.picture):
+            center, zoom = inspector.look(center, zoom)
+        if viewport:
+            settings = settings._replace(
+                background=viewport.background or settings.background,
+                ambient=settings.ambient if viewport.lit else None,
+                effects=settings.effects if viewport.effects else (),
+            )
+        view = _framed(View(center, zoom * scale, size, scale, y_sort=settings.y_sort), camera)
+        return Shot(view, settings, frame.moment, frame.visibility.hidden_from(viewport), scale)
+
+    @contextmanager
+    def _inside(self, pane: _Pane, box: Box, size: Size) -> Iterator[None]:
+        """What is drawn meanwhile goes in `box` of the active framebuffer, which has `size`."""
+        if box.size == size:
+            pane.target.release()
+            yield
+            return
+        with pane.target.drawing(box.size, TRANSPARENT):
+            yield
+        self._blit.draw(pane.target.texture, View(Vec2(), 1, size, 1), box.corner)
+
+    def _follow_viewports(self, viewports: tuple[Viewport, ...]) -> None:
+        fit_cameras(self._world.camera)
+        for gone in [each for each in self._panes if each not in viewports]:
+            self._panes.pop(gone).passes.close()
+        self._panes |= {each: self._new_pane() for each in viewports if each not in self._panes}
+
+    def _new_pane(self) -> _Pane:
+        return _Pane(Passes(self._world, self.context), Offscreen(self.context))
 
 
 def _framed(view: View, camera: Camera) -> View:
@@ -75,3 +182,14 @@ def _framed(view: View, camera: Camera) -> View:
         shown = (Vec2(*camera.size) - framing.bars(camera.size) * 2) * view.density
         across, up = round((view.size[0] - shown.x) / 2), round((view.size[1] - shown.y) / 2)
     return view._replace(density=view.density * framing.growth, bars=(across, up))
+
+
+@lru_cache(maxsize=16)
+def _cover(boxes: tuple[Box, ...], whole: Box) -> bool:
+    """Whether they leave none of `whole` bare. A bare patch begins where a box ends."""
+    xs, ys = (
+        {whole.corner[axis], *(box.corner[axis] + box.size[axis] for box in boxes)}
+        for axis in (0, 1)
+    )
+    corners = filter(whole.holds, (Vec2(*pixel) for pixel in product(xs, ys)))
+    return all(any(box.holds(corner) for box in boxes) for corner in corners)

@@ -9,11 +9,13 @@ from ...components.appearance import checked_layer
 from ...engine import checks
 from ...engine.colors import Color
 from ...engine.errors import BadTypeError, LimitError
-from ...engine.view.effects import Effect
+from ...engine.view.viewport import Viewport
+from ..effects.effects import AnyEffect
 
 MAX_RESOLUTION = 4096  # pixels each way
 MAX_SORTED_LAYERS = 1024
 MAX_EFFECTS = 32
+MAX_VIEWPORTS = 16
 
 
 class Settings(NamedTuple):
@@ -22,8 +24,14 @@ class Settings(NamedTuple):
     background: Color
     y_sort: frozenset[int]
     resolution: tuple[int, int] | None
+    smooth_camera: bool
     ambient: Color | None
-    effects: tuple[Effect, ...]
+    effects: tuple[AnyEffect, ...]
+
+    @property
+    def passes(self) -> tuple[bool, bool, bool]:
+        """Whether it takes each of the passes that a game can do without."""
+        return self.ambient is not None, self.resolution is not None, bool(self.effects)
 
 
 def checked_y_sort(value: Any) -> frozenset[int]:
@@ -41,12 +49,20 @@ def checked_resolution(value: Any) -> tuple[int, int] | None:
     return width, height
 
 
-def checked_effects(value: Any) -> tuple[Effect, ...]:
+def checked_effects(value: Any) -> tuple[AnyEffect, ...]:
     effects = _listed("effects", value, "effects, such as [Bloom()]", MAX_EFFECTS)
     for effect in effects:
-        if not isinstance(effect, Effect):
-            raise BadTypeError(f"{effect!r:.80} is not an effect, such as Bloom().")
+        if not isinstance(effect, AnyEffect):
+            raise BadTypeError(f"{effect!r:.80} is not an effect, such as Bloom() or Effect(glsl).")
     return tuple(effects)
+
+
+def checked_viewports(value: Any) -> tuple[Viewport, ...]:
+    viewports = _listed("viewports", value, "Viewports", MAX_VIEWPORTS)
+    for viewport in viewports:
+        if not isinstance(viewport, Viewport):
+            raise BadTypeError(f"{viewport!r:.80} is not a Viewport. Write Viewport(camera, area).")
+    return tuple(viewports)
 
 
 def _listed(name: str, value: Iterable[Any], kind: str, most: int) -> list[Any]:

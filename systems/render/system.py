@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from PIL import Image
@@ -15,19 +16,29 @@ from ...engine.ecs.core import update_derived
 from ...engine.ecs.entities import storage_of
 from ...engine.ecs.requirements import check_apart, check_declared
 from ...engine.ecs.services import Service
-from ...engine.ecs.system import System, world_of
+from ...engine.ecs.system import System, try_world, world_of
 from ...engine.graphics.context import any_context, window_context
+from ...engine.graphics.offscreen import Offscreen
 from ...engine.graphics.target import whole_target
-from ...engine.view.camera import framing_of
-from ...engine.view.effects import Effect
+from ...engine.view.camera import DEFAULT_ZOOM, framing_of, set_resolution
+from ...engine.view.viewport import Viewport, cameras_of, check_own_cameras, fit_cameras
+from ..effects.effects import Bloom, Effect, Vignette
 from .canvas import Canvas
 from .painters.interpolation import PoseHistory
-from .settings import Settings, checked_effects, checked_resolution, checked_y_sort
+from .settings import (
+    Settings,
+    checked_effects,
+    checked_resolution,
+    checked_viewports,
+    checked_y_sort,
+)
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
 MAX_IMAGE_SIZE = 8192  # pixels each way
+
+_settings_of = attrgetter(*Settings._fields)
 
 
 class RenderSystem(System, presentation=True):
@@ -42,11 +53,14 @@ class RenderSystem(System, presentation=True):
         *,
         y_sort: Iterable[int] = (),
         resolution: Sequence[int] | None = None,
+        smooth_camera: bool = True,
         ambient: ColorLike | None = None,
-        effects: Iterable[Effect] = (),
+        effects: Iterable[Bloom | Vignette | Effect] = (),
+        viewports: Iterable[Viewport] = (),
     ) -> None:
-        self.background, self.y_sort, self.resolution = background, y_sort, resolution
-        self.ambient, self.effects = ambient, effects
+        self.background, self.y_sort = background, y_sort
+        self.resolution, self.smooth_camera = resolution, smooth_camera
+        self.ambient, self.effects, self.viewports = ambient, effects, viewports
 
     @property
     def background(self) -> Color:
@@ -68,12 +82,26 @@ class RenderSystem(System, presentation=True):
 
     @property
     def resolution(self) -> tuple[int, int] | None:
-        """The size at which pixel art is drawn, before it is enlarged by a whole number."""
+        """The size at which pixel art is drawn, before it is enlarged by a whole number.
+
+        It is then the camera's `size` too, whatever the window's.
+        """
         return self._resolution
 
     @resolution.setter
     def resolution(self, size: Sequence[int] | None) -> None:
         self._resolution = checked_resolution(size)
+        if (world := try_world(self)) is not None:
+            set_resolution(world.camera, self._resolution)
+
+    @property
+    def smooth_camera(self) -> bool:
+        """Whether pixel art scrolls by the window's pixels, or else only by its own."""
+        return self._smooth_camera
+
+    @smooth_camera.setter
+    def smooth_camera(self, value: bool) -> None:
+        self._smooth_camera = checks.flag("smooth_camera", value)
 
     @property
     def ambient(self) -> Color | None:
@@ -85,19 +113,45 @@ class RenderSystem(System, presentation=True):
         self._ambient = None if value is None else colors.color("ambient", value)
 
     @property
-    def effects(self) -> tuple[Effect, ...]:
+    def effects(self) -> tuple[Bloom | Vignette | Effect, ...]:
         """What is done to the picture, in order, after the lights and before what is pinned."""
         return self._effects
 
     @effects.setter
-    def effects(self, effects: Iterable[Effect]) -> None:
+    def effects(self, effects: Iterable[Bloom | Vignette | Effect]) -> None:
         self._effects = checked_effects(effects)
 
+    @property
+    def viewports(self) -> tuple[Viewport, ...]:
+        """Further views, drawn in order over that of the world's camera."""
+        return self._viewports
+
+    @viewports.setter
+    def viewports(self, viewports: Iterable[Viewport]) -> None:
+        checked, world = checked_viewports(viewports), try_world(self)
+        check_own_cameras(checked, None if world is None else world.camera)
+        self._viewports = checked
+        if world is not None:
+            framing_of(world.camera).screen.viewports = checked
+            fit_cameras(world.camera)
+
+    def start(self) -> None:
+        camera, units_per_metre = self.world.camera, self.world.units_per_metre
+        self.viewports = self._viewports
+        if self._resolution != framing_of(camera).screen.resolution:
+            if units_per_metre > 1 and camera.zoom == DEFAULT_ZOOM / units_per_metre:
+                camera.zoom = 1  # a game that thinks in pixels means those of its art
+            set_resolution(camera, self._resolution)
+            fit_cameras(camera)
+
     def process(self, dt: float) -> None:
-        framing_of(self.world.camera).shake.advance(dt)
+        for camera in cameras_of(self.world.camera):
+            framing_of(camera).shake.advance(dt)
         self.world.service(PoseHistory).step_ended()
 
     def stop(self) -> None:
+        framing_of(self.world.camera).screen.viewports = ()
+        set_resolution(self.world.camera, None)
         self.world.service(Renderer).stop()
         self.world.service(PoseHistory).forget()
 
@@ -138,7 +192,7 @@ class Renderer(Service):
         if self._canvas is None or self._canvas.context is not context:
             self.stop()
             self._canvas = Canvas(self.world, context)
-        settings = Settings(*(getattr(system, name) for name in Settings._fields))
+        settings = Settings(*_settings_of(system))
         self._canvas.draw(size, settings, self.world.service(PoseHistory).interpolation(blend))
 
 
@@ -148,9 +202,8 @@ def image_of(systems: Sequence[RenderSystem], size: tuple[int, int] | None) -> I
     pair = checks.vector("size", systems[-1].world.camera.size if size is None else size)
     width, height = (round(checks.number("size", side, 1, MAX_IMAGE_SIZE)) for side in pair)
     with any_context() as context:
-        target = context.framebuffer(color_attachments=[context.texture((width, height))])
-        with target.activate():
-            target.clear(color=systems[0].background._replace(a=255))
+        backdrop = systems[0].background._replace(a=255)
+        with Offscreen(context).drawing((width, height), backdrop) as target:
             for system, renderer in zip(systems, renderers, strict=True):
                 renderer.draw(context, (width, height), system, 1.0)
             pixels = target.read(components=4)

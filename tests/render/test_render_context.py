@@ -53,6 +53,45 @@ for attempt in range(2):
 world.step()
 """
 
+FORKS = """
+import multiprocessing
+
+def attempt(name, draw):
+    try:
+        draw()
+        print(name, "drew", flush=True)
+    except CaromError as error:
+        print(name, "refused" if "spawn" in str(error) else error, flush=True)
+
+def work():
+    world.step()
+    attempt("image", renderer.image)
+    attempt("fresh", World(RenderSystem()).system(RenderSystem).image)
+    attempt("scenes", Scenes(world).image)
+    if parent_drew:
+        attempt("draw", renderer.draw)
+        attempt("stage", Stage(world).enable)
+    world.close()
+
+for parent_drew in (False, True):
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+    assert renderer.image().getchannel("R").getbbox() == (120, 30, 160, 70)
+"""
+
+THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+
+renderer.image()
+with ThreadPoolExecutor() as pool:
+    error = pool.submit(renderer.image).exception()
+assert isinstance(error, CaromError) and "thread" in str(error), error
+assert renderer.image().getchannel("R").getbbox() == (120, 30, 160, 70)
+"""
+
 
 def python(script, *launcher):
     result = subprocess.run(
@@ -75,3 +114,18 @@ def test_images_and_windows_of_any_density_take_turns():
 @pytest.mark.slow
 def test_with_no_gl_the_world_still_steps_and_the_packages_are_named():
     assert python(NO_GL).count("apt install libgl1") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", [(), ("xvfb-run", "--auto-servernum")])
+def test_a_forked_worker_draws_unless_its_parent_has_and_never_hangs(launcher):
+    pictures = ["image", "fresh", "scenes"]
+    assert python(FORKS, *launcher).splitlines() == [
+        *(f"{name} drew" for name in pictures),
+        *(f"{name} refused" for name in [*pictures, "draw", "stage"]),
+    ]
+
+
+@pytest.mark.slow
+def test_a_second_thread_is_told_that_it_cannot_draw():
+    python(THREADS)

@@ -9,7 +9,6 @@ from ....engine.colors import Color
 from ....engine.ecs.entities import storage_of
 from ....engine.graphics.target import blending
 from ....engine.graphics.view import View
-from ....engine.vector import Vec2
 from ....engine.view.debug_draw import Debugging
 from ....engine.view.marks import Mark, marks_in
 from ..painters.draw_list import DrawList
@@ -38,6 +37,7 @@ class Overlays:
         self._colliders: DrawList | None = None
 
     def paint(self, view: View, moment: Interpolation) -> None:
+        """What has a place in the world."""
         world, debug = self._world, self._world.service(Debugging)
         if debug.is_blank:
             self.close()
@@ -68,10 +68,14 @@ class Overlays:
             marks += physics.chosen(world, inspector.selected, moment)
         self._paint([*marks, *(mark for mark, _ in marks_in(world.debug))], view)
 
-        screen = view._replace(center=Vec2(*world.camera.size) / 2, zoom=view.density)
-        self._paint([mark for mark, _ in marks_in(world.debug.screen)], screen)
-        if inspector:
-            self._paint(inspector.panels(), screen)
+    def paint_screen(self, view: View) -> None:
+        """`world.debug.screen`. The view's units are the camera's pixels."""
+        self._paint([mark for mark, _ in marks_in(self._world.debug.screen)], view)
+
+    def paint_panels(self, view: View) -> None:
+        """An open inspector's. The view's units are the window's pixels."""
+        if inspector := self._world.service(Debugging).inspector:
+            self._paint(inspector.panels(), view)
 
     def close(self) -> None:
         """Stop tracking the storage, until colliders are next drawn."""

@@ -84,6 +84,7 @@ class DrawList:
 
     def close(self) -> None:
         """Stop tracking the storage."""
+        self._roots = lambda: None  # or a cycle would keep its GL objects until a collection
         self._materials.close()
         for painter in self.painters:
             painter.close()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from ....engine.ecs.table import DirtySlots
 from ....engine.jit import Rows
 from ....engine.vector import Vec2
 from ....engine.view.camera import Camera, framing_of, shaken_center
+from ....engine.view.viewport import cameras_of
 
 
 class SlotIndex(NamedTuple):
@@ -44,16 +45,24 @@ class SlotIndex(NamedTuple):
         return values
 
 
+class CameraPose(NamedTuple):
+    center: Vec2
+    zoom: float
+    cuts: int
+
+    @staticmethod
+    def of(camera: Camera) -> CameraPose:
+        return CameraPose(shaken_center(camera), camera.zoom, framing_of(camera).cuts)
+
+
 class PoseSnapshot(NamedTuple):
-    """A copy of every Transform, by slot, and of the camera."""
+    """A copy of every Transform, by slot, and of the cameras."""
 
     slots: SlotIndex
     position: Rows
     angle: Rows
     scale: Rows
-    center: Vec2
-    zoom: float
-    cuts: int
+    cameras: dict[Camera, CameraPose]
     teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
 
     @staticmethod
@@ -67,8 +76,8 @@ class PoseSnapshot(NamedTuple):
         if earlier:
             angle = earlier.angle if np.array_equal(angle, earlier.angle) else angle
             scale = earlier.scale if np.array_equal(scale, earlier.scale) else scale
-        view = shaken_center(camera), camera.zoom, framing_of(camera).cuts
-        return PoseSnapshot(index, position, angle, scale, *view, set())
+        cameras = {each: CameraPose.of(each) for each in cameras_of(camera)}
+        return PoseSnapshot(index, position, angle, scale, cameras, set())
 
 
 class Poses(NamedTuple):
@@ -102,10 +111,16 @@ class Interpolation:
     end: PoseSnapshot
     blend: float
     time: float  # the world's, in seconds
+    grid: float = 0  # pixels a unit, if positions are rounded to whole pixels
 
     @cached_property
     def position(self) -> Rows:
-        return self._blended(self.start.position, self.end.position, np.subtract)
+        exact = self._blended(self.start.position, self.end.position, np.subtract)
+        return np.floor(exact * self.grid + 0.5) / self.grid if self.grid else exact
+
+    def snapped(self, zoom: float) -> Interpolation:
+        """The same moment, with every position on a corner of the pixels that `zoom` makes."""
+        return replace(self, grid=zoom)
 
     @cached_property
     def angle(self) -> Rows:
@@ -116,9 +131,10 @@ class Interpolation:
         """A mirror flips at once, and does not pass through zero."""
         return self._blended(self.start.scale, self.end.scale, lambda a, b: np.copysign(a, b) - b)
 
-    def camera(self) -> tuple[Vec2, float]:
+    def camera(self, camera: Camera) -> tuple[Vec2, float]:
         """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""
-        start, end, back = self.start, self.end, 1 - self.blend
+        end, back = self.end.cameras[camera], 1 - self.blend
+        start = self.start.cameras.get(camera, end)
         if start.cuts != end.cuts:
             return end.center, end.zoom
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)

@@ -1,4 +1,4 @@
-"""Flat colour over what has been drawn: a translucent background, or a letterbox's bars."""
+"""Flat colour over what has been drawn: a translucent background, a letterbox's bars, a border."""
 
 from __future__ import annotations
 
@@ -26,11 +26,11 @@ class FlatColor:
     def draw(self, color: Color, view: View) -> None:
         self._cover([((0, 0), view.size)], color, view)
 
-    def draw_bars(self, view: View) -> None:
+    def draw_bars(self, view: View, color: Color = _BARS) -> None:
         (width, height), (across, up) = view.size, view.bars
-        lower = [((0, 0), (across, height)), ((0, 0), (width, up))]
-        upper = [((width - across, 0), view.size), ((0, height - up), view.size)]
-        self._cover(lower + upper, _BARS, view)
+        if across or up:
+            sides = [((0, up), (across, height - up)), ((width - across, up), (width, height - up))]
+            self._cover([*sides, ((0, 0), (width, up)), ((0, height - up), view.size)], color, view)
 
     def _cover(self, rectangles: Sequence[tuple[object, object]], color: Color, view: View) -> None:
         quads = np.array([(*corners, packed(color)) for corners in rectangles], _LAYOUT)
