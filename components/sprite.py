@@ -78,7 +78,7 @@ SPRITE = np.dtype(
     ],
     align=True,
 )
-_TRIM = (SPRITE.fields or {})["trim"][1]  # its byte
+_TRIM = SPRITE.fields["trim"][1]  # type: ignore[index]  # its byte
 _COLUMNS = {
     "size": Vector(low=0, high=MAX_COORDINATE),
     "anchor": Vector(low=-_FURTHEST_ANCHOR, high=_FURTHEST_ANCHOR),
