@@ -24,6 +24,7 @@ from .levels.load import Spawners
 from .scenes.stack import Game
 from .systems.collision.queries import Ignored
 from .systems.projectiles.events import Axis
+from .systems.render.painters.custom import Brush, CustomPainter
 
 __all__ = [
     "Anchor",
@@ -31,11 +32,13 @@ __all__ = [
     "Axis",
     "Blend",
     "Border",
+    "Brush",
     "Cell",
     "ChangeTracker",
     "Changes",
     "ColorLike",
     "Columns",
+    "CustomPainter",
     "Ease",
     "Game",
     "Ignored",

@@ -50,13 +50,18 @@ def pose_on(link: ChildOf, frame: Transform) -> Transform:
     return Transform(
         [clamp(part, -MAX_COORDINATE, MAX_COORDINATE) for part in position],
         clamp(angle, -MAX_ANGLE, MAX_ANGLE),
-        [math.copysign(clamp(abs(each), MIN_SCALE, MAX_SCALE), each) for each in factors],
+        [each and math.copysign(clamp(abs(each), MIN_SCALE, MAX_SCALE), each) for each in factors],
     )
 
 
 def link_keeping(pose: Transform, parent: int, frame: Transform) -> ChildOf:
     """The offset from `frame` that gives `pose`."""
     across, up = frame.scale
+    if min(abs(across), abs(up)) < MIN_SCALE:
+        raise BadValueError(
+            f"Entity {parent} has a scale of {frame.scale}, so no offset from it can keep a child "
+            "where it is. Add a ChildOf instead."
+        )
     angle = (pose.angle - frame.angle) * math.copysign(1, across * up)
     scale = pose.scale.x / across, pose.scale.y / up
     return ChildOf(parent, frame.to_local(pose.position), angle, scale)

@@ -4,16 +4,13 @@ import numbers
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..engine import checks
 from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
 from ..engine.ecs.fields import Number, Vector, field
-from ..engine.errors import BadValueError
-from ..engine.jit import Rows
-from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MAX_SPEED, MIN_SCALE
+from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SCALE, MAX_SPEED
 from ..engine.math.plane import Motion, Pose, stretch
+from ..engine.math.scales import unflattened
 from ..engine.vector import Vec2, VectorLike
 
 
@@ -28,17 +25,7 @@ class Scale(Vector):
 
     def encode(self, value: Any) -> Sequence[Any]:
         single = not isinstance(value, tuple) and isinstance(value, numbers.Real)
-        factors = super().encode((value, value) if single else value)
-        if min(abs(factors[0]), abs(factors[1])) < MIN_SCALE:
-            raise BadValueError(
-                f"{self.label} is {value}, which flattens the entity to nothing. Keep each "
-                f"factor at least {MIN_SCALE:g} from zero."
-            )
-        return factors
-
-    def acceptable(self, column: Rows) -> Rows:
-        size = np.abs(column)
-        return (size >= MIN_SCALE) & (size <= MAX_SCALE)
+        return super().encode((value, value) if single else value)
 
 
 @built_in
@@ -49,7 +36,8 @@ class Transform(Component, record=Pose, aliases={"x": ("position", 0), "y": ("po
     """In the world's units."""
     angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE)
     scale: Scale = field(default=(1, 1))
-    """A factor along each axis; one number sets both. A negative factor mirrors."""
+    """A factor along each axis; one number sets both. A negative factor mirrors. At zero nothing
+    is drawn, and a shape collides as a sliver, a millionth of its size across."""
 
     @property
     def x(self) -> float:
@@ -78,7 +66,8 @@ class Transform(Component, record=Pose, aliases={"x": ("position", 0), "y": ("po
     def to_local(self, point: VectorLike) -> Vec2:
         """Where a point of the world is on the entity."""
         x, y = (checks.vector("point", point) - self.position).rotated(-self.angle)
-        return Vec2(x / self.scale.x, y / self.scale.y)
+        across, up = unflattened(self.scale)
+        return Vec2(x / across, y / up)
 
 
 @built_in

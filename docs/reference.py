@@ -26,7 +26,7 @@ SUBJECTS = [
     ("Viewports", "viewports", "Viewport"),
     ("Effects", "effects", "Bloom Vignette Effect"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
-    ("Shaders", "drawing", "Material"),
+    ("Shaders", "shaders", "Material"),
     ("Sprites and particles", "sprites particles",
      "Sprite Picture DynamicPicture sprite_sheet "
      "Animation AnimationSystem AnimationEnded AnimationEvent Clip ParticleEmitter "
@@ -49,7 +49,8 @@ SUBJECTS = [
     ("Errors", "limits",
      "CaromError BadValueError BadTypeError ShapeError LimitError NotFoundError SetupError"),
     ("Plug-ins", "plugins",
-     "Service Observer Stateful ChangeTracker Changes Mover Columns TileTypes"),
+     "Service Observer Stateful ChangeTracker Changes Mover Columns TileTypes "
+     "CustomPainter Brush"),
 ]  # fmt: skip
 
 INTRODUCTION = """\

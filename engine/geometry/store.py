@@ -8,6 +8,7 @@ import numpy as np
 
 from ..jit import Array, Buffer, Int32, Record, Rows, dtype_of, entry, kernel
 from ..math.plane import ZERO, Pose, rotation_of, stretch, unit
+from ..math.scales import unflattened
 from ..vector import Vec2
 from . import broad_phase
 from .broad_phase import BroadPhase
@@ -131,7 +132,7 @@ def _rescale(shapes: Shapes, poses: Array[Pose], slots: Array[int], to_reload: A
     """Scale what needs it. Lists the round shapes that must be loaded in their other form."""
     count = 0
     for slot in slots:
-        collider, scale = shapes.colliders[slot], poses[slot].scale
+        collider, scale = shapes.colliders[slot], unflattened(poses[slot].scale)
         if collider.part_count == 0 or (
             collider.scale.x == scale.x and collider.scale.y == scale.y
         ):

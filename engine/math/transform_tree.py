@@ -52,7 +52,7 @@ class TransformTree:
                 factors[nodes] = _clamped_magnitude(product, 1 / _FAR_SCALE, _FAR_SCALE)
         scale = _clamped_magnitude(scale * roots.scale, MIN_SCALE, MAX_SCALE)
         stretch = self._of_parents(scale, roots.scale)
-        turns = offsets.angle * np.sign(stretch[:, 0] * stretch[:, 1])  # a mirror reverses them
+        turns = offsets.angle * np.copysign(1, stretch[:, 0] * stretch[:, 1])  # a mirror reverses
         angle = _clamped(roots.angle + self._summed(turns), -MAX_ANGLE, MAX_ANGLE)
         arms = rotated(offsets.position * stretch, self._of_parents(angle, roots.angle))
         self._summed(arms[:, 0])
@@ -76,7 +76,8 @@ class TransformTree:
 
 
 def _clamped_magnitude(factors: Rows, low: float, high: float) -> Rows:
-    clamped: Rows = np.copysign(_clamped(np.abs(factors), low, high), factors)
+    """Zero stays zero."""
+    clamped: Rows = _clamped(np.abs(factors), low, high) * np.sign(factors)
     return clamped
 
 

@@ -11,6 +11,7 @@ from ...engine.errors import SetupError
 from ...engine.geometry.filters import UNFILTERED, Filter
 from ...engine.geometry.store import ShapeStore
 from ...engine.jit import Rows
+from ...engine.math.scales import unflattened
 
 DEFINING = (*SHAPES, CollisionFilter, Sensor, Disabled)  # what a collider is loaded from
 
@@ -83,7 +84,7 @@ class Colliders(Service):
             filtering = Filter(given.layer, given.mask, given.group)
         if self._sensors.objects[slot] is not None:
             filtering = filtering._replace(sensor=True)
-        template = template_of(shape, self._transforms.objects[slot].scale)
+        template = template_of(shape, unflattened(self._transforms.objects[slot].scale))
         self.store.load(slot, entity, template, filtering)
 
     def _check(self) -> None:

@@ -9,6 +9,7 @@ from ...engine.built_in import built_in
 from ...engine.errors import BadTypeError
 from ...engine.geometry.query_shape import QueryShape, least_separation, make_query_shape
 from ...engine.geometry.separation import TOUCHING
+from ...engine.math.scales import unflattened
 from ...engine.vector import Vec2
 
 
@@ -63,6 +64,5 @@ def placed(shape: Shape, transform: Transform) -> QueryShape:
         raise BadTypeError(
             f"Expected a shape and then a Transform, not {shape!r} and {transform!r}."
         )
-    return make_query_shape(
-        template_of(shape, transform.scale), transform.position, transform.angle, transform.scale
-    )
+    scale = unflattened(transform.scale)
+    return make_query_shape(template_of(shape, scale), transform.position, transform.angle, scale)

@@ -16,6 +16,7 @@ from ...engine.geometry.filters import UNFILTERED
 from ...engine.grid.view import ROUNDING, GridView
 from ...engine.jit import Rows, dtype_of
 from ...engine.math.plane import stretch
+from ...engine.math.scales import unflattened
 from ...engine.vector import cos_sin
 
 
@@ -60,7 +61,7 @@ class PlacedGrids:
         slack = ROUNDING * max(map(_reach, self.grids, poses), default=0.0)
         rows = []
         for index, (grid, pose) in enumerate(zip(self.grids, poses, strict=True)):
-            size, passable = stretch(grid.tile_size, pose.scale), self._passable[index]
+            size, passable = stretch(grid.tile_size, unflattened(pose.scale)), self._passable[index]
             kinds, spans, corners = self._kinds[index]
             given = filters[slots[index]] or UNFILTERED
             rows.append(
@@ -110,5 +111,5 @@ def _layout(grid: TileGrid) -> tuple[object, ...]:
 
 def _reach(grid: TileGrid, pose: Transform) -> float:
     """A bound on the coordinates of any point of the grid."""
-    (x, y), size = pose.position, stretch(grid.tile_size, pose.scale)
+    (x, y), size = pose.position, stretch(grid.tile_size, unflattened(pose.scale))
     return abs(x) + abs(y) + abs(size.x) * grid.width + abs(size.y) * grid.height

@@ -17,6 +17,7 @@ from ...engine.errors import SetupError
 from ...engine.geometry.bvh import Box
 from ...engine.geometry.store import Shapes
 from ...engine.math.plane import stretch
+from ...engine.math.scales import unflattened
 from ...engine.vector import Vec2
 from ..collision.placed_grids import Grids, PlacedGrids
 
@@ -128,7 +129,7 @@ class TileBodies:
                     "remove the RigidBody."
                 )
             pose = storage.table(Transform).objects[slot]
-            placing = (pose.position, pose.angle, stretch(grid.tile_size, pose.scale))
+            placing = (pose.position, pose.angle, stretch(grid.tile_size, unflattened(pose.scale)))
             setup: tuple[int, ...] = (int(grid.solid_border),)
             if (meets := storage.table(CollisionFilter).objects[slot]) is not None:
                 setup += (meets.layer, meets.mask, meets.group)

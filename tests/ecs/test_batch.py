@@ -42,9 +42,9 @@ def test_a_bad_value_names_its_entity_and_nothing_is_written(world, trio):
     assert xs(world) == [1, 2, 3]
 
 
-def test_a_zero_scale_is_refused(world, trio):
-    with pytest.raises(BadValueError, match="flattens"), world.batch(Transform) as (t,):
-        t.scale = 0
+def test_a_scale_past_the_limit_is_refused(world, trio):
+    with pytest.raises(BadValueError, match="scale"), world.batch(Transform) as (t,):
+        t.scale = 1e7
 
 
 def test_an_error_in_the_block_writes_nothing(world, trio):

@@ -30,7 +30,6 @@ def ring(count):
         lambda: World().spawn_many(4_194_305),
         lambda: Transform((1.1e9, 0)),
         lambda: Transform(angle=1.1e12),
-        lambda: Transform(scale=(1, 9e-7)),
         lambda: Transform(scale=(-1.1e6, 1)),
         lambda: Velocity((0, -1.1e9)),
         lambda: World(dt=11),

@@ -15,7 +15,7 @@ from ....engine.colors import Color
 from ....engine.ecs.storage import Storage
 from ....engine.graphics import tiles
 from ....engine.graphics.groups import joined, owners
-from ....engine.graphics.picture_atlas import PictureAtlas
+from ....engine.graphics.picture_atlas import PictureAtlas, normals_of
 from ....engine.graphics.quads import Quads
 from ....engine.graphics.scene_quads import Feature, Needs, SceneQuads
 from ....engine.graphics.tiles import TileTextures
@@ -143,7 +143,7 @@ class GridPainter(Painter):
 
     def needs_of(self, texture: Texture2D, view: View) -> Needs:
         """For the pictures in one of its textures."""
-        if view.lit and (normals := self._atlas.normals(texture)):
+        if view.lit and (normals := normals_of(texture)):
             claims = {"tile_atlas": texture, "tile_normals": normals}
             return Needs(Feature.TILES | Feature.TILE_NORMALS, claims)
         return Needs(Feature.TILES, {"tile_atlas": texture})

@@ -20,6 +20,7 @@ from ....engine.ecs.services import Service
 from ....engine.ecs.storage import Storage
 from ....engine.ecs.table import DirtySlots
 from ....engine.jit import Rows
+from ....engine.limits import MIN_SCALE
 from ....engine.vector import Vec2
 from ....engine.view.camera import Camera, framing_of, shaken_center
 from ....engine.view.viewport import cameras_of
@@ -99,7 +100,8 @@ class Poses(NamedTuple):
 
     def to_local(self, points: Rows) -> Rows:
         (x, y), (cos, sin) = (points - self.position).T, self.rotation.T
-        local: Rows = np.column_stack((cos * x + sin * y, cos * y - sin * x)) / self.scale
+        scale = np.copysign(np.maximum(np.abs(self.scale), MIN_SCALE), self.scale)
+        local: Rows = np.column_stack((cos * x + sin * y, cos * y - sin * x)) / scale
         return local
 
 

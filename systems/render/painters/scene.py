@@ -12,6 +12,7 @@ from ....engine.ecs.table import NO_SLOTS
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ...hierarchy.service import Hierarchy
+from .custom import CustomPainters
 from .draw_list import DrawList
 from .grids import GridPainter, TallTilePainter
 from .interpolation import Interpolation
@@ -46,6 +47,7 @@ class Scene:
             painters.append(SpritePainter(storage, context, part))
         if part & Part.PLACED:
             painters += [ParticlePainter(world, context), LinePainter(storage, context)]
+            painters.append(CustomPainters(world, context))
         if part & Part.TEXT:
             painters.append(TextPainter(storage, context, part))
         self._list = DrawList(painters, self._roots)

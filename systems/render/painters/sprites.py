@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from ....components.appearance import Anchor, fractions
-from ....components.sprite import Sprite
+from ....components.sprite import PINS, Blend, Sprite
 from ....components.transform import Transform
 from ....engine.assets.picture import Picture, trimmed
+from ....engine.ecs.shared import SharedTable, distinct
 from ....engine.ecs.storage import Storage
 from ....engine.graphics.data_texture import DataTexture
+from ....engine.graphics.picture_atlas import normals_of
 from ....engine.graphics.picture_batch import PictureBatch
 from ....engine.graphics.scene_quads import (
     CRISP,
@@ -25,7 +26,6 @@ from ....engine.graphics.scene_quads import (
 from ....engine.graphics.snapping import UPRIGHT, are_whole, nearest_corner
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
-from ._shim import Shim, distinct
 from .interpolation import Interpolation, rotations, short_way
 from .nine_slice import slice_middles
 from .painter import Part, QuadPainter
@@ -35,8 +35,7 @@ if TYPE_CHECKING:
 
 INSTANCE = quad_layout(width="slices", second_color="flash")
 
-_ADD, _MULTIPLY = 1, 2  # in the column `blend`
-_PINS = np.array([fractions(each) for each in (None, *get_args(Anchor))])  # by the column `screen`
+_ADD, _MULTIPLY = map(get_args(Blend).index, ("add", "multiply"))
 _ALL = slice(None)
 _ALL_EDGES = np.uint32(0xFFFFFFFF)
 _LEAST_PIXELS = 1e-9  # to divide by, for a sprite of no size
@@ -52,7 +51,9 @@ class SpritePainter(QuadPainter):
 
     def __init__(self, storage: Storage, context: ArcadeContext, part: Part = Part.ALL) -> None:
         super().__init__(storage, context)
-        self._table = Shim(storage)
+        table = storage.table(Sprite)
+        assert isinstance(table, SharedTable)
+        self._table = table
         self._wanted = np.array([Part.PLACED in part, Part.PINNED_SPRITES in part])
         self._batch = PictureBatch(context)
         self._slices = DataTexture(context)
@@ -64,7 +65,6 @@ class SpritePainter(QuadPainter):
         self._magnified: tuple[float, float, bool] | None = None
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
-        self._table.sync()
         edited = self._edited.take()
         if self._stale or self._version != self._table.version or self._have_moved(edited):
             self._list_items()
@@ -126,7 +126,7 @@ class SpritePainter(QuadPainter):
         self._item_of[slots] = np.arange(len(slots))
         self._layers: Rows = self._layer_of[slots]
         self._pinned: Rows = np.flatnonzero(self._screen_of[slots])
-        self._pins: Rows = _PINS[self._screen_of[slots[self._pinned]]]
+        self._pins: Rows = PINS[self._screen_of[slots[self._pinned]]]
         self.quads, self.need_of = np.zeros(len(slots), INSTANCE), np.zeros(len(slots), np.int64)
         self._drops = np.zeros(len(slots))  # units from each position down to the lowest edge
         self._corners = np.zeros((2, len(slots)))  # pixels from there to a corner, before turning
@@ -151,7 +151,7 @@ class SpritePainter(QuadPainter):
         sides = np.array([picture.size for picture in pictures], float).T.take(shown, axis=1)
         pixels = np.abs(sizes) / sides  # to each of the picture's
         sliced = np.flatnonzero(_sums(rows["border_low"]) + _sums(rows["border_high"]))
-        if len(sliced):
+        if len(sliced := sliced[rows["border_scale"][sliced] > _LEAST_PIXELS]):
             pixels[:, sliced] = np.abs(stretch * zoom)[:, sliced] * rows["border_scale"][sliced]
         textures = len(self._batch.textures)
         locate = self._batch.locate_all if items is _ALL else self._batch.locate
@@ -189,8 +189,7 @@ class SpritePainter(QuadPainter):
 
     def _pictures(self, slots: Rows | slice, trim: Rows) -> tuple[list[Picture], Rows]:
         """The different ones, and which each sprite shows."""
-        found, shown = distinct(self._table.assets[slots])
-        pictures = list(found)
+        pictures, shown = distinct(self._table.assets[slots])
         if trim.any():
             cut = np.unique(shown[trim != 0])
             shown = np.where(trim, len(pictures) + cut.searchsorted(shown), shown)
@@ -250,7 +249,7 @@ class SpritePainter(QuadPainter):
         for texture in self._batch.textures:
             features = Feature.SPRITES
             claims: dict[str, object] = {"sprite_atlas": texture}
-            if view.lit and (normals := self._batch.atlas.normals(texture)):
+            if view.lit and (normals := normals_of(texture)):
                 features |= Feature.SPRITE_NORMALS
                 claims["sprite_normals"] = normals
             for blending in (claims, claims | {MULTIPLY: True}):
