@@ -1,8 +1,6 @@
 // Sprites, tiles, shapes, glyphs and lines, all from one layout of quad, so that one call can draw
 // them in any order. A variant names the kinds and features that its call has, and pays for no
 // others. The file of each kind says what the fields mean to it.
-// variants: SPRITES; TILES; RECTANGLES; POLYGONS; GLYPHS; LINES
-// variants: SPRITES SLICES SPRITE_NORMALS TILES TILE_NORMALS RECTANGLES POLYGONS GLYPHS LINES
 
 #if defined(SPRITES) || defined(TILES)
 #define PICTURES
