@@ -15,6 +15,7 @@ MODULES = (
     "rays",
     "entities",
     "sprites",
+    "pictures",
     "tiles",
     "levels",
     "tweens",

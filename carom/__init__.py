@@ -20,6 +20,7 @@ from .components.joints import (
 from .components.light import Light, Occluder
 from .components.material import Material
 from .components.particle_emitter import ParticleEmitter
+from .components.particle_picture import ParticlePicture
 from .components.projectile import Projectile
 from .components.rigid_body import RigidBody
 from .components.shapes import Chain, CompoundShape, ConvexShape, Shape
@@ -30,6 +31,7 @@ from .components.tiles.types import TileType
 from .components.timer import Lifetime, Timer
 from .components.transform import Transform, Velocity
 from .components.tween import Tween
+from .engine.assets.aseprite import Aseprite
 from .engine.assets.clip import Clip
 from .engine.assets.dynamic_picture import DynamicPicture
 from .engine.assets.picture import Picture
@@ -88,6 +90,7 @@ __all__ = [
     "AnimationEnded",
     "AnimationEvent",
     "AnimationSystem",
+    "Aseprite",
     "BadTypeError",
     "BadValueError",
     "Batch",
@@ -142,6 +145,7 @@ __all__ = [
     "OverlapBegan",
     "OverlapEnded",
     "ParticleEmitter",
+    "ParticlePicture",
     "ParticleSystem",
     "PhysicsSystem",
     "Picture",

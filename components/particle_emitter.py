@@ -4,9 +4,9 @@ import math
 
 from ..engine.built_in import built_in
 from ..engine.ecs.component import Component
-from ..engine.ecs.fields import ColorField, Integer, Number, Vector, field
+from ..engine.ecs.fields import ColorField, Flag, Integer, Number, Vector, field
 from ..engine.limits import MAX_ANGLE, MAX_COORDINATE, MAX_SPEED
-from ..engine.math.particles import MAX_LIFETIME, MAX_PARTICLES
+from ..engine.math.particles import MAX_LIFETIME, MAX_PARTICLES, MAX_SPIN
 from .appearance import MAX_LAYER
 from .transform import Transform
 
@@ -15,7 +15,8 @@ from .transform import Transform
 class ParticleEmitter(Component, needs=Transform):
     """Gives off round particles, `size` units across, at `speed` units a second.
 
-    A particle takes these settings as it is born, and then lives in the world on its own.
+    A particle takes these settings as it is born, and then lives in the world on its own. A
+    ParticlePicture on the same entity makes it a picture.
     """
 
     size: Number = field(low=0, high=MAX_COORDINATE)
@@ -45,6 +46,16 @@ class ParticleEmitter(Component, needs=Transform):
     softness: Number = field(default=0, low=0, high=1, kw_only=True)
     """From 0, a sharp disc, to 1, a puff that fades from its centre."""
     glow: Number = field(default=0, low=0, high=1, kw_only=True)
-    """From 0, paint that covers what is behind it, to 1, light that adds to it."""
+    """From 0, paint that covers what is behind, to 1, light that adds to it, even in the dark."""
     layer: Integer = field(default=0, low=-MAX_LAYER, high=MAX_LAYER, kw_only=True)
     """Higher layers are drawn over lower ones."""
+    angle: Number = field(default=0, low=-MAX_ANGLE, high=MAX_ANGLE, kw_only=True)
+    """How a picture is turned at birth: radians anticlockwise from the entity's own angle."""
+    angle_spread: Number = field(default=0, low=0, high=math.tau, kw_only=True)
+    """The whole width of the range about `angle`."""
+    spin: Number = field(default=0, low=-MAX_SPIN, high=MAX_SPIN, kw_only=True)
+    """Radians a second, anticlockwise."""
+    spin_spread: Number = field(default=0, low=0, high=MAX_SPIN, kw_only=True)
+    """The whole width of the range about `spin`."""
+    align: Flag = field(default=False, kw_only=True)
+    """Counts `angle` from the way that the particle is moving, as for an arrow or rain."""

@@ -11,6 +11,7 @@ from tutorial import siege
 from carom import (
     Character,
     ParticleEmitter,
+    ParticlePicture,
     ParticleSystem,
     RenderSystem,
     RigidBody,
@@ -145,12 +146,21 @@ def photograph_particles() -> None:
         color="lightcyan", end_color="#2060ff40",
     )  # fmt: skip
     sparks = ParticleEmitter(0.2, 9, variation=0.8, drag=3, end_scale=0, color="gold", glow=1)
+    stars = ParticleEmitter(0.9, 8, variation=0.6, drag=3, angle_spread=6, spin_spread=9, glow=0.3)
+    coins = ParticleEmitter(
+        1.1, 9, rate=16, lifetime=1.9, spread=0.45, variation=0.15, gravity=(0, -9),
+        end_color="white", angle_spread=6, spin_spread=10,
+    )  # fmt: skip
+    items = ":resources:images/items/{}.png".format
+    treasure = [items(name) for name in ("coinGold", "gemBlue", "gemRed", "gemGreen", "keyYellow")]
     with World(particles := ParticleSystem(), render := RenderSystem()) as world:
         world.camera.size = (720, 320)
-        world.spawn(Transform((-6.5, -2.5)), fire)
-        world.spawn(Transform((-1, -3.5)), fountain)
+        world.spawn(Transform((-7.5, -2.5)), fire)
+        world.spawn(Transform((-3.9, -3.5)), fountain)
+        world.spawn(Transform((6.3, -2.6)), coins, ParticlePicture(treasure, smooth=True))
         world.step(160)
-        particles.burst(sparks, 200, (5.5, 0))
+        particles.burst(sparks, 200, (1.1, 0))
+        particles.burst(stars, 16, (1.1, 0), picture=ParticlePicture(items("star"), smooth=True))
         world.step(14)
         render.image().save(IMAGES / "particles.png", optimize=True)
 

@@ -27,10 +27,10 @@ SUBJECTS = [
     ("Effects", "effects", "Bloom Vignette Effect"),
     ("Drawing", "drawing inspector", "RenderSystem Fill Outline Lines Text Hidden Color DebugDraw"),
     ("Shaders", "shaders", "Material"),
-    ("Sprites and particles", "sprites particles",
-     "Sprite Picture DynamicPicture sprite_sheet "
+    ("Sprites and particles", "sprites pictures particles",
+     "Sprite Picture DynamicPicture Aseprite sprite_sheet "
      "Animation AnimationSystem AnimationEnded AnimationEvent Clip ParticleEmitter "
-     "ParticleSystem"),
+     "ParticlePicture ParticleSystem"),
     ("Lights and shadows", "lights", "Light Occluder"),
     ("Timers and tweens", "timers", "TimerSystem Timer TimerFired Lifetime Tween TweenEnded"),
     ("Shapes and overlaps", "collision",

@@ -14,7 +14,8 @@ from ..built_in import built_in
 from ..errors import BadTypeError, BadValueError
 from ..file_checks import require
 from ..state.registry import add_recipe
-from .picture import Picture, PictureLike, check_normals, check_size, image_of
+from .formats.images import check_size
+from .picture import Picture, PictureLike, check_normals, image_of
 
 Box: TypeAlias = tuple[int, int, int, int]  # left, top, right and bottom, from the top left
 

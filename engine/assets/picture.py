@@ -1,10 +1,11 @@
 """Pixels that a game draws, from a file or from memory. Nothing here needs OpenGL."""
 
+import contextlib
 import hashlib
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -16,18 +17,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..built_in import built_in
-from ..errors import BadTypeError, BadValueError, LimitError
+from ..errors import BadTypeError, BadValueError, CaromError
 from ..file_checks import require
 from ..heap import instances_of
 from ..state.registry import add_recipe
-from . import arrays
 from .files import RESOURCES, find_asset
+from .formats import arrays
+from .formats.frames import Frames
+from .formats.images import MAX_PICTURE_SIZE as MAX_PICTURE_SIZE
+from .formats.images import PLAIN_FORMATS, check_size, decode, open_image
+from .formats.readers import is_aseprite, read_frames
 from .watching import Action, watch_file
 
 if TYPE_CHECKING:
     from arcade import Texture
-
-MAX_PICTURE_SIZE = 8192  # pixels each way
 
 PictureLike: TypeAlias = Union[
     "Picture", str, os.PathLike[str], Image.Image, NDArray[Any], "Texture"
@@ -37,6 +40,8 @@ PictureLike: TypeAlias = Union[
 class _Source(NamedTuple):
     file: str
     corner: tuple[int, int] | None = None  # of the part that was cut out, from the top left
+    frame: int = 0
+    layers: frozenset[str] | None = None  # of an Aseprite file, if not the visible ones
 
 
 _A_SAVE = _Source("")  # which holds pixels, and not the files that they came from
@@ -94,6 +99,7 @@ _in_use: WeakValueDictionary[tuple[str, int, int], Picture] = WeakValueDictionar
 # Holds on to the last small ones, or a bullet's file would be decoded again for each lone shot.
 _recent: deque[Picture] = deque(maxlen=64)
 _SMALL = 2**20  # bytes
+_after_reload: list[Callable[[str], list[str]]] = []
 
 
 @lru_cache(maxsize=256)
@@ -107,12 +113,12 @@ def image_of(source: PictureLike) -> Image.Image:
     if isinstance(source, Picture | str | os.PathLike):
         return Picture.of(source).image()
     if isinstance(source, Image.Image):
-        return _decode("The image", source)
+        return decode("The image", source)
     if isinstance(source, np.ndarray):
         check_size("The array", arrays.size_of(source))
-        return _decode("The array", arrays.as_image(source))
+        return decode("The array", arrays.as_image(source))
     if "arcade" in sys.modules and isinstance(source, sys.modules["arcade"].Texture):
-        return _decode("The texture", _as_drawn(source))
+        return decode("The texture", _as_drawn(source))
     raise BadTypeError(
         f"A picture is a path, a {RESOURCES!r} name, a PIL image, a numpy array or an arcade "
         f"Texture, not {source!r:.80}."
@@ -168,9 +174,17 @@ def repaint(picture: Picture, other: Picture) -> None:
 
 def watch_pictures() -> None:
     """Those that were read before the watching began."""
-    for picture in instances_of(Picture):
-        if (source := _source_of(picture)) and source.file:
-            watch_file(source.file, _reloader(source.file))
+    sources = map(_source_of, instances_of(Picture))
+    for file in dict.fromkeys(source.file for source in sources if source and source.file):
+        watch_file(file, _reloader(file))
+        if is_aseprite(Path(file)):
+            with contextlib.suppress(CaromError):
+                open_frames(Path(file))  # a sheet names an image to watch too
+
+
+def after_reload(action: Callable[[str], list[str]]) -> None:
+    """It is given a file whose pictures have been repainted, and lists what needs a restart."""
+    _after_reload.append(action)
 
 
 @cache
@@ -179,21 +193,24 @@ def _reloader(file: str) -> Action:
     return partial(_reload, file)
 
 
-def _reload(file: str) -> None:
+def _reload(file: str) -> list[str]:
     live = [(each, source) for each in instances_of(Picture) if (source := _source_of(each))]
     for key in [key for key in _in_use if key[0] == file]:  # a save may keep time and length
         _in_use.pop(key, None)
-    whole = _read(Path(file))
-    image, edits = whole.image(), []
+    frames_of = cache(partial(open_frames, Path(file)))
+    image_at, edits = cache(lambda layers, frame: frames_of(layers).image(frame)), []
     for picture, source in live:
-        if source.file == file:
-            (x, y), (width, height) = source.corner or (0, 0), picture.size
-            box = x, y, x + width, y + height
-            edits.append((picture, Picture.of(image.crop(box)) if source.corner else whole))
+        if source.file == file and source.frame < len(frames_of(source.layers).durations):
+            image = image_at(source.layers, source.frame)
+            if source.corner:
+                (x, y), (width, height) = source.corner, picture.size
+                image = image.crop((x, y, x + width, y + height))
+            edits.append((picture, Picture.of(image)))
     by_pixels = dict(edits)
     edits += [(each, by_pixels[each]) for each, at in live if not at.file and each in by_pixels]
     for picture, fresh in edits:
         repaint(picture, fresh)
+    return [note for action in _after_reload for note in action(file)]
 
 
 def _source_of(picture: Picture) -> _Source | None:
@@ -206,34 +223,46 @@ def _from(source: _Source | None, picture: Picture) -> Picture:
 
 
 def _read(path: Path) -> Picture:
-    name = f"The picture {str(path)!r}"
-    try:
-        status = path.stat()
-        key = (str(path.resolve()), status.st_mtime_ns, status.st_size)
-        if (known := _in_use.get(key)) is not None:
-            return known
-        watch_file(key[0], _reloader(key[0]))
-        image = Image.open(path)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise LimitError(f"{name} is over {MAX_PICTURE_SIZE} pixels across.") from None
-    except (OSError, ValueError) as error:
-        raise _unreadable(name, error) from None
-    with image:
-        pixels = _decode(name, image).tobytes()
-    picture = _in_use[key] = _from(_Source(key[0]), Picture(image.size, pixels))
+    key = version_of(path)
+    if (known := _in_use.get(key)) is not None:
+        return known
+    picture = _in_use[key] = picture_at(path, open_frames(path), 0)
     if len(picture.pixels) <= _SMALL:
         _recent.append(picture)
     return picture
 
 
-def _decode(name: str, image: Image.Image) -> Image.Image:
-    check_size(name, image.size)  # from the header, before any pixel is unpacked
+def version_of(path: Path) -> tuple[str, int, int]:
+    """The file's real path, time and length."""
     try:
-        if image.mode.startswith("I;16"):  # PIL would clip these greys to white, not scale them
-            image = image.convert("I").point(lambda grey: grey / 257)
-        return image.convert("RGBA")
-    except (OSError, ValueError, SyntaxError, EOFError) as error:  # what PIL's decoders raise
-        raise _unreadable(name, error) from None
+        status = path.stat()
+    except OSError as error:
+        raise BadValueError(f"The picture {str(path)!r} cannot be read ({error}).") from None
+    return os.path.realpath(path), status.st_mtime_ns, status.st_size
+
+
+def open_frames(path: Path, layers: frozenset[str] | None = None) -> Frames:
+    """A plain image has one."""
+
+    def watched(file: Path) -> Path:
+        watch_file(os.path.realpath(file), _reloader(os.path.realpath(path)))
+        return file
+
+    if is_aseprite(watched(path)):
+        return read_frames(
+            path, lambda sheet: open_image(find_picture(watched(sheet)), PLAIN_FORMATS), layers
+        )
+    image = open_image(path)
+    return Frames([0], [], lambda _: image)
+
+
+def picture_at(
+    path: Path, frames: Frames, frame: int, layers: frozenset[str] | None = None
+) -> Picture:
+    """One of a file's frames. It follows the file."""
+    image = frames.image(frame)
+    source = _Source(os.path.realpath(path), None, frame, layers)
+    return _from(source, Picture(image.size, image.tobytes()))
 
 
 def _as_drawn(texture: "Texture") -> Image.Image:
@@ -243,18 +272,6 @@ def _as_drawn(texture: "Texture") -> Image.Image:
         if corners.transpose(turn).tobytes() == bytes(texture._vertex_order):  # noqa: SLF001
             return texture.image.transpose(turn)
     return texture.image
-
-
-def check_size(name: str, size: tuple[int, int]) -> None:
-    if not all(1 <= side <= MAX_PICTURE_SIZE for side in size):
-        raise LimitError(
-            f"{name} is {size[0]} x {size[1]} pixels. Each side must be from 1 to "
-            f"{MAX_PICTURE_SIZE}: scale it, or cut it into pieces."
-        )
-
-
-def _unreadable(name: str, error: Exception) -> BadValueError:
-    return BadValueError(f"{name} cannot be read ({error}). Save it again as a PNG.")
 
 
 def check_pictures(pictures: Iterable[object]) -> None:

@@ -11,6 +11,8 @@ from .rotations import cosines_and_sines, rotated
 
 MAX_PARTICLES = 1_000_000
 MAX_LIFETIME = 3600  # seconds
+MAX_SPIN = 1e4  # radians a second
+PICKS = 1 << 16  # the values that a particle's `pick` can take
 
 # The settings that a particle takes from its emitter as they are.
 _INHERITED: list[Any] = [
@@ -22,6 +24,8 @@ _INHERITED: list[Any] = [
     ("color", np.uint32),
     ("end_color", np.uint32),
     ("layer", np.int32),
+    ("picture", np.int32),  # a number from 1, or 0 for a disc
+    ("align", np.uint16),
 ]
 PARTICLE = np.dtype(
     [
@@ -31,15 +35,19 @@ PARTICLE = np.dtype(
         ("lifetime", float),
         ("size", float),
         *_INHERITED,
+        ("pick", np.uint16),  # at random, to choose among its picture's images
+        ("angle", np.float32),  # at birth
+        ("spin", np.float32),
     ]
 )
 _DRAWS = 6  # random numbers for each particle
+_PICTURE_DRAWS, _PICTURE_SEED = 3, 0x5851F42D4C957F2D  # another stream, so that pictures move none
 
 
 def emit(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
     """A particle for each row of `settings`, numbered from `first`.
 
-    They are the fields of an emitter and of its Transform.
+    They are the fields of an emitter and of its Transform, whose angle is `turn`; and `picture`.
     """
     count = len(settings["size"])
     particles = np.zeros(count, PARTICLE)
@@ -55,9 +63,22 @@ def emit(settings: Mapping[str, Rows], seed: int, first: int) -> Rows:
     lengths = np.concatenate((settings["speed"] * speed, settings["radius"] * np.sqrt(radial)))
     directions = np.array(cosines_and_sines(np.concatenate((heading, bearing * math.tau))))
     velocity, offset = (directions * lengths).T.reshape(2, -1, 2)
-    particles["velocity"] = rotated(velocity * np.sign(settings["scale"]), settings["angle"])
+    particles["velocity"] = rotated(velocity * np.sign(settings["scale"]), settings["turn"])
     particles["position"] = settings["position"] + offset
+    if settings["picture"].any():
+        _turn(particles, settings, seed ^ _PICTURE_SEED, first)
     return particles
+
+
+def _turn(particles: Rows, settings: Mapping[str, Rows], seed: int, first: int) -> None:
+    """A mirrored entity's particles turn the other way."""
+    draws = _uniform(seed, first * _PICTURE_DRAWS, len(particles) * _PICTURE_DRAWS)
+    pick, tilt, rate = draws.reshape(-1, _PICTURE_DRAWS).T
+    way = np.sign(settings["scale"][:, 0] * settings["scale"][:, 1])
+    angle = way * (settings["angle"] + settings["angle_spread"] * (tilt - 0.5))
+    particles["pick"] = pick * PICKS
+    particles["angle"] = np.fmod(angle + np.where(settings["align"], 0, settings["turn"]), math.tau)
+    particles["spin"] = way * (settings["spin"] + settings["spin_spread"] * (rate - 0.5))
 
 
 def advance(particles: Rows, seconds: float | Rows) -> None:

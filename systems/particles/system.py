@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...components.particle_emitter import ParticleEmitter
+from ...components.particle_picture import ParticlePicture
 from ...components.transform import Transform
 from ...engine import checks
 from ...engine.ecs.batch import Columns
@@ -17,9 +18,10 @@ from ...engine.errors import BadTypeError
 from ...engine.file_checks import require, within
 from ...engine.jit import Rows
 from ...engine.jit.buffer import byte_rows
-from ...engine.math.particles import MAX_PARTICLES, PARTICLE, advance, emit
+from ...engine.math.particles import MAX_PARTICLES, MAX_SPIN, PARTICLE, advance, emit
 from ...engine.state.snapshot import Snapshot
 from ...engine.vector import VectorLike
+from .pictures import EmitterPictures, numbered, without_unused
 
 _SLACK = 1e-6  # of a particle or a step, so that sixty sixtieths make a whole
 _SETTINGS = (*inspect.signature(ParticleEmitter).parameters,)
@@ -37,6 +39,8 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
     does not disturb `world.random`.
     """
 
+    saved = ("_shown",)
+
     def __init__(self, *, limit: int = 100_000, seed: int = 0) -> None:
         self._limit = checks.integer("limit", limit, 1, MAX_PARTICLES)
         self._seed = checks.integer("seed", seed)
@@ -45,6 +49,8 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         self._particles: Rows = np.zeros(0, PARTICLE)  # oldest first
         self._sources: Rows = np.zeros(0, _SOURCE)
         self._births = 0
+        self._pictures: list[ParticlePicture] = []  # of the live particles
+        self._emitter_pictures = EmitterPictures(self.world)
 
     @property
     def positions(self) -> Rows:
@@ -53,27 +59,31 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         return self._particles["position"].copy()
 
     def burst(
-        self, emitter: ParticleEmitter, count: int, position: VectorLike, angle: float = 0
+        self,
+        emitter: ParticleEmitter,
+        count: int,
+        position: VectorLike,
+        angle: float = 0,
+        *,
+        picture: ParticlePicture | None = None,
     ) -> None:
         """Give off `count` particles at once, as `emitter` would there. It needs no entity."""
         world_of(self)
         if not isinstance(emitter, ParticleEmitter):
             raise BadTypeError(f"burst takes a ParticleEmitter first, not {emitter!r:.80}.")
+        if not isinstance(picture, ParticlePicture | None):
+            raise BadTypeError(f"burst's picture is a ParticlePicture({picture!r:.80}).")
         count = min(checks.integer("count", count, 0, MAX_PARTICLES), self._limit)
-        records = record_of(emitter), record_of(Transform(position, angle))
-        self._keep(
-            self._bear(
-                {
-                    name: each[name].repeat(count, axis=0)
-                    for each in records
-                    for name in each.dtype.names or ()
-                }
-            )
-        )
+        record, pose = record_of(emitter), record_of(Transform(position, angle))
+        columns = {name: record[name] for name in _SETTINGS}
+        columns |= {"position": pose["position"], "turn": pose["angle"], "scale": pose["scale"]}
+        columns["picture"] = np.array(numbered([picture], self._pictures) if picture else [0])
+        self._keep(self._bear({name: each.repeat(count, axis=0) for name, each in columns.items()}))
+        self._drop_unused_pictures()
 
     def clear(self) -> None:
         """Remove every particle."""
-        self._particles = np.zeros(0, PARTICLE)
+        self._particles, self._pictures = np.zeros(0, PARTICLE), []
 
     def process(self, dt: float) -> None:
         if len(self._particles):
@@ -84,12 +94,18 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         self._drop_the_dead()
 
     def after_error(self) -> None:
+        self._emitter_pictures = EmitterPictures(self.world)
         self._drop_the_dead()
 
     def _drop_the_dead(self) -> None:
         alive = self._particles["age"] < self._particles["lifetime"] - _SLACK * self.world.dt
         if not alive.all():
             self._particles = self._particles.compress(alive)
+        self._drop_unused_pictures()
+
+    def _drop_unused_pictures(self) -> None:
+        if self._pictures:
+            self._pictures = without_unused(self._particles, self._pictures)
 
     def _emit(self, emitter: Columns, pose: Columns, dt: float) -> None:
         """Each is born at its own moment and place within the step, so a trail has no clumps."""
@@ -109,7 +125,8 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
             later = counts.cumsum()[source] - 1 - np.arange(len(source))  # births after this one
             ago = ((later + sources["owed"][source]) / due[source]).clip(0, 1)  # in steps
             columns = {name: getattr(emitter, name) for name in _SETTINGS}
-            columns |= {"position": pose.position, "angle": pose.angle, "scale": pose.scale}
+            columns |= {"position": pose.position, "turn": pose.angle, "scale": pose.scale}
+            columns["picture"] = self._emitter_pictures.of(pose.entities, self._pictures)
             fresh = self._bear({name: each.take(source, axis=0) for name, each in columns.items()})
             fresh["position"] -= travel[source] * ago[:, None]
             advance(fresh, ago * dt)
@@ -136,6 +153,23 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         joined = np.concatenate((byte_rows(self._particles), byte_rows(fresh)))
         self._particles = joined[-self._limit :].view(PARTICLE)
 
+    @property
+    def _shown(self) -> list[ParticlePicture]:
+        """`_pictures`, with a check for those that a file brings."""
+        return self._pictures
+
+    @_shown.setter
+    def _shown(self, pictures: Any) -> None:
+        listed = pictures if type(pictures) is list else [None]
+        require([type(each) is ParticlePicture for each in listed], "a particle's picture")
+        self._pictures = pictures
+
+    def after_restore(self) -> None:
+        """The rows and their pictures are loaded apart, and a file may hold only one of the two."""
+        numbers = self._particles["picture"]
+        numbers[numbers > len(self._pictures)] = 0
+        self._drop_unused_pictures()
+
     def capture_state(self) -> dict[str, Any]:
         return {
             "particles": self._particles.copy(),
@@ -159,6 +193,8 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         within(state["limit"], max(1, len(particles)), MAX_PARTICLES + 1, "the limit on particles")
         within(particles["age"], 0, particles["lifetime"], "a particle's age")
         require(particles["drag"] >= 0, "a particle's drag")
+        require(particles["picture"] >= 0, "a particle's picture")
+        require(np.abs(particles["spin"]) <= 2 * MAX_SPIN, "a particle's spin")
         within(state["sources"]["owed"], -2 * _SLACK, 1, "an emitter's count")
         return state
 
@@ -166,3 +202,8 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
 def particles_of(system: ParticleSystem) -> Rows:
     """The rows themselves, oldest first."""
     return system._particles  # noqa: SLF001
+
+
+def pictures_of(system: ParticleSystem) -> list[ParticlePicture]:
+    """What the rows' `picture` numbers, from 1."""
+    return system._pictures  # noqa: SLF001

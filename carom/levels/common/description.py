@@ -8,9 +8,9 @@ from ...components.shapes import ConvexShape
 from ...engine.assets.picture import Picture
 from ...engine.colors import Color
 from ...engine.jit import Rows
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from .level import LevelObject
-from .nodes import Node
 
 Properties: TypeAlias = dict[str, Any]
 

@@ -9,18 +9,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from ...engine.assets.picture import MAX_PICTURE_SIZE, Picture, find_picture
+from ...engine.assets.formats.images import MAX_PICTURE_SIZE, PLAIN_FORMATS
+from ...engine.assets.formats.readers import is_aseprite, read_frames
+from ...engine.assets.picture import Picture, find_picture
 from ...engine.assets.watching import watch_file
-from ...engine.errors import BadValueError, CaromError, LimitError, MissingFileError
+from ...engine.errors import LimitError, MissingFileError
 from ...engine.grid.tiles import MAX_CELLS, MAX_SIDE
-from .nodes import Node
+from ...engine.nodes import Node, read_file, read_json
 from .tmx import read_xml
 
-MAX_FILE_BYTES = 1 << 27
 MAX_PIXELS = 1 << 28  # of all images, and of the tiles cut from them, together
 MAX_TYPES = 1 << 18  # different tiles, times the layers that share them
-
-_IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TGA")
 
 
 class Files:
@@ -39,7 +38,7 @@ class Files:
         path = _find(path, asker)
         key = os.path.realpath(path)
         if key not in self._documents:
-            self._documents[key] = _parse(_read(path), path)
+            self._documents[key] = _parse(read_file(path), path)
         return self._documents[key]
 
     def image(self, node: Node, key: str) -> Image.Image:
@@ -49,15 +48,30 @@ class Files:
                 path = find_picture(name)
         else:
             path = _find(node.path(key), node)
+        return self._first_frame(path, node) if is_aseprite(path) else self._image(path, node)
+
+    def _image(self, path: Path, node: Node) -> Image.Image:
         real = os.path.realpath(path)
         if real not in self._images:
-            self._images[real] = self.decode_image(_read(path), str(path), node)
+            self._images[real] = self.decode_image(read_file(path), str(path), node)
+        return self._images[real]
+
+    def _first_frame(self, path: Path, node: Node) -> Image.Image:
+        """Which is what the editors show of an Aseprite file."""
+        real = os.path.realpath(path)
+        if real not in self._images:
+            with node.blamed():
+                image = read_frames(
+                    path, lambda sheet: self._image(_find(sheet, None), node)
+                ).image(0)
+            self.spend_pixels(*image.size, node)
+            self._images[real] = image
         return self._images[real]
 
     def decode_image(self, content: bytes, name: str, node: Node) -> Image.Image:
         try:
             with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-                image = Image.open(io.BytesIO(content), formats=_IMAGE_FORMATS)
+                image = Image.open(io.BytesIO(content), formats=PLAIN_FORMATS)
             self.spend_pixels(*image.size, node)
             return Picture.of(image).image()
         except LimitError:
@@ -66,7 +80,7 @@ class Files:
             message = f"{name} is more than {MAX_PICTURE_SIZE:,} pixels a side. Split it."
             raise node.error(message, LimitError) from None
         except (OSError, ValueError, SyntaxError, EOFError):  # Pillow raises each of these
-            formats = ", ".join(_IMAGE_FORMATS)
+            formats = ", ".join(PLAIN_FORMATS)
             raise node.error(f"The image {name} is damaged, or is none of {formats}.") from None
 
     def spend_pixels(self, width: int, height: int, node: Node) -> None:
@@ -108,30 +122,8 @@ def _find(path: Path, asker: Node | None) -> Path:
     raise asker.error(f"{message} Put it there, or correct the path.", MissingFileError)
 
 
-def _read(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise LimitError(f"{path}: A file has at most {MAX_FILE_BYTES:,} bytes. Split it.")
-        return path.read_bytes()
-    except OSError as error:
-        raise BadValueError(f"{path}: It cannot be read: {error.strerror}.") from None
-
-
 def _parse(content: bytes, path: Path) -> Node:
     encoding = json.detect_encoding(content)
     if content[:4096].decode(encoding, "replace").lstrip().startswith("<"):
         return read_xml(content, path)
-    try:
-        return Node(json.loads(content), path)
-    except json.JSONDecodeError as error:
-        raise BadValueError(
-            f"{path}, line {error.lineno}, column {error.colno}: The file is cut off, damaged, "
-            f"or neither JSON nor XML ({error.msg})."
-        ) from None
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadValueError(f"{path}, line {line}: This is not UTF-8. Save it as that.") from None
-    except CaromError:
-        raise
-    except (RecursionError, ValueError):
-        raise LimitError(f"{path}: It is nested too deep, or holds too long a number.") from None
+    return read_json(content, path, "neither JSON nor XML")

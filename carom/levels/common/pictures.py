@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from ...engine.colors import Color
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from .files import Files
-from .nodes import Node
 
 
 class Flips(NamedTuple):

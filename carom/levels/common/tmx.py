@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ...engine.errors import BadValueError, CaromError, LimitError
-from .nodes import LINE, MAX_DEPTH, Node
+from ...engine.nodes import LINE, MAX_DEPTH, Node
 
 _LAYERS = {
     "layer": "tilelayer",

@@ -7,6 +7,7 @@ from typing import Any
 from ...engine.assets.picture import Picture
 from ...engine.checks import LARGEST
 from ...engine.errors import MissingFileError, NotFoundError, suggest
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from ..common.description import (
     ZERO,
@@ -24,7 +25,6 @@ from ..common.description import (
 )
 from ..common.files import Files
 from ..common.level import LevelObject
-from ..common.nodes import Node
 from ..common.outlines import centered
 from ..common.pictures import cut
 from .tiles import Tilesets, read_tiles

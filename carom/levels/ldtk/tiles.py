@@ -15,10 +15,10 @@ from ...engine.assets.picture import Picture
 from ...engine.errors import LimitError
 from ...engine.grid.tiles import MAX_TILE_ID
 from ...engine.jit import Rows
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from ..common.description import CLEAR, Properties, Tile
 from ..common.files import Files
-from ..common.nodes import Node
 from ..common.pictures import Flips, cut
 
 _MOST_CELLS_A_TILE = 16  # along each side

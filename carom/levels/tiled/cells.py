@@ -7,8 +7,8 @@ import numpy as np
 import zstandard
 
 from ...engine.jit import Rows
+from ...engine.nodes import Node
 from ..common.files import Files
-from ..common.nodes import Node
 
 _FARTHEST_CHUNK = 1 << 24  # cells from the origin
 

@@ -10,6 +10,7 @@ from ...engine.assets.picture import Picture
 from ...engine.errors import LimitError, MissingFileError
 from ...engine.grid.tiles import MAX_TILE_ID
 from ...engine.jit import Rows
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from ..common.description import (
     WHITE,
@@ -23,7 +24,6 @@ from ..common.description import (
     TileLayer,
 )
 from ..common.files import Files
-from ..common.nodes import Node
 from .cells import read_cells
 from .objects import Objects
 from .properties import read_properties

@@ -7,12 +7,12 @@ from typing import Any
 
 from ...components.shapes import Chain, ConvexShape
 from ...engine.errors import LimitError
+from ...engine.nodes import MAX_DEPTH, Node
 from ...engine.vector import Vec2
 from ..common import outlines
 from ..common.description import ZERO, Properties, Thing
 from ..common.files import Files
 from ..common.level import LevelObject
-from ..common.nodes import MAX_DEPTH, Node
 from .properties import class_of, read_properties
 from .tilesets import Tileset, Tilesets
 

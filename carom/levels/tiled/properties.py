@@ -3,8 +3,8 @@
 from typing import Any
 
 from ...engine.checks import LARGEST
+from ...engine.nodes import Node
 from ..common.description import Properties, Reference
-from ..common.nodes import Node
 
 _TYPES = ("string", "int", "float", "bool", "color", "file", "object", "class", "list")
 

@@ -10,10 +10,10 @@ from PIL.Image import Image
 from ...components.shapes import ConvexShape
 from ...engine.assets.picture import Picture
 from ...engine.errors import MissingFileError
+from ...engine.nodes import Node
 from ...engine.vector import Vec2
 from ..common.description import Properties, Tile
 from ..common.files import Files
-from ..common.nodes import Node
 from ..common.outlines import mapped
 from ..common.pictures import Flips, cut, without
 from .properties import class_of, read_properties

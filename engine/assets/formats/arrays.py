@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..errors import BadTypeError, BadValueError
+from ...errors import BadTypeError, BadValueError
 
 
 def size_of(array: NDArray[Any]) -> tuple[int, int]:

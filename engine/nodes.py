@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...engine import checks
-from ...engine.colors import Color
-from ...engine.errors import BadValueError, CaromError, LimitError
-from ...engine.limits import MAX_COORDINATE
+from . import checks
+from .colors import Color
+from .errors import BadValueError, CaromError, LimitError
+from .limits import MAX_COORDINATE
 
+MAX_FILE_BYTES = 1 << 27
 MAX_DEPTH = 100  # of elements, groups or properties inside one another
 LINE = "<line>"  # the key under which XML keeps its line number: no attribute can be so named
 
@@ -135,6 +137,38 @@ class Node:
             wanted = checks.describe_range(low, high)
             raise self.error(f"{key!r} must be {wanted}, not {value!r:.60}.")
         return float(value)
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise LimitError(f"{path}: A file has at most {MAX_FILE_BYTES:,} bytes. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadValueError(f"{path}: It cannot be read: {error.strerror}.") from None
+
+
+def read_json(
+    content: bytes,
+    path: Path,
+    otherwise: str,
+    make_object: Callable[[list[tuple[str, Any]]], dict[str, Any]] | None = None,
+) -> Node:
+    """`otherwise` says what else an unreadable file may be, such as "not JSON"."""
+    try:
+        return Node(json.loads(content, object_pairs_hook=make_object), path)
+    except json.JSONDecodeError as error:
+        raise BadValueError(
+            f"{path}, line {error.lineno}, column {error.colno}: The file is cut off, damaged, "
+            f"or {otherwise} ({error.msg})."
+        ) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadValueError(f"{path}, line {line}: This is not UTF-8. Save it as that.") from None
+    except CaromError:
+        raise
+    except (RecursionError, ValueError):
+        raise LimitError(f"{path}: It is nested too deep, or holds too long a number.") from None
 
 
 def _label(key: str, index: int, values: Any) -> str:

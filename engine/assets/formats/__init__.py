@@ -1,0 +1,1 @@
+"""The formats that pictures come in, each read into PIL images."""
