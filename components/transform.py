@@ -46,7 +46,7 @@ class Transform(Component, record=Pose, aliases={"x": ("position", 0), "y": ("po
 
     @x.setter
     def x(self, value: float) -> None:
-        self.position = (value, self.y)
+        Transform.position.write(self, (value, self.y), 0)
 
     @property
     def y(self) -> float:
@@ -55,7 +55,7 @@ class Transform(Component, record=Pose, aliases={"x": ("position", 0), "y": ("po
 
     @y.setter
     def y(self, value: float) -> None:
-        self.position = (self.x, value)
+        Transform.position.write(self, (self.x, value), 1)
 
     def to_world(self, point: VectorLike) -> Vec2:
         """Where a point of the entity is in the world."""

@@ -33,6 +33,7 @@ class AnimationEvent:
     """An entity's Animation has come to a `frame` that its `events` give a `name`."""
 
     entity: int
+    """The one with the Animation."""
     name: str
     frame: int
 

@@ -41,6 +41,7 @@ class Clip(Immutable, Sequence[Picture]):
 
     @property
     def frames(self) -> tuple[Picture, ...]:
+        """Its pictures, which it also gives by index or in a loop."""
         return self._frames
 
     @property

@@ -50,6 +50,8 @@ class Columns:
             column = table.columns[name][self._chosen.index].copy()
         else:
             column = table.columns[name][self._chosen.index]
+        if self._open and not self._taken:
+            table.batches.append(self._follow)
         self._taken[name] = (column, bytearray(column.data))
         given = self.__dict__[name] = np.frombuffer(column, table.rows.dtype[name])
         return given
@@ -89,6 +91,20 @@ class Columns:
                     f"shape {column.shape}: {error}."
                 ) from None
 
+    def _follow(self, name: str, slot: int, part: int | None) -> None:
+        """A handle has been written, which takes the place of what the batch had for that row."""
+        entity = self._table.storage.entities[slot]
+        if (
+            name in self._taken
+            and entity in self.entities[(row := self.entities.searchsorted(entity)) :][:1]
+        ):
+            (given, before), written = self._taken[name], self._table.columns[name][slot]
+            for column in (given, np.frombuffer(before, given.dtype)):
+                if part is None:
+                    column[row] = written
+                else:
+                    column.view(float)[2 * row + part] = self._table.rows[name][slot, part]
+
     def _slots_now(self) -> tuple[Rows, Rows]:
         """Each entity's slot, or its last if it has gone; and whether it keeps the component."""
         table, slots = self._table, self._chosen.slots
@@ -98,6 +114,11 @@ class Columns:
             slots[~alive] = np.where(found < 0, slots[~alive], found)
             alive[~alive] = found >= 0
         return slots, alive & table.present[slots]
+
+    def _close(self) -> None:
+        if self._open and self._taken:
+            self._table.batches.remove(self._follow)
+        self.__dict__["_open"] = False
 
     def _edits(self) -> list[tuple[Table, str, Rows | slice, Rows]]:
         """The checked changes: the table, a field's name, the slots, and their values."""
@@ -125,7 +146,7 @@ class Columns:
 
 
 def _merged(ours: Rows, taken: Rows, theirs: Rows) -> Rows:
-    """A number that was changed meanwhile, as through a handle, keeps that change."""
+    """A number that was changed meanwhile, as by another batch, keeps that change."""
     number = float if ours.dtype == np.complex128 else ours.dtype
     np.copyto(
         theirs.view(number), ours.view(number), where=theirs.view(number) == taken.view(number)
@@ -167,7 +188,7 @@ class Batch:
 
     def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
         for columns in self._all:
-            columns.__dict__["_open"] = False
+            columns._close()  # noqa: SLF001
         if error_type is None:
             edits = []
             for columns in self._all:

@@ -88,14 +88,25 @@ class Field(Generic[Read, Written]):
             return self
         return self.decode(self._unpack(handle._carom_memory, handle._carom_offset + self.offset))  # noqa: SLF001
 
-    def __set__(self, handle: Any, value: Written) -> None:
+    def write(self, handle: Any, value: Written, part: int | None = None) -> None:
+        """`part` says that just one number of a pair is meant, and the other is as it was."""
         stored = self._pack(*self.encode(value))
-        memory: Any = handle._carom_memory  # noqa: SLF001
+        memory, table = handle._carom_memory, handle._carom_table  # noqa: SLF001
         start = handle._carom_offset + self.offset  # noqa: SLF001
         if memory[start : start + self.size] != stored:
             memory[start : start + self.size] = stored
-            if (table := handle._carom_table) is not None:  # noqa: SLF001
+            if table is not None:
                 table.mark(start // table.row_size)
+        if table is not None and table.batches:
+            for follow in table.batches:
+                follow(self.name, start // table.row_size, part)
+
+    if TYPE_CHECKING:
+
+        def __set__(self, handle: Any, value: Written) -> None: ...
+
+    else:
+        __set__ = write
 
 
 class Number(Field[float, float]):

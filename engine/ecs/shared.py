@@ -79,7 +79,7 @@ class Shared(Tracked):
 class _Sharers:
     """Stands in for the table of an object that has several rows."""
 
-    row_size = 1
+    row_size, batches = 1, ()
 
     def __init__(self, component: Shared) -> None:
         self._component = component

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,6 +81,7 @@ class Table:
         self.trackers: tuple[DirtySlots, ...] = ()  # all of which see additions
         self.write_trackers: tuple[DirtySlots, ...] = ()
         self.removal_trackers: tuple[DirtySlots, ...] = ()
+        self.batches: list[Callable[[str, int, int | None], None]] = []  # each open one's `_follow`
         self._is_tracked = issubclass(cls, Tracked)
         self.grow(storage.capacity)
 

@@ -7,8 +7,9 @@ from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple
 
 from ..ecs import shared
-from ..ecs.attributes import Tracked, slots_in
+from ..ecs.attributes import Tracked, holders_of
 from ..ecs.component import Component, row_of
+from ..ecs.local import is_local
 from ..ecs.shared import Shared
 from ..ecs.storage import Storage
 from ..errors import BadTypeError, CaromError
@@ -53,12 +54,14 @@ class Copier:
         self._memo[id(frozen)] = live
 
     def handles(self, storage: Storage, kinds: Container[type]) -> list[Handle]:
-        """The copies so far of components of `kinds` that an entity of the state has."""
-        return [
-            Handle(self._memo[id(each)], int(storage.entities[slot]))
-            for each in self._deep_copy.originals
-            if type(each) in kinds and (slot := _first_slot(each, storage)) < storage.end
-        ]
+        """The copies so far of components that are of `kinds`, or that a Local entity has."""
+        found = []
+        for each in self._deep_copy.originals:
+            if isinstance(each, Component | Tracked) and (slot := _first_slot(each, storage)) >= 0:
+                entity = int(storage.entities[slot])
+                if type(each) in kinds or is_local(entity):
+                    found.append(Handle(self._memo[id(each)], entity))
+        return found
 
     def freeze(self, component: Any) -> Any:
         frozen = self.copy(component)
@@ -90,12 +93,13 @@ class Copier:
         return host
 
 
-def _first_slot(component: Component | Shared, storage: Storage) -> int:
-    table = storage.tables[type(component)]
-    if isinstance(component, Shared):
-        return min(slots_in(table, component), default=storage.capacity)
+def _first_slot(component: Component | Tracked, storage: Storage) -> int:
+    """-1 if no entity here has it. The state's slots come before the Local ones."""
+    if isinstance(component, Tracked):
+        held = (min(slots) for table, slots in holders_of(component) if table.storage is storage)
+        return next(held, -1)
     row = row_of(component)
-    return row[1] if row and row[0] is table else storage.capacity
+    return row[1] if row and row[0].storage is storage else -1
 
 
 def _overwriter(cls: type) -> Callable[[Any, Any], None] | None:

@@ -152,9 +152,10 @@ class Decoder:
         """What can hold itself is entered in `_made` first, and filled afterwards."""
         made: Any
         match node:
-            case ["new", str(name), dict(fields)]:
+            case ["new", str(name), dict(fields), *owner]:
                 made = yield from self._instance(self._find(name), fields, number)
                 self._weight += len(made) if type(made) is range else 0  # it stands for so many
+                self.handles += (Handle(made, entity) for entity in owner)
             case ["list", *items]:
                 made = self._made[number] = []
                 made += yield from self._each(items)

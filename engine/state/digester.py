@@ -14,6 +14,7 @@ from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 from ..ecs.attributes import Constants, Immutable
 from ..ecs.component import Component
+from ..ecs.local import is_local
 from ..ecs.shared import distinct
 from ..file_checks import leaves
 from ..jit import Rows
@@ -71,6 +72,8 @@ class Digester(Encoder):
         return ["outsider", name]
 
     def _refer(self, value: Any, where: str) -> Call:
+        if is_local(self._entities.get(id(value), 0)):
+            return ["local", registry.name_of(type(value))]
         if not (isinstance(value, Immutable) and (found := _lasting.get(id(value)))):
             self._unfinished.add(id(value))
             found = xxh3_128_hexdigest(as_text((yield from self._contents(value, where))).encode())

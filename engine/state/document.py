@@ -39,6 +39,7 @@ def write_document(state: WorldState, encoder: Encoder) -> dict[str, Node]:
             "unread": each.unread and encoder.encode_all(each.unread, "An event"),
         }
         for name, each in sorted(state.systems.items())
+        if each.is_hashed or not isinstance(encoder, Digester)
     }
     services = {registry.short_name_of(cls): own for cls, own in used_services(state).items()}
     words = np.frombuffer(struct.pack("<625I", *state.random[1]), "<u4")  # quicker than np.array

@@ -147,6 +147,8 @@ class Encoder:
             self._unfinished.add(id(value))
         self.objects[number] = yield from self._contents(value, where)
         self._unfinished.discard(id(value))
+        if id(value) in self._entities and not isinstance(value, Component):
+            self.objects[number].append(self._entities[id(value)])
         return ["object", number]
 
     def _loop(self, value: Any, where: str) -> Node:

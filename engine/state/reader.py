@@ -11,7 +11,7 @@ from ..ecs.attributes import Constants
 from ..ecs.component import Component
 from ..ecs.core import WorldCore
 from ..ecs.events import Posting
-from ..ecs.local import Local
+from ..ecs.local import Local, is_local
 from ..ecs.services import SERVICE_TYPES, Service
 from ..errors import LimitError
 from ..file_checks import require, within
@@ -137,10 +137,14 @@ def _read_random(document: dict[str, Node], decoder: Decoder) -> tuple[Any, ...]
 
 
 def _check_handles(state: WorldState) -> None:
-    structure = state.structure
-    for kind in {type(frozen) for frozen, _ in state.handles}:
+    structure, handles = (
+        state.structure,
+        [each for each in state.handles if not is_local(each.entity)],
+    )
+    for kind in {type(frozen) for frozen, _ in handles}:
+        require(issubclass(kind, Component), f"a {kind.__name__} that is kept elsewhere")
         holders = set(structure.entities[structure.slots[kind]].tolist())
-        wanted = [entity for frozen, entity in state.handles if type(frozen) is kind]
+        wanted = [entity for frozen, entity in handles if type(frozen) is kind]
         require(holders.issuperset(wanted), f"a {kind.__name__} that is kept elsewhere")
 
 

@@ -72,13 +72,11 @@ def _owners(world: WorldCore, state: WorldState) -> list[tuple[object, OwnState]
 
 def _apply(world: WorldCore, state: WorldState, owners: list[tuple[object, OwnState]]) -> None:
     registry, log, schedule = registry_of(world), log_of(world), schedule_of(world)
-    outsiders = outsiders_of(world)
-    is_origin = state.outsiders.get(WORLD) is world
-    copier = Copier(
-        [*state.outsiders.values(), *outsiders.values()], state.originals if is_origin else {}
-    )
-    for name in state.outsiders.keys() & outsiders.keys():
-        copier.substitute(state.outsiders[name], outsiders[name])
+    outsiders, earlier = outsiders_of(world), state.outsiders
+    is_origin = earlier.get(WORLD) is world
+    copier = Copier([*earlier.values(), *outsiders.values()], state.originals if is_origin else {})
+    for name in earlier.keys() & outsiders.keys():
+        copier.substitute(earlier[name], outsiders[name])
     _restore_components(registry, state, copier, is_origin)
     registry.notices.clear()
     schedule.steps, schedule.deferred = state.steps, []
@@ -117,7 +115,8 @@ def _restore_components(
         slots = kept.restore(storage.shared_table(kind), structure.slots[kind], is_origin=is_origin)
         changed.update(storage.entities[slots].tolist())
     for frozen, entity in state.handles:
-        copier.substitute(frozen, storage.try_get(entity, type(frozen)))
+        if (live := storage.try_get(entity, type(frozen))) is not None:  # a Local one may have gone
+            copier.substitute(frozen, live)
     for table, slot, component in _thawed(storage, state, copier):
         if component is not table.objects[slot]:  # a frozen one, say
             table.attach(slot, component)

@@ -25,6 +25,7 @@ class SavedClasses:
         self.unclaimed: dict[str, None] = {}  # what the file holds and the game has no place for
         self._classes = classes
         self._hints_of = functools.cache(hints_of)
+        self._describe = functools.cache(lambda kind, name: describe(self._hints_of(kind)[name]))
 
     def rows(self, kind: type[Component], saved: Rows, choices: Any, entities: Rows) -> Rows:
         version, types = self._as_saved(kind)
@@ -65,23 +66,20 @@ class SavedClasses:
             values = {name: values[name] for name in slot_names(kind) if name in values}
         set_attributes(made, values.items())
 
-    def with_new_ids(self, kind: type, values: dict[str, Any]) -> dict[str, Any]:
-        if self.ids is not None:
-            for name, hint in self._hints_of(kind).items():
-                if name in values:
-                    values[name] = renumbered(values[name], hint, self.ids)
-        return values
-
     def _as_saved(self, kind: type) -> tuple[Any, Mapping[str, str]]:
         entry = self._classes.get(registry.name_of(kind), {})
         return entry.get("version", 1), entry.get("types", {})
 
     def _updated(self, kind: type, values: dict[str, Any]) -> dict[str, Any]:
-        """Python lets a field hold anything, so only one whose annotation changed is checked."""
         version, types = self._as_saved(kind)
-        values = registry.migrated(kind, values, version)
-        for name, hint in self._hints_of(kind).items() if types else ():
-            if name in values and name in types and types[name] != describe(hint):
+        return self.converted(kind, registry.migrated(kind, values, version), types)
+
+    def converted(
+        self, kind: type, values: dict[str, Any], types: Mapping[str, str]
+    ) -> dict[str, Any]:
+        """Python lets a field hold anything, so only one whose annotation changed is checked."""
+        for name, hint in self._hints_of(kind).items():
+            if name in values and name in types and types[name] != self._describe(kind, name):
                 try:
                     values[name] = convert(values[name], hint)
                 except MismatchError:
@@ -90,7 +88,9 @@ class SavedClasses:
                         f"{types[name]!s:.80}, not {describe(hint)}. Give {kind.__name__} a "
                         "version and a migration, with @saveable."
                     ) from None
-        return self.with_new_ids(kind, values)
+            if name in values and self.ids is not None:
+                values[name] = renumbered(values[name], hint, self.ids)
+        return values
 
     def _report(self, kind: type, fields: Iterable[str]) -> None:
         if kind not in BUILT_IN:

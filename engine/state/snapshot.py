@@ -20,7 +20,7 @@ from .failures import explained
 from .shared_rows import SharedRows
 from .structure import take_structure
 from .system_names import is_presentation, outsiders_of, stepped_systems
-from .world_state import SystemState, WorldState
+from .world_state import SystemState, WorldState, weakly
 
 
 class Snapshot:
@@ -48,7 +48,7 @@ class Snapshot:
     def __reduce__(self) -> tuple[Any, ...]:
         for posting in self._state.postings:
             posting.made()  # a function that makes events may not pickle
-        return Snapshot, (replace(self._state, outsiders={}, originals={}),)
+        return Snapshot, (replace(self._state, outsider_refs={}, originals={}),)
 
 
 def state_in(snapshot: Snapshot) -> WorldState:
@@ -91,6 +91,7 @@ def take(world: WorldCore, *, for_file: bool = False) -> WorldState:
             each.end - first,
             each.paused_for,
             each.unread,
+            not is_presentation(each.system),
         )
         for name, each in scheduled.items()
     }
@@ -111,7 +112,7 @@ def take(world: WorldCore, *, for_file: bool = False) -> WorldState:
         systems,
         services,
         initial,
-        outsiders,
+        {name: weakly(each) for name, each in outsiders.items()},
         copier.originals,
     )
 

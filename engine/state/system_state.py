@@ -17,6 +17,7 @@ from . import registry
 from .copies import Copier
 from .decoder import Decoder
 from .encoder import Encoder, Node
+from .field_types import describe, hints_of
 
 if TYPE_CHECKING:
     from .snapshot import Snapshot
@@ -26,6 +27,7 @@ class OwnState(NamedTuple):
     saved: dict[str, Any]  # copies, by attribute
     captured: dict[str, Any] | None  # None unless it is Stateful
     version: int = 1  # of its class
+    types: dict[str, str] | None = None  # of the `saved` that it annotates; only a file has them
 
 
 def saved_names(owner: object) -> tuple[str, ...]:
@@ -76,10 +78,13 @@ def unclaimed(name: str, owner: object, saved: Iterable[str], captured: object) 
 
 def to_record(name: str, own: OwnState, encoder: Encoder) -> dict[str, Node]:
     saved = {key: encoder.encode(own.saved[key], f"{name}.{key}") for key in sorted(own.saved)}
-    return {"version": own.version, "saved": saved, "state": write(own.captured, encoder)}
+    record = {"version": own.version, "saved": saved, "state": write(own.captured, encoder)}
+    return record | {"types": own.types} if own.types else record
 
 
 def for_file(owner: object, own: OwnState) -> OwnState:
+    hints = hints_of(type(owner)) if own.saved else {}
+    own = own._replace(types={name: describe(hints[name]) for name in own.saved if name in hints})
     if isinstance(owner, Stateful) and own.captured is not None:
         return own._replace(captured=owner.state_for_file(own.captured))
     return own
@@ -95,7 +100,8 @@ def from_record(
     if not is_current:
         nodes = saved = registry.migrated(cls, saved, record["version"])
     decoder.classes.unclaimed |= dict.fromkeys(unclaimed(name, owner, nodes, record["state"]))
-    saved = decoder.classes.with_new_ids(cls, {key: saved[key] for key in saved if key in names})
+    saved = {key: saved[key] for key in saved if key in names}
+    saved = decoder.classes.converted(cls, saved, record.get("types", {}))
     if saved and cls in BUILT_IN:
         trial = copy.copy(owner)  # whose setters refuse what is out of range
         for key, value in saved.items():

@@ -6,6 +6,8 @@ up to date through the same marks as any other edit.
 
 from __future__ import annotations
 
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -23,6 +25,7 @@ class SystemState(NamedTuple):
     cursor: int  # the next posting that it will see
     paused_for: tuple[str, ...]
     unread: list[Any] | None
+    is_hashed: bool = True  # a presentation system is here only for its pause
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,5 +44,16 @@ class WorldState:
     systems: dict[str, SystemState]
     services: dict[type[Service], OwnState]
     initial_services: dict[type[Service], OwnState] = field(default_factory=dict)
-    outsiders: dict[str, Any] = field(default_factory=dict)  # the world and its systems
+    outsider_refs: dict[str, Callable[[], Any]] = field(default_factory=dict)
     originals: dict[int, Any] = field(default_factory=dict)  # by the id of a copy in `objects`
+
+    @property
+    def outsiders(self) -> dict[str, Any]:
+        """The world and its systems, by name. One that has been freed was not referred to."""
+        return {
+            name: each for name, ref in self.outsider_refs.items() if (each := ref()) is not None
+        }
+
+
+def weakly(outsider: object) -> Callable[[], Any]:
+    return weakref.ref(outsider) if type(outsider).__weakrefoffset__ else lambda: outsider

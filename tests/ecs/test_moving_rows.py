@@ -60,6 +60,16 @@ def test_a_write_through_a_handle_or_an_inner_batch_is_kept(world):
     assert [pose.position for pose in poses] == [(5, 1), (0, 7), (2, 1)]
 
 
+def test_writes_through_a_handle_and_a_batch_take_effect_in_order(world):
+    world.spawn(pose := Transform(), velocity := Velocity())
+    with world.batch(Transform, Velocity) as (t, v):
+        t.position += 1
+        v.linear += 1
+        pose.x, velocity.linear = 0, (0, 0)  # as the handles still show them
+        v.linear[:, 0] += 2
+    assert (pose.position, velocity.linear) == ((0, 1), (2, 0))
+
+
 def test_children_go_with_the_parent_that_they_have_now(world):
     first, second = (world.spawn(Transform()) for _ in range(2))
     by_handle, by_batch, left = (world.spawn(ChildOf(first)) for _ in range(3))

@@ -223,6 +223,15 @@ def test_a_class_migrates_from_each_earlier_version(make):
         after_a_patch(make("Life", lives=int)(1), third)
 
 
+def test_a_systems_annotated_attribute_is_converted_or_refused_too():
+    def score(hint):
+        return World(type("Score", (Score,), {"__annotations__": {"points": hint}})())
+
+    assert repr(loaded(score(float), saved(score(int))).systems[0].points) == "0.0"
+    with pytest.raises(CaromError, match=r"Score\.points"):
+        loaded(score(list[int]), saved(score(int)))
+
+
 def test_a_system_migrates_too():
     @saveable(name="Score", version=2, migrate=lambda old, _: {"scores": [old["points"]]})
     class Scores(Score):

@@ -1,7 +1,9 @@
 """What only shows the world is no part of its state."""
 
 import copy
+import gc
 import io
+import weakref
 
 import esper
 import pytest
@@ -76,6 +78,35 @@ def test_a_save_lacks_them_a_load_leaves_them_and_a_copy_has_them(world):
     assert twin.spawn(c.Local()) == world.spawn(c.Local())
 
 
+def test_a_handle_to_a_local_component_stays_live_and_out_of_the_hash():
+    class Counter(c.System):
+        saved = ("shown",)
+
+        def start(self):
+            self.shown = (c.Text("0"), c.Transform(), c.Fill("red"))
+            self.label = self.world.spawn(c.Local(), *self.shown)
+
+    world, other = c.World(Counter()), c.World(Counter())
+    moment = world.snapshot()
+    world.save(file := io.BytesIO())
+    world.systems[0].shown[0].text = "60"
+    assert world.state_hash() == moment.hash()
+    world.restore(moment)
+    other.load(io.BytesIO(file.getvalue()))
+    for each, text in ((world, "60"), (other, "0")):
+        counter = each.system(Counter)
+        assert all(kept is each.get(counter.label, type(kept)) for kept in counter.shown)
+        assert counter.shown[0].text == text
+
+
+def test_a_snapshot_does_not_keep_its_world_alive():
+    world = c.World(c.PhysicsSystem(), rain)
+    moment, gone, before = world.snapshot(), weakref.ref(world), world.state_hash()
+    del world
+    gc.collect()
+    assert (gone(), moment.hash()) == (None, before)
+
+
 def test_a_local_child_goes_when_a_restore_takes_its_parent(world):
     stays, moment = world.spawn(c.Transform()), world.snapshot()
     bars = [world.spawn(c.Local(), c.ChildOf(each)) for each in (stays, world.spawn(c.Transform()))]
@@ -90,7 +121,7 @@ def test_a_pause_of_a_presentation_system_is_undone_with_the_rest():
     paused = world.snapshot()
     for moment, expected in ((running, ()), (paused, (follow,))):
         world.restore(moment)
-        assert world.paused_systems == expected
+        assert (world.paused_systems, moment.hash()) == (expected, c.World().state_hash())
 
 
 def test_the_state_cannot_come_to_depend_on_a_local_entity(world):
