@@ -117,7 +117,7 @@ class Sprite(Shared, record=SPRITE, columns=_COLUMNS):
     """Takes the place of the picture's colours, as for a hit. Its alpha is how far."""
     glow = Number(low=0, high=1)
     """At 1 it is as bright in the dark as in the light."""
-    blend: Choice[Blend] = Choice(among=get_args(Blend))
+    blend = Choice[Blend](among=get_args(Blend))
     """"add" brightens what is behind it, and "multiply" darkens that."""
     flip_x = Flag()
     """Mirrors it left to right."""

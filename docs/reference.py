@@ -75,6 +75,9 @@ in kg units/s and a force in kg units/s^2.
 | `Cell`, `Axis` | A grid's `(x, y)`; "x" or "y" |
 | `Ease`, `Overlay` | The name of a [curve](timers.md), or of a [debug overlay](inspector.md) |
 | `PathLike`, `SoundFile` | A path; a path or a ":resources:" name |
+| `SaveFile` | A path, or a file that is open for bytes |
+| `Migration` | A function `f(fields, version)` that [updates saved fields](state.md#when-the-game-changes) |
+| `Blend`, `Border` | "normal", "add" or "multiply"; one number of pixels, or left, bottom, right and top |
 | `Spawners` | A mapping from a level's classes of object to functions `f(world, thing)` |
 | `Without`, `Ignored` | A type or several; an entity or several |
 """
@@ -135,7 +138,10 @@ def attribute(node: ast.AnnAssign | ast.Assign, doc: str) -> Entry:
     if isinstance(node, ast.Assign):
         name = source(node.targets[0])
         if isinstance(value, ast.Call) and isinstance(value.func, ast.Subscript):
-            return Entry(name, f"{name}: {source(value.func.slice.elts[0])}", doc)  # a Checked
+            read = getattr(value.func.slice, "elts", [value.func.slice])[0]  # a Checked or a Choice
+            return Entry(name, f"{name}: {source(read)}", doc)
+        if isinstance(value, ast.Call) and ast.unparse(value.func) in READ_AS:  # a column
+            return Entry(name, f"{name}: {source(value.func)}", doc)
         return Entry(name, name, doc)
     if isinstance(value, ast.Call) and source(value.func) == "field":
         value = next((each.value for each in value.keywords if each.arg == "default"), None)

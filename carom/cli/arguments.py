@@ -17,7 +17,11 @@ def make_parser() -> argparse.ArgumentParser:
         prog="carom", description="A 2D game engine. With no arguments, pick a demo."
     )
     parser.add_argument(
-        "--version", action="version", default=None, version=f"carom {RELEASE}", help="name the release, and exit"
+        "--version",
+        action="version",
+        default=None,
+        version=f"carom {RELEASE}",
+        help="name the release, and exit",
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     _add_demo_arguments(demo := commands.add_parser("demo", help="play a demo"))
