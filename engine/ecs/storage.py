@@ -29,6 +29,7 @@ from .table import NO_SLOTS, ColumnTable, DirtySlots, Table
 T = TypeVar("T")
 
 _LOOKUPS_KEPT = 4
+_NO_ENTITIES: Rows = np.frombuffer(b"", np.int64)  # read-only
 
 
 @dataclass(slots=True)
@@ -240,17 +241,18 @@ class Storage:
             known.checked_at = self.version
             return known
         slots = self._matching(types, without)
-        entities = self.entities[slots]
-        index: Rows | slice
-        if len(slots) > 1 and np.count_nonzero(entities[1:] < entities[:-1]):
-            order = entities.argsort(kind="stable")
-            index = slots = slots[order]
-            entities = entities[order]
-        else:
-            index = as_run(slots)
-        entities.flags.writeable = False
-        self._selections[key] = Selection(slots, entities, index, versions, self.version)
-        return self._selections[key]
+        index: Rows | slice = slots
+        entities = _NO_ENTITIES  # the usual answer, to a check for mistakes
+        if len(slots):
+            entities = self.entities[slots]
+            if np.count_nonzero(entities[1:] < entities[:-1]):
+                order = entities.argsort(kind="stable")
+                index, entities = (slots := slots[order]), entities[order]
+            else:
+                index = as_run(slots)
+            entities.flags.writeable = False
+        known = self._selections[key] = Selection(slots, entities, index, versions, self.version)
+        return known
 
     def narrowed(self, types: Sequence[type], without: Sequence[type], only: Rows) -> Selection:
         """`selection`, among the ascending ids `only`, at a cost that follows their number."""
@@ -271,10 +273,12 @@ class Storage:
 
     def _matching(self, types: Sequence[type], without: Sequence[type]) -> Rows:
         first, *others = [self.tables[cls] for cls in types]
-        if not (first.count and all(table.count for table in others)):
+        if not first.count:
             return NO_SLOTS
         chosen = first.present
         for table in others:
+            if not table.count:
+                return NO_SLOTS
             chosen = chosen & table.present
         for cls in without:
             if self.tables[cls].count:

@@ -143,11 +143,8 @@ class BodySync:
                 physics.broad_phase.remove(first, count)
         firsts = colliders["first_part"][slots]
         counts = colliders["part_count"][slots] * (exists[slots] & ~colliders["sensor"][slots])
-        rows["edit"][slots], rows["first_leaf"][slots], rows["leaf_count"][slots] = (
-            REPLACED,
-            firsts,
-            counts,
-        )
+        rows["edit"][slots] = REPLACED
+        rows["first_leaf"][slots], rows["leaf_count"][slots] = firsts, counts
         for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
             if count:
                 physics.broad_phase.add(first, count)
