@@ -16,6 +16,7 @@ MODULES = (
     "entities",
     "sprites",
     "pictures",
+    "passes",
     "tiles",
     "levels",
     "tweens",

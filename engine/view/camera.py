@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .. import checks
 from ..errors import BadValueError
 from ..vector import Vec2, VectorLike
-from .screen import Screen, Size
+from .screen import Screen
 from .shake import Shake
 
 DEFAULT_ZOOM = 40  # pixels a metre
@@ -152,15 +152,6 @@ class Camera:
 
 def framing_of(camera: Camera) -> Framing:
     return camera._framing  # noqa: SLF001
-
-
-def set_resolution(camera: Camera, resolution: Size | None) -> None:
-    framing = framing_of(camera)
-    if resolution != framing.screen.resolution:
-        framing.screen.resolution = resolution
-        camera.size = framing.screen.wanted
-        if resolution:
-            framing.growth = 1.0  # sizes are in the art's pixels
 
 
 def shaken_center(camera: Camera) -> Vec2:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -11,14 +12,15 @@ from .. import checks, colors
 from ..assets.dynamic_picture import DynamicPicture
 from ..colors import Color, ColorLike
 from ..ecs.attributes import Checked, Tracked
-from ..errors import BadTypeError, BadValueError, SetupError
+from ..errors import BadTypeError, BadValueError, LimitError, SetupError
 from ..vector import Vec2
-from .camera import Camera, framing_of, set_resolution
-from .screen import Box
+from .camera import Camera, framing_of
+from .screen import Box, Size
 
 Area: TypeAlias = tuple[float, float, float, float]
 Chosen: TypeAlias = tuple[int | type, ...]  # entities, and classes of component
 
+MAX_CHOSEN = 10_000
 _ROUNDING = 1e-9  # by which fractions such as 0.8 + 0.2 may pass 1
 
 
@@ -50,9 +52,14 @@ def _picture(label: str, value: Any) -> DynamicPicture | None:
 
 def _chosen(label: str, value: Any) -> Chosen:
     several = np.iterable(value) and not isinstance(value, str | type)
+    listed = list(itertools.islice(value, MAX_CHOSEN + 1)) if several else [value]
+    if len(listed) > MAX_CHOSEN:
+        raise LimitError(
+            f"{label} names at most {MAX_CHOSEN:,} entities. Give them a component, and name that."
+        )
     return tuple(
         each if isinstance(each, type) else checks.integer(f"Each entity of {label}", each, 1)
-        for each in (value if several else [value])
+        for each in listed
     )
 
 
@@ -127,12 +134,25 @@ def check_own_cameras(viewports: Sequence[Viewport], main: Camera | None) -> Non
         )
 
 
+def set_screen(main: Camera, resolution: Size | None, viewports: tuple[Viewport, ...]) -> None:
+    """Tell a world's camera of its RenderSystem's settings."""
+    framing = framing_of(main)
+    if viewports:
+        check_own_cameras(viewports, main)
+    framing.screen.viewports = viewports
+    if resolution != framing.screen.resolution:
+        framing.screen.resolution = resolution
+        main.size = framing.screen.wanted
+        if resolution:
+            framing.growth = 1.0  # sizes are in the art's pixels
+    _fit_cameras(main)
+
+
 def take_over_screen(camera: Camera, old: Camera) -> None:
     """Make it a world's camera in place of `old`."""
-    own, screen = framing_of(camera).screen, framing_of(old).screen
-    check_own_cameras(screen.viewports, camera)
-    own.viewports, own.actual = screen.viewports, screen.actual
-    set_resolution(camera, screen.resolution)
+    screen = framing_of(old).screen
+    set_screen(camera, screen.resolution, screen.viewports)
+    framing_of(camera).screen.actual = screen.actual
 
 
 def box_of(viewport: Viewport, main: Camera) -> Box:
@@ -141,11 +161,9 @@ def box_of(viewport: Viewport, main: Camera) -> Box:
     return Box((0, 0), main.size).inset(round(across), round(up)).part(viewport.area)
 
 
-def fit_cameras(main: Camera) -> None:
+def _fit_cameras(main: Camera) -> None:
     """Give each viewport's camera the size of its part of the window, or of its picture."""
-    viewports = framing_of(main).screen.viewports
-    check_own_cameras(viewports, main)
-    for viewport in viewports:
+    for viewport in framing_of(main).screen.viewports:
         camera, framing = viewport.camera, framing_of(viewport.camera)
         size = viewport.picture.size if viewport.picture else box_of(viewport, main).size
         if camera.size != size:
@@ -157,7 +175,7 @@ def fit_cameras(main: Camera) -> None:
 def camera_under(main: Camera, pixel: Vec2) -> tuple[Camera, Vec2]:
     """The camera that the mouse points through at `pixel`, and the same pixel as it counts them."""
     if viewports := framing_of(main).screen.viewports:
-        fit_cameras(main)
+        _fit_cameras(main)
     for viewport in reversed(viewports):
         if viewport.mouse and not viewport.picture and (box := box_of(viewport, main)).holds(pixel):
             return viewport.camera, pixel - box.corner

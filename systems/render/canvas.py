@@ -19,7 +19,7 @@ from ...engine.vector import Vec2
 from ...engine.view.camera import Camera, framing_of
 from ...engine.view.debug_draw import Debugging
 from ...engine.view.screen import Box, Size, enlarged
-from ...engine.view.viewport import Viewport, box_of, fit_cameras
+from ...engine.view.viewport import Viewport, box_of
 from .debug.overlays import Overlays
 from .painters.interpolation import Interpolation
 from .painters.letterbox import FlatColor
@@ -166,7 +166,6 @@ class Canvas:
         self._blit.draw(pane.target.texture, View(Vec2(), 1, size, 1), box.corner)
 
     def _follow_viewports(self, viewports: tuple[Viewport, ...]) -> None:
-        fit_cameras(self._world.camera)
         for gone in [each for each in self._panes if each not in viewports]:
             self._panes.pop(gone).passes.close()
         self._panes |= {each: self._new_pane() for each in viewports if each not in self._panes}

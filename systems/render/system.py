@@ -20,8 +20,8 @@ from ...engine.ecs.system import System, try_world, world_of
 from ...engine.graphics.context import any_context, window_context
 from ...engine.graphics.offscreen import Offscreen
 from ...engine.graphics.target import whole_target
-from ...engine.view.camera import DEFAULT_ZOOM, framing_of, set_resolution
-from ...engine.view.viewport import Viewport, cameras_of, check_own_cameras, fit_cameras
+from ...engine.view.camera import DEFAULT_ZOOM, framing_of
+from ...engine.view.viewport import Viewport, cameras_of, check_own_cameras, set_screen
 from ..effects.effects import Bloom, Effect, Vignette
 from .canvas import Canvas
 from .painters.interpolation import PoseHistory
@@ -92,7 +92,7 @@ class RenderSystem(System, presentation=True):
     def resolution(self, size: Sequence[int] | None) -> None:
         self._resolution = checked_resolution(size)
         if (world := try_world(self)) is not None:
-            set_resolution(world.camera, self._resolution)
+            set_screen(world.camera, self._resolution, self._viewports)
 
     @property
     def smooth_camera(self) -> bool:
@@ -132,17 +132,14 @@ class RenderSystem(System, presentation=True):
         check_own_cameras(checked, None if world is None else world.camera)
         self._viewports = checked
         if world is not None:
-            framing_of(world.camera).screen.viewports = checked
-            fit_cameras(world.camera)
+            set_screen(world.camera, self._resolution, checked)
 
     def start(self) -> None:
         camera, units_per_metre = self.world.camera, self.world.units_per_metre
-        self.viewports = self._viewports
-        if self._resolution != framing_of(camera).screen.resolution:
-            if units_per_metre > 1 and camera.zoom == DEFAULT_ZOOM / units_per_metre:
-                camera.zoom = 1  # a game that thinks in pixels means those of its art
-            set_resolution(camera, self._resolution)
-            fit_cameras(camera)
+        is_new = self._resolution and not framing_of(camera).screen.resolution  # and not a copy
+        set_screen(camera, self._resolution, self._viewports)
+        if is_new and units_per_metre > 1 and camera.zoom == DEFAULT_ZOOM / units_per_metre:
+            camera.zoom = 1  # a game that thinks in pixels means those of its art
 
     def process(self, dt: float) -> None:
         for camera in cameras_of(self.world.camera):
@@ -150,8 +147,7 @@ class RenderSystem(System, presentation=True):
         self.world.service(PoseHistory).step_ended()
 
     def stop(self) -> None:
-        framing_of(self.world.camera).screen.viewports = ()
-        set_resolution(self.world.camera, None)
+        set_screen(self.world.camera, None, ())
         self.world.service(Renderer).stop()
         self.world.service(PoseHistory).forget()
 
@@ -192,6 +188,8 @@ class Renderer(Service):
         if self._canvas is None or self._canvas.context is not context:
             self.stop()
             self._canvas = Canvas(self.world, context)
+        # Afresh, as a viewport may have been edited, or another world may share this camera.
+        set_screen(self.world.camera, system.resolution, system.viewports)
         settings = Settings(*_settings_of(system))
         self._canvas.draw(size, settings, self.world.service(PoseHistory).interpolation(blend))
 

@@ -1,6 +1,7 @@
 """Several cameras at once."""
 
 import io
+import itertools
 import pickle
 
 import numpy as np
@@ -235,6 +236,7 @@ def test_a_camera_serves_one_view():
         lambda: Viewport(Camera(), "left"),
         lambda: Viewport(Camera(), picture=Image.new("RGB", (4, 4))),
         lambda: Viewport(Camera(), hud=["score"]),
+        lambda: Viewport(Camera(), hide=itertools.count(1)),
         lambda: RenderSystem(viewports=[Camera()]),
         lambda: RenderSystem(viewports=[Viewport(Camera()) for _ in range(17)]),
         lambda: CameraFollow(camera=Viewport(Camera())),
@@ -244,3 +246,20 @@ def test_a_camera_serves_one_view():
 def test_bad_arguments_are_refused(make):
     with pytest.raises(CaromError):
         make()
+
+
+def test_a_world_whose_camera_is_replaced_each_step_is_still_interpolated():
+    world = staged(RenderSystem("black"))
+    world.spawn(Transform(), BOX, Fill("red"))
+    frame(world, 1)
+    world.camera = Camera((2, 0), 10, world.camera.size)
+    world.step()
+    assert centroid(frame(world, 0.5)) == pytest.approx((-1, 0))
+
+
+def test_a_world_keeps_its_viewports_when_another_borrows_its_camera():
+    world = scenery(Viewport(Camera(zoom=3), LEFT), resolution=(40, 40))
+    before = picture(world, (120, 120))
+    with World(RenderSystem()) as other:
+        other.camera = world.camera
+    assert (picture(world, (120, 120)) == before).all()

@@ -63,7 +63,7 @@ class PoseSnapshot(NamedTuple):
     position: Rows
     angle: Rows
     scale: Rows
-    cameras: dict[Camera, CameraPose]
+    cameras: dict[Camera, CameraPose]  # the world's own is first
     teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
 
     @staticmethod
@@ -137,6 +137,8 @@ class Interpolation:
         """The centre and zoom. Blending units a pixel keeps the point being zoomed about still."""
         end, back = self.end.cameras[camera], 1 - self.blend
         start = self.start.cameras.get(camera, end)
+        if camera is next(iter(self.end.cameras)):  # the world's, which may have been replaced
+            start = next(iter(self.start.cameras.values()))
         if start.cuts != end.cuts:
             return end.center, end.zoom
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
