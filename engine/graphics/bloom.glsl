@@ -37,9 +37,11 @@ vec3 diagonals(float d) { return tap(d, d) + tap(-d, d) + tap(d, -d) + tap(-d, -
 void main() {
 #ifdef DOWN
     vec3 light = (4.0 * tap(0.0, 0.0) + diagonals(1.0)) / 8.0;
-#else
+#elif defined(UP)
     vec3 sides = tap(1.0, 0.0) + tap(-1.0, 0.0) + tap(0.0, 1.0) + tap(0.0, -1.0);
     vec3 light = (2.0 * diagonals(0.5) + sides) / 12.0;
+#else
+    vec3 light = tap(0.0, 0.0);  // the last step has the most pixels, and little left to smooth
 #endif
     out_color = vec4(light * gain, cover);
 }

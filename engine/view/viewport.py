@@ -122,7 +122,8 @@ class Viewport(Tracked):
 
 def cameras_of(main: Camera) -> list[Camera]:
     """A world's own camera, and then those of its viewports."""
-    return [main, *(each.camera for each in framing_of(main).screen.viewports)]
+    viewports = framing_of(main).screen.viewports
+    return [main, *(each.camera for each in viewports)] if viewports else [main]
 
 
 def check_own_cameras(viewports: Sequence[Viewport], main: Camera | None) -> None:

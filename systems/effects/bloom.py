@@ -27,7 +27,8 @@ class BloomPainter:
 
     def __init__(self, context: ArcadeContext) -> None:
         self._down = Quads(context, "bloom", _LAYOUT, variant="DOWN")
-        self._up = Quads(context, "bloom", _LAYOUT)
+        self._up = Quads(context, "bloom", _LAYOUT, variant="UP")
+        self._last = Quads(context, "bloom", _LAYOUT)
         # Half floats, as bytes would show a faint halo in bands.
         self._levels = [Offscreen(context, dtype="f2") for _ in range(_MOST_LEVELS)]
 
@@ -54,7 +55,7 @@ class BloomPainter:
             kept, gathered = gathered / total, total
             with larger.drawing(larger.texture.size):
                 _step(self._up, smaller.texture, 2, view, gain=kept, cover=kept)
-        _step(self._up, levels[0].texture, 2, view, gain=bloom.strength)
+        _step(self._last, levels[0].texture, 2, view, gain=bloom.strength)
 
 
 def _step(

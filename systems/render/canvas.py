@@ -42,6 +42,7 @@ class _Frame(NamedTuple):
     moment: Interpolation
     visibility: Visibility
     density: float  # the framebuffer's pixels to each of the window's
+    debugging: bool  # whether there are any overlays
 
 
 class _Pane(NamedTuple):
@@ -67,21 +68,30 @@ class Canvas:
         camera = self._world.camera
         screen = framing_of(camera).screen
         density = min(size[0] / screen.window[0], size[1] / screen.window[1])
-        frame = _Frame(settings, moment, Visibility(self._world, screen.viewports), density)
+        visibility, debug = (
+            Visibility(self._world, screen.viewports),
+            self._world.service(Debugging),
+        )
+        frame = _Frame(settings, moment, visibility, density, not debug.is_blank)
         if screen.viewports or self._panes:
             self._follow_viewports(screen.viewports)
         for viewport in screen.viewports:
             if viewport.picture:
                 self._draw_picture(viewport, viewport.picture, frame)
 
-        box, scale = Box((0, 0), size), density
         if settings.resolution:
             box, scale = enlarged(settings.resolution, size)
             if box.size != size and settings.background.a == 255:
                 clear(_BLACK)
-        with self._inside(self._main, box, size):
-            self._draw_screen(box.size, scale, frame)
-        self._overlays.paint_panels(View(Vec2(*screen.window) / 2, density, size, density))
+            with self._inside(self._main, box, size):
+                self._draw_screen(box.size, scale, frame)
+        else:
+            self._main.target.release()
+            self._draw_screen(size, density, frame)
+        if frame.debugging:
+            self._overlays.paint_panels(View(Vec2(*screen.window) / 2, density, size, density))
+        else:
+            self._overlays.close()
 
     def close(self) -> None:
         """Stop tracking the storage."""
@@ -113,7 +123,8 @@ class Canvas:
                     self._draw_viewport(viewport, box.size, scale, frame)
             passes.draw_interface(shot)
             self._flat.draw_bars(shot.view)
-        self._overlays.paint_screen(View(Vec2(*camera.size) / 2, scale, size, frame.density))
+        if frame.debugging:
+            self._overlays.paint_screen(View(Vec2(*camera.size) / 2, scale, size, frame.density))
 
     def _draw_viewport(self, viewport: Viewport, size: Size, scale: float, frame: _Frame) -> None:
         passes, shot = self._panes[viewport].passes, self._shot(viewport, size, scale, frame)
@@ -137,7 +148,9 @@ class Canvas:
 
     def _finish(self, shot: Shot, frame: _Frame) -> None:
         self._flat.draw_bars(shot.view)
-        self._overlays.paint(shot.view._replace(density=frame.density, bars=(0, 0)), shot.moment)
+        if frame.debugging:
+            view = shot.view._replace(density=frame.density, bars=(0, 0))
+            self._overlays.paint(view, shot.moment)
 
     def _shot(self, viewport: Viewport | None, size: Size, scale: float, frame: _Frame) -> Shot:
         camera, settings = viewport.camera if viewport else self._world.camera, frame.settings
@@ -176,8 +189,10 @@ class Canvas:
 
 def _framed(view: View, camera: Camera) -> View:
     """Text, lines and what is pinned grow with a framed picture, and keep inside its bars."""
+    if (framing := framing_of(camera)).extent is None:
+        return view
     across = up = 0
-    if (framing := framing_of(camera)).clipped:
+    if framing.clipped:
         shown = (Vec2(*camera.size) - framing.bars(camera.size) * 2) * view.density
         across, up = round((view.size[0] - shown.x) / 2), round((view.size[1] - shown.y) / 2)
     return view._replace(density=view.density * framing.growth, bars=(across, up))

@@ -39,9 +39,6 @@ class Overlays:
     def paint(self, view: View, moment: Interpolation) -> None:
         """What has a place in the world."""
         world, debug = self._world, self._world.service(Debugging)
-        if debug.is_blank:
-            self.close()
-            return
         inspector = debug.inspector
         marks: list[Mark] = []
         if inspector and "colliders" in inspector.overlays:

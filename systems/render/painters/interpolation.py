@@ -139,7 +139,7 @@ class Interpolation:
         start = self.start.cameras.get(camera, end)
         if camera is next(iter(self.end.cameras)):  # the world's, which may have been replaced
             start = next(iter(self.start.cameras.values()))
-        if start.cuts != end.cuts:
+        if start == end or start.cuts != end.cuts:
             return end.center, end.zoom
         zoom = end.zoom / (1 + (end.zoom / start.zoom - 1) * back)
         return end.center + (start.center - end.center) * back, zoom
