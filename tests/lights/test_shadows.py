@@ -5,7 +5,7 @@ import pytest
 import random_shapes
 from lighting import PIXELS, at, dark, eased, even
 from numpy.lib.stride_tricks import sliding_window_view
-from pictures import BOX, SIZE, frame, picture
+from pictures import BOX, SIZE, ZOOM, frame, picture
 from random_grids import Cave
 
 from carom import (  # isort: skip
@@ -17,13 +17,15 @@ HOOK = CompoundShape.from_outline([(0, 0), (2, 0), (2, 2), (1.5, 2), (1.5, 0.5),
 
 
 def blocked(world, light):
-    ends = (PIXELS + world.camera.center).reshape(-1, 2)
-    return world.cast_rays(light, ends).hit.reshape(SIZE, SIZE)
+    """Nine rays to each pixel, as a slit of light or of shadow can pass between their middles."""
+    shifts = np.mgrid[-1:2, -1:2].reshape(2, -1).T / (3 * ZOOM) + world.camera.center
+    ends = (PIXELS[:, :, None] + shifts).reshape(-1, 2)
+    return world.cast_rays(light, ends).hit.reshape(SIZE, SIZE, -1)
 
 
 def throughout(mask):
-    """Where it holds for two pixels all round, which is the stated precision."""
-    return sliding_window_view(np.pad(mask, 2), (5, 5)).all(axis=(2, 3))
+    """Where it holds of every ray for two pixels all round, which is the stated precision."""
+    return sliding_window_view(np.pad(mask.all(axis=2), 2), (5, 5)).all(axis=(2, 3))
 
 
 def assert_like_rays(world, light, least=200):
