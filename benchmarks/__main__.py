@@ -18,6 +18,7 @@ MODULES = (
     "pictures",
     "passes",
     "tiles",
+    "lights",
     "levels",
     "tweens",
     "state",

@@ -24,7 +24,7 @@ void main() {
 uniform highp sampler2D maps;
 uniform sampler2D surfaces;
 
-const int ROW_BITS = 11, SECTOR = 16;
+const int ROW_BITS = 11, SECTOR = 32;
 const float WIDEST = 0.45;
 
 float stored(int index) {

@@ -3,18 +3,24 @@
 Lighting is done in the view's pixels, counted from its middle.
 """
 
+import math
 from typing import NamedTuple
 
-from ..jit import Array, Record, kernel
+import numpy as np
+
+from ..jit import Array, Float32, Record, kernel
+from ..jit.language.records import WIDTH, Eight
 from ..math.plane import clamp, cross, dot, left_of, length, rotate, unrotate
 from ..vector import Vec2
 
 
-class Edge(Record):
-    """Part of an anticlockwise outline, so the solid is on its left."""
+class Edges(Record):
+    """Eight, of anticlockwise outlines: so the solid is on their left. Spare ones have no length."""
 
-    start: Vec2
-    end: Vec2
+    start_x: Eight[Float32]
+    start_y: Eight[Float32]
+    end_x: Eight[Float32]
+    end_y: Eight[Float32]
 
 
 class Placement(Record):
@@ -74,30 +80,42 @@ def invert(frame: Affine, point: Vec2) -> Vec2:
 
 
 @kernel
-def ends_of(edge: Edge, frame: Affine) -> tuple[Vec2, Vec2]:
-    """Still with the solid on the left, though the frame be mirrored."""
-    start, end = apply(frame, edge.start), apply(frame, edge.end)
-    return (end, start) if cross(frame.x_axis, frame.y_axis) < 0 else (start, end)
+def get_edge(groups: Array[Edges], index: int) -> tuple[Vec2, Vec2]:
+    group, lane = groups[index >> 3], index & 7
+    start = Vec2(np.float64(group.start_x[lane]), np.float64(group.start_y[lane]))
+    return start, Vec2(np.float64(group.end_x[lane]), np.float64(group.end_y[lane]))
 
 
 @kernel
-def beside(start: Vec2, end: Vec2, point: Vec2, clearance: float) -> Vec2:
+def set_edge(groups: Array[Edges], index: int, start: Vec2, end: Vec2) -> None:
+    group, lane = groups[index >> 3], index & 7
+    group.start_x[lane], group.start_y[lane] = start.x, start.y
+    group.end_x[lane], group.end_y[lane] = end.x, end.y
+
+
+@kernel
+def beside(groups: Array[Edges], index: int, frame: Affine, point: Vec2, clearance: float) -> Vec2:
     """The spot nearest to `point` that is `clearance` outside an edge, and that far from its ends.
 
-    So at an inner corner it is clear of the next edge as well.
+    So at an inner corner it is clear of the next edge as well. For a spare edge it is at infinity.
     """
-    size = length(end - start)
+    start, end = get_edge(groups, index)
+    start, end = apply(frame, start), apply(frame, end)
+    size, outward = length(end - start), -math.copysign(1.0, cross(frame.x_axis, frame.y_axis))
+    if size == 0:
+        return Vec2(math.inf, math.inf)
     along, margin = (end - start) / size, min(clearance, size / 2)
     distance = clamp(dot(point - start, along), margin, size - margin)
-    return start + rotate(along, Vec2(distance, -clearance))
+    return start + rotate(along, Vec2(distance, outward * clearance))
 
 
 @kernel
-def encloses(edges: Array[Edge], point: Vec2) -> bool:
+def encloses(groups: Array[Edges], point: Vec2) -> bool:
     """Whether closed outlines wind round `point`."""
     winding = 0
-    for edge in edges:
-        start, end = edge.start - point, edge.end - point
+    for index in range(len(groups) * WIDTH):
+        start, end = get_edge(groups, index)
+        start, end = start - point, end - point
         if (start.y > 0) != (end.y > 0) and (cross(start, end) > 0) == (end.y > 0):
             winding += 1 if end.y > 0 else -1
     return winding != 0

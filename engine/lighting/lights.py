@@ -3,14 +3,26 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ..geometry.bvh import Box
-from ..jit import Array, Float32, entry, kernel
+from ..jit import Array, Float32, Rows, dtype_of, entry, kernel
+from ..jit.language.records import WIDTH
 from ..math.plane import NO_ROTATION, clamp, length, rotate, rotation_of, stretch, unit, unrotate
 from ..vector import Vec2
 from .edges import Placement, Sight
 from .penumbras import add_penumbras
 from .records import HEIGHT, PENETRATION, SOFTNESS, LightQuad, LightRow
-from .shadow_map import ALL_ROUND, ShadowMap, aim_rays, bury, diamond_angle
+from .shadow_map import (
+    ALL_ROUND,
+    Rays,
+    ShadowMap,
+    Texels,
+    aim_rays,
+    diamond_angle,
+    fill,
+    texel_count,
+)
 from .shapes import Casters, add_shapes, clear_of_shapes
 from .tile_edges import Tiles
 from .tiles import add_tiles, clear_of_tiles
@@ -32,8 +44,14 @@ class Lights(NamedTuple):
 class Output(NamedTuple):
     quads: Array[LightQuad]
     maps: Array[Float32]
-    ray_x: Array[Float32]  # room for one map's
-    ray_y: Array[Float32]
+    blocks: Array[Texels]  # the same memory
+    rays: Array[Rays]  # enough for one map, with their places filled in
+
+
+def make_output(quads: Rows, maps: Rows) -> Output:
+    rays = np.zeros(MOST_TEXELS // WIDTH, dtype_of(Rays))
+    rays["place"] = np.arange(MOST_TEXELS).reshape(-1, WIDTH) + 0.5
+    return Output(quads, maps, maps.view(dtype_of(Texels)), rays)
 
 
 @entry
@@ -62,19 +80,18 @@ def prepare_lights(
         _aim(quad, light, placement, axis)
         if casts:
             shadows = _blank_map(out, used, span, min(radius, length(at) + length(sight.half_size)))
-            if aimed != (len(shadows.front), span):
+            if aimed != (len(shadows.rays), span):
                 aim_rays(shadows)
-                aimed = len(shadows.front), span
+                aimed = len(shadows.rays), span
             if buried:
-                bury(shadows)
+                fill(shadows.blocks[: len(shadows.rays)], 1e-6)
             else:
                 region = _region(at, shadows.reach, sight)
                 add_shapes(shadows, shapes, sight, region, at, axis)
                 add_tiles(shadows, tiles, sight, region, at, axis, float(quad.penetration))
-            end = used + 2 * len(shadows.front)
-            wedges, size = add_penumbras(shadows, float(quad.softness), out.maps[end:])
-            quad.first, quad.texels, quad.span, quad.wedges = used, len(shadows.front), span, wedges
-            used = end + size
+            quad.first, quad.texels, quad.span = used, texel_count(shadows), span
+            quad.wedges, size = add_penumbras(shadows, float(quad.softness), out.maps[used:])
+            used += -(-size // WIDTH) * WIDTH
     return len(lights.slots), quads, used
 
 
@@ -105,11 +122,11 @@ def _blank_map(out: Output, first: int, span: float, furthest: float) -> ShadowM
     texels = FEWEST_TEXELS
     while texels < MOST_TEXELS and texels * _TEXEL_WIDTH < 2 * span * furthest:
         texels *= 2
-    front, back = out.maps[first : first + texels], out.maps[first + texels : first + 2 * texels]
+    start, count = first // WIDTH, texels // WIDTH
+    blocks = out.blocks[start : start + 2 * count]
     reach = furthest * (1 + 1e-6) + 2  # clear of the smoothed rim, after rounding to float32
-    for texel in range(texels):
-        front[texel] = back[texel] = 1 / reach
-    return ShadowMap(front, back, out.ray_x, out.ray_y, span, texels / (2 * span), reach)
+    fill(blocks, reach)
+    return ShadowMap(blocks, out.rays[:count], span, texels / (2 * span), reach)
 
 
 @kernel

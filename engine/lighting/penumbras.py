@@ -13,9 +13,11 @@ range can run round the seam either way.
 import math
 
 from ..jit import Array, Float32, kernel
-from .shadow_map import ALL_ROUND, ShadowMap
+from ..jit.language.records import WIDTH
+from ..jit.language.simd import bits, load, lowest_bit
+from .shadow_map import ALL_ROUND, ShadowMap, texel_count
 
-SECTOR = 16  # texels
+SECTOR = 32  # texels
 WIDEST = 0.45  # the sine of the widest penumbra; light.glsl has it too
 _STEEP = 4  # how much faster than the light's circles a face must recede to cast a penumbra
 
@@ -27,30 +29,33 @@ def _is_corner(drop: float, before: float, earlier: float) -> bool:
 
 
 @kernel
-def _find_wedges(shadows: ShadowMap, wedges: Array[Float32]) -> int:
-    near, last = shadows.front, len(shadows.front) - 1
-    least, count, previous = 1 - min(_STEEP / shadows.density, 0.5), 0, near[last]
-    for at in range(len(near)):
-        before, after = previous, near[at]
-        previous = after
-        if min(before, after) >= least * max(before, after):
-            continue
-        if at == 0 and shadows.span != ALL_ROUND:
-            continue
-        tip, inward = (at - 1, -1) if before > after else (at, 1)
-        a, b, c = near[tip & last], near[tip + inward & last], near[tip + 2 * inward & last]
-        if _is_corner(abs(before - after), b - a, c - b):
+def _find_wedges(shadows: ShadowMap, near: Array[Float32], wedges: Array[Float32]) -> int:
+    """`near` begins with the map's texels, and goes on past them."""
+    least, count, last = 1 - min(_STEEP / shadows.density, 0.5), 0, texel_count(shadows) - 1
+    for block in range(0, last, WIDTH):
+        these, following = load(near[block:]), load(near[block + 1 :])
+        lanes = bits(min(these, following) < least * max(these, following))
+        if block + WIDTH > last:  # the last texel's neighbour is the first, or none
+            steep = min(near[last], near[0]) < least * max(near[last], near[0])
+            lanes = lanes & 127 | 128 * (steep and shadows.span == ALL_ROUND)
+        while lanes:
+            at = block + lowest_bit(lanes) + 1
+            lanes &= lanes - 1
+            drop = near[at - 1] - near[at & last]
+            tip, inward = at - (drop > 0), 1 - 2 * (drop > 0)
+            a, b, c = near[tip & last], near[tip + inward & last], near[tip + 2 * inward & last]
             wedges[2 * count], wedges[2 * count + 1] = at, -inward * a
-            count += 1
+            count += _is_corner(abs(drop), b - a, c - b)
     return count
 
 
 @kernel
-def add_penumbras(shadows: ShadowMap, source: float, out: Array[Float32]) -> tuple[int, int]:
-    """Returns how many wedges there are, and how much of `out` is used."""
-    sectors = len(shadows.front) // SECTOR
+def add_penumbras(shadows: ShadowMap, source: float, numbers: Array[Float32]) -> tuple[int, int]:
+    """`numbers` begins with the map. Returns how many wedges there are, and how many numbers."""
+    texels = texel_count(shadows)
+    sectors, out = texels // SECTOR, numbers[2 * texels :]
     wedges = out[2 * sectors :]
-    count = _find_wedges(shadows, wedges)
+    count = _find_wedges(shadows, numbers, wedges)
     for sector in range(sectors):
         out[2 * sector], out[2 * sector + 1] = 3 * count, 0
     for wedge in range(count):
@@ -65,4 +70,4 @@ def add_penumbras(shadows: ShadowMap, source: float, out: Array[Float32]) -> tup
             number = wedge + count * (1 + (sector < 0) - (sector >= sectors))
             at = 2 * (sector & sectors - 1)
             out[at], out[at + 1] = min(out[at], number), max(out[at + 1], number + 1)
-    return count, 2 * (sectors + count)
+    return count, 2 * (texels + sectors + count)

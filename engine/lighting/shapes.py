@@ -6,17 +6,17 @@ from typing import NamedTuple
 from ..geometry.broad_phase import Leaf
 from ..geometry.bvh import Box, Tree, around, rounded_out, search
 from ..jit import Array, Record, entry, kernel
+from ..jit.language.records import WIDTH
 from ..math.plane import length, unit
 from ..vector import Vec2
 from .edges import (
     Affine,
-    Edge,
+    Edges,
     Placement,
     Sight,
     apply,
     beside,
     encloses,
-    ends_of,
     invert,
     on_screen,
     seen_from,
@@ -29,7 +29,7 @@ _CLEARANCE = 1e-3  # metres; a light this near to an outline is on it
 class Caster(Record):
     """The outline of a shape, or a stretch of a chain, in its own frame."""
 
-    first: int  # its edges
+    first: int  # its groups of edges
     end: int
     center: Vec2  # of the box round it
     half_size: Vec2
@@ -40,7 +40,7 @@ class Caster(Record):
 class Casters(NamedTuple):
     casters: Array[Caster]
     placements: Array[Placement]  # one for each
-    edges: Array[Edge]
+    edges: Array[Edges]
     tree: Tree  # of their boxes on screen
 
 
@@ -80,9 +80,8 @@ def clear_of_shapes(shapes: Casters, sight: Sight, light: Vec2) -> Vec2:
             if length(outside - light) < nearest:
                 spot, nearest = outside, length(outside - light)
             continue
-        for edge in shapes.edges[caster.first : caster.end]:
-            start, end = ends_of(edge, frame)
-            outside = beside(start, end, light, clearance)
+        for edge in range(caster.first * WIDTH, caster.end * WIDTH):
+            outside = beside(shapes.edges, edge, frame, light, clearance)
             if length(outside - light) < nearest:
                 spot, nearest = outside, length(outside - light)
     return spot if nearest < 2 * clearance else light
@@ -106,7 +105,7 @@ def add_shapes(
 
 
 @kernel
-def _holds_origin(caster: Caster, edges: Array[Edge], frame: Affine) -> bool:
+def _holds_origin(caster: Caster, edges: Array[Edges], frame: Affine) -> bool:
     point = invert(frame, Vec2(0.0, 0.0))
     offset, half = point - caster.center, caster.half_size
     return abs(offset.x) < half.x and abs(offset.y) < half.y and encloses(edges, point)

@@ -6,9 +6,10 @@ from ..geometry.bvh import EMPTY, Box, around, union
 from ..grid.pieces import CellRange, solid_at
 from ..grid.view import GridView
 from ..jit import kernel
+from ..jit.language.records import WIDTH
 from ..math.plane import ZERO, clamp, length
 from ..vector import Vec2
-from .edges import Affine, Sight, apply, beside, ends_of, invert, on_screen, seen_from
+from .edges import Affine, Sight, apply, beside, invert, on_screen, seen_from
 from .shadow_map import ShadowMap, add_edges, is_hidden
 from .tile_edges import CHUNK, Region, Tiles, chunk_edges, chunks_across
 
@@ -64,9 +65,9 @@ def _way_out(tiles: Tiles, index: int, frame: Affine, light: Vec2) -> Vec2:
     near = _chunks_under(grid, frame, around(light, nearest))
     for x in range(near.left, near.right):
         for y in range(near.bottom, near.top):
-            for edge in chunk_edges(tiles, index, x, y):
-                start, end = ends_of(edge, frame)
-                outside = beside(start, end, light, clearance)
+            groups = chunk_edges(tiles, index, x, y)
+            for edge in range(len(groups) * WIDTH):
+                outside = beside(groups, edge, frame, light, clearance)
                 distance = length(outside - light)
                 if distance < nearest and not _is_solid(grid, invert(frame, outside)):
                     spot, nearest = outside, distance

@@ -15,7 +15,7 @@ from ...engine.graphics.light_map import ROW, ROWS, LightMap
 from ...engine.graphics.view import View
 from ...engine.jit import Rows, dtype_of
 from ...engine.lighting.edges import Sight
-from ...engine.lighting.lights import MOST_TEXELS, Lights, Output, prepare_lights
+from ...engine.lighting.lights import Lights, make_output, prepare_lights
 from ...engine.lighting.records import LightQuad
 from ...engine.vector import Vec2
 from .placements import placements, shown
@@ -41,7 +41,7 @@ class LightPass:
         self._shapes, self._tiles = ShapeOccluders(self._storage), TileOccluders(self._storage)
         self._quads = np.zeros(_QUADS, dtype_of(LightQuad))
         self._maps = np.zeros(ROW * ROWS, np.float32)
-        self._output = Output(self._quads, self._maps, *np.zeros((2, MOST_TEXELS), np.float32))
+        self._output = make_output(self._quads, self._maps)
 
     def draw(
         self,

@@ -7,7 +7,8 @@ import numpy as np
 from ...components.shapes import Chain, Shape
 from ...engine.geometry.outline import as_polygon
 from ...engine.jit import Buffer, Rows
-from ...engine.lighting.edges import Edge
+from ...engine.jit.language.records import WIDTH
+from ...engine.lighting.edges import Edges
 from ...engine.lighting.shapes import Caster
 
 _LINKS = 16  # of a chain to each caster, so that a light looks only at the stretch near it
@@ -17,8 +18,8 @@ class Outlines:
     """Each different shape's casters and edges, end to end."""
 
     def __init__(self) -> None:
-        self._casters, self._edges = Buffer(Caster), Buffer(Edge)
-        self._caster_count = self.edge_count = 0
+        self._casters, self._edges = Buffer(Caster), Buffer(Edges)
+        self._caster_count = self.group_count = 0
         self._spans: dict[int, tuple[Shape, tuple[int, int]]] = {}  # by id(), which it keeps taken
 
     @property
@@ -56,11 +57,13 @@ class Outlines:
 
     def _add(self, edges: Rows, closed: bool) -> Rows:
         """`edges` is n x 2 x 2. Returns a view of the new caster."""
-        first, index = self.edge_count, self._caster_count
-        self.edge_count, self._caster_count = first + len(edges), index + 1
-        rows = self._edges.reserve(self.edge_count)[first : self.edge_count]
-        rows["start"], rows["end"] = edges[:, 0], edges[:, 1]
+        first, index = self.group_count, self._caster_count
+        self.group_count, self._caster_count = first + -(-len(edges) // WIDTH), index + 1
+        rows = self._edges.reserve(self.group_count)[first : self.group_count]
+        lanes = np.zeros((len(rows) * WIDTH, 4))
+        lanes[: len(edges)] = edges.reshape(-1, 4)
+        rows.view(np.float32)[:] = lanes.reshape(-1, WIDTH, 4).swapaxes(1, 2).ravel()
         low, high = edges.min(axis=(0, 1)), edges.max(axis=(0, 1))
         caster = self._casters.reserve(index + 1)[index : index + 1]
-        caster[0] = first, self.edge_count, (low + high) / 2, (high - low) / 2, False, closed
+        caster[0] = first, self.group_count, (low + high) / 2, (high - low) / 2, False, closed
         return caster

@@ -22,7 +22,9 @@ from .placements import placements, shown
 if TYPE_CHECKING:
     from ..render.painters.interpolation import Interpolation
 
-_SPARE_EDGES = 1 << 14  # of shapes that have gone, on top of one for each that is in use
+_SPARE_GROUPS = (
+    1 << 11
+)  # of the edges of shapes that have gone, on top of one for each that is in use
 
 
 class ShapeOccluders:
@@ -58,7 +60,7 @@ class ShapeOccluders:
 
     def _list_casters(self) -> None:
         storage, in_use = self._storage, (self._casters["end"] - self._casters["first"]).sum()
-        if self._outlines.edge_count > 2 * in_use + _SPARE_EDGES:
+        if self._outlines.group_count > 2 * in_use + _SPARE_GROUPS:
             self._start_outlines()
         if len(self._spans) < storage.capacity:
             self._spans = grown(self._spans, storage.capacity)

@@ -13,7 +13,8 @@ from ...engine.ecs.storage import Storage
 from ...engine.ecs.table import NO_SLOTS
 from ...engine.geometry.separation import Vertex
 from ...engine.jit import Rows, dtype_of
-from ...engine.lighting.edges import Edge, Placement
+from ...engine.jit.language.records import WIDTH
+from ...engine.lighting.edges import Edges, Placement
 from ...engine.lighting.tile_edges import CHUNK, Chunk, Region, Tiles, chunks_across
 from ...engine.lighting.tiles import STACK_SIZE
 from ..collision.placed_grids import PlacedGrids
@@ -22,7 +23,7 @@ from .placements import placements, shown
 if TYPE_CHECKING:
     from ..render.painters.interpolation import Interpolation
 
-_EDGES_KEPT = 1 << 17  # 4 MB; when they are used up, all are forgotten
+_GROUPS_KEPT = 1 << 15  # of eight edges, 4 MB; when they are used up, all are forgotten
 
 
 class TileOccluders:
@@ -57,13 +58,13 @@ class TileOccluders:
             for start, end, size in zip(starts, starts[1:], sizes, strict=False)
         ]
         corners = max(map(_most_corners, grids), default=0)
-        room = CHUNK * CHUNK * corners
+        room = CHUNK * CHUNK * corners // WIDTH
         self._tiles = Tiles(
             self._grids.views,
             np.zeros(0, dtype_of(Placement)),
             np.array(starts),
             chunks,
-            np.empty(room + _EDGES_KEPT * bool(grids), dtype_of(Edge)),
+            np.empty(room + _GROUPS_KEPT * bool(grids), dtype_of(Edges)),
             np.zeros(1, np.int64),
             room,
             np.empty(corners, dtype_of(Vertex)),
