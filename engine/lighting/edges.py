@@ -15,7 +15,7 @@ from ..vector import Vec2
 
 
 class Edges(Record):
-    """Eight, of anticlockwise outlines: so the solid is on their left. Spare ones have no length."""
+    """Eight, with the solid on their left. Spare ones have no length."""
 
     start_x: Eight[Float32]
     start_y: Eight[Float32]

@@ -30,7 +30,10 @@ from .tiles import add_tiles, clear_of_tiles
 FEWEST_TEXELS, MOST_TEXELS = 64, 4096
 LONGEST_MAP = 5 * MOST_TEXELS  # numbers: two a texel, and as many again at worst for its wedges
 
-_TEXEL_WIDTH = 1.5  # at most, at the furthest pixel in view: in pixels along a diamond's side
+_SHARP, _FADED = (
+    1.5,
+    2.5,
+)  # pixels: about the widest texel at a bright rim, and at a dark one
 _MARGIN = 1.25  # shadows are found this many half diagonals from the view's middle, for penumbras
 _SMALLEST, _LARGEST = 0.05, 1e15  # pixels of radius; the square of the largest fits a float32
 
@@ -79,7 +82,9 @@ def prepare_lights(
         _describe(quad, light, sight, at, axis, radius)
         _aim(quad, light, placement, axis)
         if casts:
-            shadows = _blank_map(out, used, span, min(radius, length(at) + length(sight.half_size)))
+            furthest = min(radius, length(at) + length(sight.half_size))
+            width = _FADED if light.falloff >= 1 and furthest == radius else _SHARP
+            shadows = _blank_map(out, used, span, furthest, width)
             if aimed != (len(shadows.rays), span):
                 aim_rays(shadows)
                 aimed = len(shadows.rays), span
@@ -118,9 +123,9 @@ def _region(light: Vec2, reach: float, sight: Sight) -> Box:
 
 
 @kernel
-def _blank_map(out: Output, first: int, span: float, furthest: float) -> ShadowMap:
+def _blank_map(out: Output, first: int, span: float, furthest: float, width: float) -> ShadowMap:
     texels = FEWEST_TEXELS
-    while texels < MOST_TEXELS and texels * _TEXEL_WIDTH < 2 * span * furthest:
+    while texels < MOST_TEXELS and texels * width < 2 * span * furthest:
         texels *= 2
     start, count = first // WIDTH, texels // WIDTH
     blocks = out.blocks[start : start + 2 * count]

@@ -19,33 +19,44 @@ from .shadow_map import ALL_ROUND, ShadowMap, texel_count
 
 SECTOR = 32  # texels
 WIDEST = 0.45  # the sine of the widest penumbra; light.glsl has it too
+_RUN = 64  # texels that are searched at once: the bits of an int
 _STEEP = 4  # how much faster than the light's circles a face must recede to cast a penumbra
 
 
 @kernel
-def _is_corner(drop: float, before: float, earlier: float) -> bool:
-    """Along a flat face the drops in nearness are much alike. A corner can fall within a texel."""
-    return drop > 2 * min(before, earlier)
+def _is_corner(inner: float, beside: float, tip: float, past: float, least: float) -> bool:
+    """Whether the map drops away past `tip`, given four texels in a row: in lanes too.
+
+    Along a flat face the drops are much alike. Two are compared, as a corner can be within a texel.
+    """
+    return (past < least * tip) & (tip - past > 2 * min(beside - tip, inner - beside))
+
+
+@kernel
+def _corners_after(near: Array[Float32], least: float) -> int:
+    """A bit for each of eight texels from `near[2]` on, if a wedge lies just after it."""
+    a, b, c = load(near), load(near[1:]), load(near[2:])
+    d, e, f = load(near[3:]), load(near[4:]), load(near[5:])
+    return bits(_is_corner(a, b, c, d, least) | _is_corner(f, e, d, c, least))
 
 
 @kernel
 def _find_wedges(shadows: ShadowMap, near: Array[Float32], wedges: Array[Float32]) -> int:
-    """`near` begins with the map's texels, and goes on past them."""
-    least, count, last = 1 - min(_STEEP / shadows.density, 0.5), 0, texel_count(shadows) - 1
-    for block in range(0, last, WIDTH):
-        these, following = load(near[block:]), load(near[block + 1 :])
-        lanes = bits(min(these, following) < least * max(these, following))
-        if block + WIDTH > last:  # the last texel's neighbour is the first, or none
-            steep = min(near[last], near[0]) < least * max(near[last], near[0])
-            lanes = lanes & 127 | 128 * (steep and shadows.span == ALL_ROUND)
-        while lanes:
-            at = block + lowest_bit(lanes) + 1
-            lanes &= lanes - 1
-            drop = near[at - 1] - near[at & last]
-            tip, inward = at - (drop > 0), 1 - 2 * (drop > 0)
-            a, b, c = near[tip & last], near[tip + inward & last], near[tip + 2 * inward & last]
-            wedges[2 * count], wedges[2 * count + 1] = at, -inward * a
-            count += _is_corner(abs(drop), b - a, c - b)
+    least, count, texels = 1 - min(_STEEP / shadows.density, 0.5), 0, texel_count(shadows)
+    seam = wedges[2 * texels :]  # room to spare, for the two ends of the map side by side
+    for at in range(2 * WIDTH):
+        seam[at] = near[at - WIDTH & texels - 1]
+    for start in range(0, texels, _RUN):
+        found = 0
+        for offset in range(0, _RUN, WIDTH):
+            ahead = near[start + offset :] if start + offset + WIDTH < texels else seam
+            found |= _corners_after(ahead, least) << offset
+        while found:
+            at = start + lowest_bit(found) + 3
+            found &= found - 1
+            before, after = near[at - 1 & texels - 1], near[at & texels - 1]
+            wedges[2 * count], wedges[2 * count + 1] = at, before if before > after else -after
+            count += at < texels or shadows.span == ALL_ROUND
     return count
 
 

@@ -70,20 +70,27 @@ def _place_of(shadows: ShadowMap, v: Vec2) -> float:
 
 
 @inlined_kernel
-def _blocks_between(first: float, last: float, count: int) -> tuple[int, int]:
-    return int(first) >> 3, min((int(last) >> 3) + 1, count)
+def _fill_block(block: Texels, rays: Rays, first: float, last: float, slope: Vec2) -> None:
+    covered = (rays.place >= first) & (rays.place < last)
+    block.nearness = max(select(covered, dot(rays.direction, slope), 0.0), block.nearness)
 
 
 @inlined_kernel
 def _fill_line(
-    blocks: Array[Texels], all_rays: Array[Rays], first: float, last: float, slope: Vec2
+    blocks: Array[Texels], rays: Array[Rays], first: float, last: float, slope: Vec2
 ) -> None:
-    """The texels whose middles are from place `first` up to `last`: so edges meet with no gap."""
-    start, end = _blocks_between(first, last, len(all_rays))
-    for index in range(start, end):
-        block, rays = blocks[index], all_rays[index]
-        covered = (rays.place >= first) & (rays.place < last)
-        block.nearness = max(select(covered, dot(rays.direction, slope), 0.0), block.nearness)
+    """The texels whose middles are from place `first` up to `last`: so edges meet with no gap.
+
+    Most edges fit two blocks, and a wrongly guessed branch costs more than a wasted block does.
+    """
+    index = int(first) >> 3
+    while True:
+        index = min(index, len(rays) - 2)
+        _fill_block(blocks[index], rays[index], first, last, slope)
+        _fill_block(blocks[index + 1], rays[index + 1], first, last, slope)
+        index += 2
+        if index * WIDTH >= last:
+            return
 
 
 @kernel
@@ -109,7 +116,7 @@ def add_edges(shadows: ShadowMap, groups: Array[Edges], frame: Affine) -> None:
         at_a, at_b = _place_of(shadows, a), _place_of(shadows, b)
         firsts, lasts = select(forward, at_a, at_b), select(forward, at_b, at_a)
         wraps = bits((select(forward, a.y, b.y) >= 0) & (select(forward, b.y, a.y) < 0))
-        leaves, slopes = bits(area * winding > 0), left_of(along) / -area
+        leaves, slopes = bits(area * winding > 0), left_of(along) * (-1 / area)
         lanes &= bits(firsts < lasts) | wraps
         while lanes:
             lane = lowest_bit(lanes)
@@ -152,11 +159,8 @@ def add_disc(shadows: ShadowMap, center: Vec2, radius: float) -> None:
     count, (first, covered) = len(shadows.rays), _blocks_under(shadows, center, radius)
     for index in range(first, first + covered):
         at = index & count - 1
-        front, back, ray = (
-            shadows.blocks[at],
-            shadows.blocks[count + at],
-            shadows.rays[at].direction,
-        )
+        front, back = shadows.blocks[at], shadows.blocks[count + at]
+        ray = shadows.rays[at].direction
         miss, ahead = cross(ray, center), dot(ray, center)
         chord = radius * radius - miss * miss  # the square of its half
         hits, leaves = (chord > 0) & (ahead > 0), ahead + square_root(chord)

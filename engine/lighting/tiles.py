@@ -7,13 +7,14 @@ from ..grid.pieces import CellRange, solid_at
 from ..grid.view import GridView
 from ..jit import kernel
 from ..jit.language.records import WIDTH
-from ..math.plane import ZERO, clamp, length
+from ..math.plane import ZERO, clamp, dot, length
 from ..vector import Vec2
 from .edges import Affine, Sight, apply, beside, invert, on_screen, seen_from
 from .shadow_map import ShadowMap, add_edges, is_hidden
 from .tile_edges import CHUNK, Region, Tiles, chunk_edges, chunks_across
 
 STACK_SIZE = 32  # each level halves one side of at most 2**11 chunks
+_SMALL = 3  # chunks each way; so few cost less to draw than to halve and test
 _CLEARANCE = 1e-3  # cells; a light this near to a tile is in it
 
 
@@ -92,6 +93,20 @@ def add_tiles(
 
 
 @kernel
+def _add_chunks(
+    shadows: ShadowMap, tiles: Tiles, index: int, frame: Affine, chunks: CellRange
+) -> None:
+    light = invert(frame, ZERO)
+    width, height = dot(frame.x_axis, frame.x_axis), dot(frame.y_axis, frame.y_axis)  # squared
+    for x in range(chunks.left, chunks.right):
+        across = light.x - clamp(light.x, x * CHUNK, (x + 1) * CHUNK)
+        for y in range(chunks.bottom, chunks.top):
+            up = light.y - clamp(light.y, y * CHUNK, (y + 1) * CHUNK)
+            if across * across * width + up * up * height < shadows.reach**2:
+                add_edges(shadows, chunk_edges(tiles, index, x, y), frame)
+
+
+@kernel
 def _set(region: Region, chunks: CellRange) -> None:
     region.left, region.bottom, region.right, region.top = chunks
 
@@ -117,8 +132,8 @@ def _add_grid(
         x, y = (right - left) * across, (top - bottom) * up
         if is_hidden(shadows, center, math.sqrt(x * x + y * y), penetration):
             continue
-        if right - left == 1 and top - bottom == 1:
-            add_edges(shadows, chunk_edges(tiles, index, left, bottom), frame)
+        if max(right - left, top - bottom) <= _SMALL:
+            _add_chunks(shadows, tiles, index, frame, CellRange(left, bottom, right, top))
             continue
         if right - left >= top - bottom:
             cut = (left + right) // 2

@@ -22,9 +22,7 @@ from .placements import placements, shown
 if TYPE_CHECKING:
     from ..render.painters.interpolation import Interpolation
 
-_SPARE_GROUPS = (
-    1 << 11
-)  # of the edges of shapes that have gone, on top of one for each that is in use
+_SPARE_GROUPS = 1 << 11  # of edges that may be kept unused, on top of one for each in use
 
 
 class ShapeOccluders:
