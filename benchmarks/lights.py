@@ -1,5 +1,6 @@
 """Whole frames of shadowed lights, beside a step of physics. Nothing is rasterised."""
 
+import resource
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from carom import ConvexShape, Light, Occluder, RenderSystem, TileGrid, Transfor
 from carom.engine.graphics.context import any_context
 
 from . import scenes
+from .state import resident_pages
 from .timing import Gauge, Row, Seconds, Work
 
 LIGHTS, RADIUS, ZOOM = 256, 6, 20  # the radius is in cells, and a cell is ZOOM pixels
@@ -85,7 +87,7 @@ def _growth() -> float:
     for frames in (500, 10_000):
         for _ in range(frames):
             cave()
-        readings.append(resident_bytes())
+        readings.append(resident_pages() * resource.getpagesize())
     return (readings[1] - readings[0]) / 1e6
 
 

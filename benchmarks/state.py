@@ -102,7 +102,7 @@ class Churn:
         while self.spawned < self.history:
             self._step()
             if self.spawned in (10_000, self.history):
-                self.pages.append(_resident_pages())
+                self.pages.append(resident_pages())
         self._step()
 
     def growth(self) -> str:
@@ -119,7 +119,7 @@ class Churn:
         self.world.step()
 
 
-def _resident_pages() -> int:
+def resident_pages() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1])
 
 

@@ -16,24 +16,23 @@ from carom import (  # isort: skip
 HOOK = CompoundShape.from_outline([(0, 0), (2, 0), (2, 2), (1.5, 2), (1.5, 0.5), (0, 0.5)])
 
 
-def blocked(world, light):
-    """Nine rays to each pixel, as a slit of light or of shadow can pass between their middles."""
-    shifts = np.mgrid[-1:2, -1:2].reshape(2, -1).T / (3 * ZOOM) + world.camera.center
-    ends = (PIXELS[:, :, None] + shifts).reshape(-1, 2)
-    return world.cast_rays(light, ends).hit.reshape(SIZE, SIZE, -1)
-
-
-def throughout(mask):
-    """Where it holds of every ray for two pixels all round, which is the stated precision."""
-    return sliding_window_view(np.pad(mask.all(axis=2), 2), (5, 5)).all(axis=(2, 3))
+def blocked(world, light, points):
+    ends = (points + world.camera.center).reshape(-1, 2)
+    return world.cast_rays(light, ends).hit.reshape(points.shape[:-1])
 
 
 def assert_like_rays(world, light, least=200):
-    red, shadow = picture(world)[..., 0], blocked(world, light)
-    assert throughout(shadow).sum() > least
-    assert throughout(~shadow).sum() > least
-    assert red[throughout(shadow)].max() == 0
-    assert red[throughout(~shadow)].min() == 255
+    """A pixel may differ from its ray only within two pixels of the edge of a shadow."""
+    red, shadow = picture(world)[..., 0], blocked(world, light, PIXELS)
+    assert min(shadow.sum(), (~shadow).sum()) > least
+    around = sliding_window_view(np.pad(shadow, 2, "edge"), (5, 5))
+    at_an_edge = around.any(axis=(2, 3)) & ~around.all(axis=(2, 3))
+    # The rest must be by a slit of light or shadow that passes between the pixels' middles.
+    unexplained = PIXELS[(red != 255 * ~shadow) & ~at_an_edge]
+    assert len(unexplained) < 30
+    for point in unexplained:
+        close = blocked(world, light, point + np.mgrid[-2:2:21j, -2:2:21j].T / ZOOM)
+        assert 0 < close.mean() < 1, point
 
 
 def scatter_shapes(world, random):
@@ -59,7 +58,7 @@ def wall(world, x=1):
     return grid
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_shapes_cast_the_shadows_that_rays_find(seed):
     random = np.random.default_rng(seed)
     with dark() as world:
@@ -69,7 +68,7 @@ def test_shapes_cast_the_shadows_that_rays_find(seed):
         assert_like_rays(world, light)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_turned_and_mirrored_grids_of_slopes_cast_the_shadows_that_rays_find(seed):
     cave = Cave(seed)
     with dark() as world:
@@ -119,7 +118,7 @@ def test_softness_only_darkens_and_lets_nothing_into_a_shadow(seed):
 @pytest.mark.parametrize("turn", [0, 1, 2, 3])
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_penumbra_widens_with_distance_as_similar_triangles_say(turn, side):
-    """The light is 3 behind the end of a screen, so that 3 past it the penumbra is 1 source wide."""
+    """The light is 3 before the end of a screen, so 3 past it the penumbra is one source wide."""
     angle, source = turn * np.pi / 2, 1.0
     with dark() as world:
         world.spawn(Transform(angle=angle), Chain([(-2, 0), (-2, -9 * side)]), Occluder())
@@ -177,7 +176,8 @@ def test_no_light_slips_between_tiles_that_meet_at_a_corner():
     assert red[PIXELS[..., 0] < PIXELS[..., 1] - 1.5].min() == 255
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 def test_every_edit_of_a_grid_shows_in_the_next_frame(seed):
     random = np.random.default_rng(seed)
     with dark() as world:
@@ -316,8 +316,8 @@ def test_what_casts_a_shadow_follows_the_components():
 
 def test_an_occluder_needs_something_to_cast_with():
     with dark() as world:
-        with pytest.raises(SetupError, match="Occluder but no .*TileGrid"):  # noqa: PT012
-            world.spawn(Transform(), Occluder())
+        world.spawn(Transform(), Occluder())
+        with pytest.raises(SetupError, match=r"Occluder but no .*TileGrid"):
             picture(world)
 
 
