@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import SetupError
 from ..gc_pause import without_collection
+from .target import opengl
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext, Window
@@ -89,8 +90,7 @@ def any_context() -> Iterator[ArcadeContext]:
     """The open window's context, or else that of a hidden window, which is kept for next time."""
     _refuse_if_inherited()
     with _turn, _some_context() as context:
-        from pyglet import gl
-
+        gl = opengl()
         if not gl.glGetString(gl.GL_VERSION):  # no context is current in this thread
             raise SetupError(
                 "OpenGL belongs to the thread that drew first. Draw every picture in that thread."

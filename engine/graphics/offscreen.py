@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..colors import Color
 from ..errors import LimitError
+from .target import opengl
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -35,8 +36,7 @@ class Offscreen:
     @contextmanager
     def drawing(self, size: tuple[int, int], *fills: Color) -> Iterator[Framebuffer]:
         """Make it the active framebuffer, at `size`, with a texture cleared to each of `fills`."""
-        from pyglet import gl
-
+        gl = opengl()
         if self._framebuffer is None or self._framebuffer.size != size:
             self._framebuffer = self._allocate(size)
         with self._framebuffer.activate():

@@ -8,12 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from ..colors import Color
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
+
+
+@cache
+def opengl() -> ModuleType:
+    """pyglet's, once there is a context. `from pyglet import gl` gives a proxy, which is slow."""
+    return import_module("pyglet.gl")
 
 
 @contextmanager
@@ -39,8 +48,7 @@ def whole_target(context: ArcadeContext) -> Iterator[None]:
 
 def clear(color: Color) -> None:
     """Fill the viewport of the active framebuffer."""
-    from pyglet import gl
-
+    gl = opengl()
     gl.glClearColor(color.r / 255, color.g / 255, color.b / 255, color.a / 255)
     gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
 
@@ -48,8 +56,7 @@ def clear(color: Color) -> None:
 @contextmanager
 def blending(context: ArcadeContext) -> Iterator[None]:
     """The shaders give colours that are already multiplied by their opacity."""
-    from pyglet import gl
-
+    gl = opengl()
     wanted = {context.BLEND: True, context.DEPTH_TEST: False, context.CULL_FACE: False}
     for flag, on in wanted.items():
         (gl.glEnable if on else gl.glDisable)(flag)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Size: TypeAlias = tuple[int, int]
 
+HALF = 0.500001  # for rounding: a half goes up, even if arithmetic has left it a little short
+
 
 class Box(NamedTuple):
     """A rectangle of whole pixels."""
@@ -26,8 +28,8 @@ class Box(NamedTuple):
     def part(self, area: tuple[float, float, float, float]) -> Box:
         """`area` is fractions: left, bottom, width and height. Parts that meet share no pixel."""
         (x, y), (width, height) = self
-        left, right = (_nearest(at * width) for at in (area[0], area[0] + area[2]))
-        bottom, top = (_nearest(at * height) for at in (area[1], area[1] + area[3]))
+        left, right = (nearest(at * width) for at in (area[0], area[0] + area[2]))
+        bottom, top = (nearest(at * height) for at in (area[1], area[1] + area[3]))
         return Box((x + left, y + bottom), (max(right - left, 1), max(top - bottom, 1)))
 
     def inset(self, across: int, up: int) -> Box:
@@ -35,7 +37,7 @@ class Box(NamedTuple):
         return Box((x + across, y + up), (max(width - 2 * across, 1), max(height - 2 * up, 1)))
 
     def scaled(self, scale: float) -> Box:
-        x, y, width, height = (_nearest(each * scale) for each in (*self.corner, *self.size))
+        x, y, width, height = (nearest(each * scale) for each in (*self.corner, *self.size))
         return Box((x, y), (max(width, 1), max(height, 1)))
 
 
@@ -85,6 +87,5 @@ def enlarged(resolution: Size, size: Size) -> tuple[Box, float]:
     return Box(((size[0] - width) // 2, (size[1] - height) // 2), (width, height)), scale
 
 
-def _nearest(value: float) -> int:
-    """A half goes up, even if rounding has left it a little short, as in 0.1 + 0.7."""
-    return math.floor(value + 0.500001)
+def nearest(value: float) -> int:
+    return math.floor(value + HALF)

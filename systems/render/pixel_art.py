@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 from ...engine.graphics.view import View
 from ...engine.vector import Vec2
+from ...engine.view.screen import nearest
 
 
 class PixelGrid(NamedTuple):
@@ -44,6 +44,6 @@ class PixelGrid(NamedTuple):
 def _along(center: float, side: int, scale: float, smooth: bool) -> tuple[int, int, int]:
     """The small picture's length, where it starts, and how far it slides once it is enlarged."""
     if not smooth or scale <= 1:
-        return side + 1, math.floor(center + 0.5) - side // 2, 0
-    start, slide = divmod(math.floor((center - side / 2) * scale + 0.5), int(scale))
+        return side + 1, nearest(center) - side // 2, 0
+    start, slide = divmod(nearest((center - side / 2) * scale), int(scale))
     return side + 1, start, slide

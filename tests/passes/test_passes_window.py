@@ -7,6 +7,8 @@ import sys
 import pytest
 from desktop import ROOT, box_around, playing
 
+from carom.app.session import Session
+
 # The art is 80 x 60 pixels, on dark blue, with a red square from (38, 28) to (42, 32). The pixel
 # under the cursor is white, and a click leaves a green one. P opens a menu at full size, whose
 # yellow square follows the cursor.
@@ -48,6 +50,14 @@ if __name__ == "__main__":
 """
 
 
+REPLAY = """
+import os, runpy, sys
+os.chdir(sys.argv[1])
+sys.argv[1:] = ["replay", "play.replay", "--game", "game:build"]
+runpy.run_module("carom", run_name="__main__")
+"""
+
+
 def shows(window, color, box):
     window.until(lambda: box_around(window.where(color)) == box)
 
@@ -81,3 +91,21 @@ def test_pixel_art_fits_the_window_and_the_mouse_points_at_it(dpi, opens_at, tmp
     replay = [sys.executable, "-m", "carom", "replay", "play.replay", "--game", "game:build"]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     subprocess.run([*replay, "--headless"], cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.slow
+def test_a_replay_of_pixel_art_fits_its_own_window(tmp_path):
+    (tmp_path / "game.py").write_text(GAME)
+    exec(GAME, game := {"__name__": "game"})
+    with Session(game["build"], record=tmp_path / "play.replay", live=False) as session:
+        session.world.input.move_mouse((10.5, 49.5))
+        session.world.input.tap("mouse_left")
+        session.step()
+        session.world.input.move_mouse((0, 0))
+        for _ in range(1800):
+            session.step()
+    with playing("-c", REPLAY, str(tmp_path)) as window:
+        shows(window, "lime", (40, 40, 44, 44))
+        window.do(f"windowsize {window.id} 700 430")
+        shows(window, "lime", (140, 75, 147, 82))
+        assert window.quit() == 0

@@ -11,10 +11,14 @@ from carom import (
     CaromError,
     ConvexShape,
     Fill,
+    Lines,
     RenderSystem,
     Scenes,
     Sprite,
     Text,
+    TileGrid,
+    TileImage,
+    TileType,
     Transform,
     World,
 )
@@ -79,6 +83,25 @@ def test_the_camera_slides_the_picture_by_the_windows_pixels(far):
     for step in range(-5, 6):
         world.camera.center = (far + step / 4, far - step / 2)
         assert (picture(world, (128, 72)) == np.roll(still, (-step, 2 * step), (0, 1))).all()
+
+
+@pytest.mark.parametrize("zoom", [1, 10, 12, 7.3])
+def test_nothing_changes_its_pixels_as_the_camera_creeps(zoom):
+    """Odd sizes put edges half way between pixels, where rounding could go either way."""
+    world = World(RenderSystem("black", resolution=(49, 32)))
+    world.camera.zoom, pixel = zoom, 1 / zoom
+    world.spawn(Transform((-9 * pixel, 0)), Sprite(ART[:5, :7], 5 * pixel))
+    world.spawn(Transform((0, 6 * pixel)), ConvexShape.box(5 * pixel, 3 * pixel), Fill("red"))
+    world.spawn(Transform((9 * pixel, 5 * pixel)), ConvexShape.circle(3.3 * pixel), Fill("lime"))
+    world.spawn(Lines(np.array([(-9, -6), (-2, -6), (3, -4)]) * pixel, width=1))
+    types = {1: TileType(image=TileImage(ART[:3, :3]))}
+    grid = TileGrid.from_rows(["1.", "11"], tile_size=3 * pixel, types=types)
+    world.spawn(Transform((6.4 * pixel, -7 * pixel)), grid)
+    still = picture(world, (147, 96))
+    for step in range(1, 15):
+        world.camera.center = (step / 3 * pixel, -step / 3 * pixel)
+        moved = picture(world, (147, 96))
+        assert (moved == np.roll(still, (-step, step), (0, 1))).all()
 
 
 def test_without_a_smooth_camera_what_it_is_locked_to_keeps_still():

@@ -23,6 +23,7 @@ from ....engine.jit import Rows
 from ....engine.limits import MIN_SCALE
 from ....engine.vector import Vec2
 from ....engine.view.camera import Camera, framing_of, shaken_center
+from ....engine.view.screen import HALF
 from ....engine.view.viewport import cameras_of
 
 
@@ -118,7 +119,7 @@ class Interpolation:
     @cached_property
     def position(self) -> Rows:
         exact = self._blended(self.start.position, self.end.position, np.subtract)
-        return np.floor(exact * self.grid + 0.5) / self.grid if self.grid else exact
+        return np.floor(exact * self.grid + HALF) / self.grid if self.grid else exact
 
     def snapped(self, zoom: float) -> Interpolation:
         """The same moment, with every position on a corner of the pixels that `zoom` makes."""
