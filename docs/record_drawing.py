@@ -46,8 +46,8 @@ def staged(renderer: RenderSystem) -> World:
 def y_sort() -> Image.Image:
     world, draw = staged(renderer := RenderSystem(y_sort={0})), random.Random(5)
     types = {
-        1: TileType(color="#5f9e58"),
-        2: TileType(color="#65a55c"),
+        1: TileType(color="#e3c58a"),
+        2: TileType(color="#e8cb93"),
         3: TileType(image=TileImage(f"{ART}tiles/cactus.png", size=(3, 3), offset=(-1, 0))),
         4: TileType(image=TileImage(f"{ART}tiles/boxCrate_double.png", size=(1.3, 1.3))),
     }
@@ -64,7 +64,7 @@ def y_sort() -> Image.Image:
         image, is_hit = f"{PEOPLE[number % 4]}_walk{draw.randrange(8)}.png", number % 6 == 3
         sprite = Sprite(image, 1.9, anchor="bottom", trim=True, flip_x=place[0] > 0, smooth=True)
         body = world.spawn(Transform(place), sprite)
-        world.spawn(ChildOf(body, scale=(1, 0.35)), ConvexShape.circle(0.65), Fill("#10301850"))
+        world.spawn(ChildOf(body, scale=(1, 0.35)), ConvexShape.circle(0.65), Fill("#50301050"))
         world.spawn(ChildOf(body, (0, 2.1)), ConvexShape.box(1.08, 0.2, 0.1), Fill("#1d2a20"))
         bar = ChildOf(body, (-0.5, 2.1), scale=(0.3 if is_hit else draw.uniform(0.5, 1), 1))
         left_to_right = ConvexShape([(0, -0.06), (1, -0.06), (1, 0.06), (0, 0.06)])
