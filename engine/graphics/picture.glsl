@@ -18,9 +18,14 @@ PASSED vec4 drawn_middle, source_middle;  // of a nine-slice: fractions of the q
 
 uniform sampler2D slices;
 
+const float UPRIGHT = 1e-6;  // as in snapping.py
+
 void place_picture() {
 #ifndef SNAPPED
-    derived = in_soft;
+    // Upright edges stay hard, so that pictures laid side by side show no seam.
+    bool is_turned = abs(rotation.x * rotation.y) > UPRIGHT;
+    derived = kind == SPRITE ? vec4(is_turned) : in_soft;
+    sampling = is_turned ? min(sampling, CRISP) : sampling;
 #else
     sampling = sampling == SMOOTH ? SMOOTH : NEAREST;
 #endif

@@ -34,18 +34,29 @@ class Quads:
     """Draws rows of `layout` with the shader `name`.glsl, which reads each field as `in_field`.
 
     `variant` has the names for the shader to test with #ifdef. The view adds LIT and SNAPPED.
-    Nothing is compiled until it is used.
+    Nothing is compiled until it is used. Fields that seldom change can come from a second layout,
+    `static`, and be sent only when they do. Those of its fields that `layout` also has are ignored.
     """
 
     def __init__(
-        self, context: ArcadeContext, name: str, layout: np.dtype[Any], variant: str = "USUAL"
+        self,
+        context: ArcadeContext,
+        name: str,
+        layout: np.dtype[Any],
+        variant: str = "USUAL",
+        static: np.dtype[Any] | None = None,
     ) -> None:
-        self._context, self._name, self._layout = context, name, layout
+        self._context, self._name = context, name
+        self._layouts = [layout] if static is None else [layout, static]
         self.use(variant)
 
     def use(self, variant: str, material: UserShader | None = None) -> None:
         """Choose the variant for the calls that follow, and a game's code to go after it."""
         self._variant, self._material = variant, material
+
+    def upload_static(self, static: Rows) -> None:
+        """Send the static fields of the rows that later calls draw."""
+        _send(self._buffers[1], static)
 
     def draw(
         self,
@@ -57,8 +68,7 @@ class Quads:
         """`texture` is for a shader's only sampler. `uniforms` go by name, if it has them."""
         variant = self._variant + " LIT" * view.lit + " SNAPPED" * view.snapped
         shader = _compiled(self._context, self._name, variant, self._material)
-        self._buffer.orphan(instances.nbytes)  # fresh memory: an earlier call may still be drawing
-        self._buffer.write(raw_bytes(instances).data)
+        _send(self._buffers[0], instances)
         shader.set("view_size", view.size)
         shader.set("density", view.density)
         units = itertools.count()
@@ -73,18 +83,31 @@ class Quads:
         self._geometry.render(shader.program, vertices=4, instances=len(instances))
 
     @cached_property
-    def _buffer(self) -> Buffer:
-        return self._context.buffer(reserve=self._layout.itemsize, usage="stream")
+    def _buffers(self) -> list[Buffer]:
+        return [
+            self._context.buffer(reserve=each.itemsize, usage="stream") for each in self._layouts
+        ]
 
     @cached_property
     def _geometry(self) -> Geometry:
         from arcade.gl import BufferDescription
 
-        fields = self._layout.names or ()
-        formats = " ".join(_FORMATS[self._layout[field]] for field in fields)
-        names = [f"in_{field}" for field in fields]
-        inputs = BufferDescription(self._buffer, formats, names, instanced=True)
-        return self._context.geometry([inputs], mode=self._context.TRIANGLE_STRIP)
+        inputs, taken = [], set[str]()
+        for buffer, layout in zip(self._buffers, self._layouts, strict=True):
+            fields = layout.names or ()
+            formats = " ".join(
+                f"{layout[field].itemsize // 4}x4" if field in taken else _FORMATS[layout[field]]
+                for field in fields
+            )
+            names = [f"in_{field}" for field in fields if field not in taken]
+            inputs.append(BufferDescription(buffer, formats, names, instanced=True))
+            taken.update(fields)
+        return self._context.geometry(inputs, mode=self._context.TRIANGLE_STRIP)
+
+
+def _send(buffer: Buffer, rows: Rows) -> None:
+    buffer.orphan(rows.nbytes)  # fresh memory: an earlier call may still be drawing
+    buffer.write(raw_bytes(rows).data)
 
 
 def shader_source(name: str, variant: str) -> tuple[str, list[Traversable]]:

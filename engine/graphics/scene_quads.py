@@ -32,6 +32,7 @@ _SHARED = [
 _STYLE = [(name, np.dtype(np.uint8)) for name in ("kind", "sampling", "glow", "added")]
 _AS_SENT = np.dtype([*_SHARED, ("style", RGBA)])
 QUAD = np.dtype([*_SHARED, *_STYLE])
+POSE = np.dtype(_SHARED[:2])  # the start of a quad, and all that changes as it moves
 
 SMOOTH, CRISP, NEAREST = range(3)  # a picture's `sampling`
 MULTIPLY = "multiply"  # claims: to be multiplied into what is behind, and to be no quad at all
@@ -94,20 +95,35 @@ class SceneQuads:
     def __init__(self, context: ArcadeContext) -> None:
         self._context = context
         self._quads = Quads(context, "scene", _AS_SENT)
+        self._moved = Quads(context, "scene", POSE, static=_AS_SENT)
+        self._kept: object = None
 
     def draw(self, quads: Rows, view: View, needs: Needs, time: float = 0) -> None:
         """Blending must be on, and is left as it was found. `time` is for a Material."""
+        self._draw(self._quads, quads, view, needs, time)
+
+    def keep(self, quads: Rows, key: object) -> None:
+        """Hold these for `draw_kept`. They are not sent again while `key` stays the same."""
+        if key != self._kept:
+            self._moved.upload_static(quads)
+            self._kept = key
+
+    def draw_kept(self, poses: Rows, view: View, needs: Needs, time: float) -> None:
+        """As `draw`, with a POSE in place of each quad's own."""
+        self._draw(self._moved, poses, view, needs, time)
+
+    def _draw(self, quads: Quads, rows: Rows, view: View, needs: Needs, time: float) -> None:
         context, uniforms = self._context, dict(needs.claims)
         material: UserShader | None = uniforms.pop("material", None)
         multiplies = uniforms.pop(MULTIPLY, False)
         if material:
             uniforms["time"] = time
-        self._quads.use(_variant(needs.features), material)
+        quads.use(_variant(needs.features), material)
         if multiplies:
             usual = context.blend_func
             context.blend_func = context.DST_COLOR, context.ONE_MINUS_SRC_ALPHA
         try:
-            self._quads.draw(quads, view, None, uniforms)
+            quads.draw(rows, view, None, uniforms)
         finally:
             if multiplies:
                 context.blend_func = usual

@@ -27,7 +27,8 @@ def on_whole_pixels(view: View) -> View:
 
 
 def nearest_corner(pixels: Rows) -> Rows:
-    rounded: Rows = np.floor(pixels + _HALF)
+    rounded: Rows = pixels + _HALF
+    np.floor(rounded, out=rounded)
     return rounded
 
 

@@ -19,7 +19,6 @@ from ....engine.graphics.snapping import on_whole_pixels
 from ....engine.graphics.target import blending
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
-from ....engine.jit.buffer import byte_rows
 from .interpolation import Interpolation
 from .materials import Materials
 from .painter import BasePainter, Painter, QuadPainter
@@ -70,17 +69,27 @@ class DrawList:
         if view.y_sort or not same or not listed:
             self._calls = self._plan(listed, view, moment) if listed else []
             self._listed = [] if view.y_sort else listed
-        mixed = any(call.painter is None for call in self._calls)
-        every = np.concatenate(_quads_of(listed)) if mixed else _NO_QUADS
+        gathered: dict[BasePainter | None, Rows] = {}
         with blending(self._context):
             for painter, items, needs in self._calls:
                 if isinstance(painter, Painter):
                     assert isinstance(items, slice)
                     painter.paint(view, items)
-                    continue
-                quads = byte_rows(painter.quads) if isinstance(painter, QuadPainter) else every
-                chosen = quads[items] if isinstance(items, slice) else quads.take(items)
-                self._quads.draw(chosen, view, needs, moment.time)
+                elif (
+                    isinstance(painter, QuadPainter)
+                    and painter.poses is not None
+                    and isinstance(items, slice)
+                ):
+                    self._quads.keep(painter.quads[items], (painter, painter.revision, items))
+                    self._quads.draw_kept(painter.poses[items], view, needs, moment.time)
+                else:
+                    if painter not in gathered:
+                        gathered[painter] = _quads_of(
+                            [painter] if painter else [each.painter for each in listed]
+                        )
+                    quads = gathered[painter]
+                    chosen = quads[items] if isinstance(items, slice) else quads.take(items)
+                    self._quads.draw(chosen, view, needs, moment.time)
 
     def close(self) -> None:
         """Stop tracking the storage."""
@@ -173,13 +182,10 @@ class DrawList:
         return np.concatenate(feet), np.concatenate(families)
 
 
-_NO_QUADS = byte_rows(np.zeros(0, QUAD))
-
-
-def _quads_of(listed: list[_Listed]) -> list[Rows]:
-    return [
-        byte_rows(each.painter.quads) for each in listed if isinstance(each.painter, QuadPainter)
-    ]
+def _quads_of(painters: list[BasePainter]) -> Rows:
+    """Laid end to end."""
+    parts = [each.whole_quads() for each in painters if isinstance(each, QuadPainter)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def _areas(listed: _Listed) -> Rows:

@@ -41,6 +41,7 @@ class Materials:
         self._read_changes()
         shader_of = self._places["shader"][painter.slots]
         painter.quads["material"] = (self._places["first"][painter.slots] + 1) * (shader_of > 0)
+        painter.revision += 1
         needs, uniforms = list(painter.needs), self._uniforms.texture()
         for shader in self._shaders:
             claims = {"material": shader, "uniforms": uniforms}

@@ -13,9 +13,10 @@ from ....components.transform import Transform
 from ....engine.ecs.storage import Storage
 from ....engine.ecs.table import NO_SLOTS
 from ....engine.errors import SetupError
-from ....engine.graphics.scene_quads import Needs
+from ....engine.graphics.scene_quads import QUAD, Needs
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
+from ....engine.jit.buffer import byte_rows
 from .interpolation import Interpolation
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 NO_LAYERS: Rows = np.zeros(0, np.int64)  # what `prepare` returns when there is nothing to draw
+_POSED = np.dtype({"names": ["pose"], "formats": [np.complex128], "itemsize": QUAD.itemsize})
 
 
 class Part(Flag):
@@ -77,7 +79,7 @@ class BasePainter(ABC):
     def prepare(self, view: View, moment: Interpolation) -> Rows:
         """Get this frame's items ready, in order of layer and then id. Returns their layers.
 
-        Whatever array a painter gives the draw list it never edits afterwards, but for `quads`.
+        Whatever array a painter gives the draw list it never edits afterwards, but for its quads.
         """
 
     def close(self) -> None:  # noqa: B027
@@ -103,6 +105,15 @@ class QuadPainter(BasePainter):
     slots: Rows  # of each quad's entity
     needs: list[Needs]
     need_of: Rows  # each quad's place in `needs`
+    # If they are apart from the quads, then only they need be sent while `revision` stays the same.
+    poses: Rows | None = None
+    revision = 0
+
+    def whole_quads(self) -> Rows:
+        """With their poses in them, as opaque rows."""
+        if self.poses is not None:
+            self.quads.view(_POSED)["pose"] = self.poses.view(np.complex128)
+        return byte_rows(self.quads)
 
     def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
         """`feet` holds each slot's y. Where the entity is drawn by this painter, say its lowest."""

@@ -15,7 +15,7 @@ from ....engine.graphics.shapes import INSTANCE, ShapeAtlas
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.jit.buffer import grown
-from .interpolation import Interpolation
+from .interpolation import Interpolation, pick
 from .painter import QuadPainter
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ LARGE = 30_000  # pixels; a rectangle this large repays a draw call of its own
 
 
 class ShapePainter(QuadPainter):
-    """An item is one convex part. Only the poses are worked out afresh each frame."""
+    """An item is one convex part. Only its position is worked out afresh in every frame."""
 
     styled_by: tuple[type, ...] = (Fill, Outline)
     takes_materials = True
@@ -36,6 +36,10 @@ class ShapePainter(QuadPainter):
         self._reshaped = storage.track(*SHAPES)
         self._restyled = storage.track(*self.styled_by)
         self._instances: Rows = np.zeros(0, INSTANCE)
+        # What the quads were last turned and scaled by: a moment's arrays, and the zoom.
+        self._angles: Rows | None = None
+        self._scales: Rows | None = None
+        self._zoom = 0.0
         self._start_atlas()
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
@@ -48,16 +52,24 @@ class ShapePainter(QuadPainter):
             self._list_items()
         if not len(self._slots):
             return self._layers
-        poses = moment.poses(self._slots)
-        self._instances["center"] = view.to_pixels(poses.to_world(self._centers))
-        self._instances["rotation"] = poses.rotation
-        self._instances["scale"] = poses.scale * view.zoom
-        claims = {"corners": self._atlas.corners.texture()}
-        self.needs = [Needs(Feature.RECTANGLES, claims), Needs(Feature.POLYGONS, claims)]
-        if self._are_mixed:
-            areas = np.abs(poses.scale[:, 0] * poses.scale[:, 1]) * self._rectangle_areas
-            self.need_of = (areas * view.zoom**2 <= LARGE).astype(np.int64)
+        is_new = moment.angle is not self._angles or moment.scale is not self._scales
+        if is_new or view.zoom != self._zoom:
+            self._turn_and_scale(view, moment)
+        centers = view.to_pixels(pick(moment.position, self._slots) + self._arms)
+        self._instances["center"][:, 0], self._instances["center"][:, 1] = centers.T
         return self._layers
+
+    def _turn_and_scale(self, view: View, moment: Interpolation) -> None:
+        poses, instances = moment.poses(self._slots), self._instances
+        (across, up), (cos, sin) = poses.scale.T, poses.rotation.T
+        x, y = self._centers[:, 0] * across, self._centers[:, 1] * up
+        self._arms = np.array((cos * x - sin * y, sin * x + cos * y)).T  # to each part's centre
+        instances["rotation"][:, 0], instances["rotation"][:, 1] = cos, sin
+        instances["scale"][:, 0], instances["scale"][:, 1] = across * view.zoom, up * view.zoom
+        if self._are_mixed:
+            areas = np.abs(across * up) * self._rectangle_areas
+            self.need_of = (areas <= LARGE / view.zoom**2).astype(np.int64)
+        self._angles, self._scales, self._zoom = moment.angle, moment.scale, view.zoom
 
     def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
         scale = moment.scale[1][self._slots]
@@ -85,6 +97,9 @@ class ShapePainter(QuadPainter):
         instances["kind"] = Kind.SHAPE
         for name in ("first", "count", "bounds", "radius", "room"):
             instances[name] = parts[name]
+        claims = {"corners": self._atlas.corners.texture()}
+        self.needs = [Needs(Feature.RECTANGLES, claims), Needs(Feature.POLYGONS, claims)]
+        self._angles = None
         is_polygon = parts["count"] > 0
         self.need_of = is_polygon.astype(np.int64)
         self._are_mixed = is_polygon.any() and not is_polygon.all()

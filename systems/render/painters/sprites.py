@@ -18,6 +18,7 @@ from ....engine.graphics.scene_quads import (
     CRISP,
     MULTIPLY,
     NEAREST,
+    POSE,
     Feature,
     Needs,
     as_bytes,
@@ -37,7 +38,6 @@ INSTANCE = quad_layout(width="slices", second_color="flash")
 
 _ADD, _MULTIPLY = map(get_args(Blend).index, ("add", "multiply"))
 _ALL = slice(None)
-_ALL_EDGES = np.uint32(0xFFFFFFFF)
 _LEAST_PIXELS = 1e-9  # to divide by, for a sprite of no size
 
 
@@ -58,6 +58,7 @@ class SpritePainter(QuadPainter):
         self._batch = PictureBatch(context)
         self._slices = DataTexture(context)
         self._edited = storage.track(Sprite)
+        self._needs_are_for = -1, False  # the revision, and whether the view was lit
         self._version = -1  # of the table, when the items were listed
         # What the quads were last turned and sized by: a moment's arrays, and parts of the view.
         self._angles: Rows | None = None
@@ -79,14 +80,15 @@ class SpritePainter(QuadPainter):
         is_all = resized or moment.scale is not self._scales or 3 * len(items) > len(self._layers)
         if is_all:
             self._read(_ALL, view, moment)
-        elif len(items := items[items >= 0]):
+        elif len(items) and len(items := items[items >= 0]):
             self._read(items, view, moment)
         self._scales, self._magnified = moment.scale, (view.zoom, view.density, view.snapped)
         if moment.angle is not self._angles or resized:
             self._turn(moment.angle)
         self._move(view, moment.position)
         self._batch.atlas.refresh()
-        self._list_needs(view)
+        if self._needs_are_for != (self.revision, view.lit):
+            self._list_needs(view)
         return self._layers
 
     def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
@@ -128,6 +130,7 @@ class SpritePainter(QuadPainter):
         self._pinned: Rows = np.flatnonzero(self._screen_of[slots])
         self._pins: Rows = PINS[self._screen_of[slots[self._pinned]]]
         self.quads, self.need_of = np.zeros(len(slots), INSTANCE), np.zeros(len(slots), np.int64)
+        self.poses = self._poses = np.zeros(len(slots), POSE)
         self._drops = np.zeros(len(slots))  # units from each position down to the lowest edge
         self._corners = np.zeros((2, len(slots)))  # pixels from there to a corner, before turning
         self._are_whole = np.zeros(len(slots), bool)  # whether each texel is whole pixels
@@ -170,14 +173,16 @@ class SpritePainter(QuadPainter):
             (rows["blend"] == _ADD) * np.uint8(255),
         )
         crisp = rows["smooth"] == 0
-        quads["sampling"] = crisp * np.uint8(CRISP)
+        whole = crisp & are_whole(pixels).all(axis=0)
+        quads["sampling"] = crisp * np.uint8(CRISP) + whole * np.uint8(NEAREST - CRISP)
         if items is _ALL:
             self._slices.count = 0
         quads["slices"] = self._list_slices(quads["slices"], items, sliced, rows, sides)
         if items is not _ALL:
             self.quads[items] = quads
         self._corners[:, items] = lows * sizes
-        self._are_whole[items] = view.snapped or crisp & are_whole(pixels).all(axis=0)
+        self._are_whole[items] = view.snapped or whole
+        self.revision += 1
         self._snapped: Rows | slice | None = None
 
         need_of = need_of * 4 + (rows["blend"] == _MULTIPLY) * 2
@@ -212,11 +217,8 @@ class SpritePainter(QuadPainter):
 
     def _turn(self, angles: Rows) -> None:
         # float32 is all that GL keeps, and its sines are many times faster.
-        cos, sin = rotations(short_way(angles[self._index]).astype(np.float32)).T
-        self.quads["rotation"][:, 0], self.quads["rotation"][:, 1] = cos, sin
-        # Upright edges stay hard, so that pictures laid side by side show no seam.
-        self._are_turned = np.abs(cos * sin) > UPRIGHT
-        self.quads["soft"] = self._are_turned * _ALL_EDGES
+        self._rotations = rotations(short_way(angles[self._index]).astype(np.float32)).T
+        self._poses["rotation"][:, 0], self._poses["rotation"][:, 1] = self._rotations
         self._angles, self._snapped = angles, None
 
     def _move(self, view: View, positions: Rows) -> None:
@@ -228,23 +230,30 @@ class SpritePainter(QuadPainter):
         if self._snapped is None:
             self._choose_snapped()
         if self._offsets.size:
-            corners = nearest_corner(origins[:, self._snapped] + self._offsets)
-            origins[:, self._snapped] = corners - self._offsets
-        self.quads["origin"][:, 0], self.quads["origin"][:, 1] = origins
+            for along, offsets in zip(origins, self._offsets, strict=True):
+                corners = along[self._snapped]
+                corners += offsets
+                corners = nearest_corner(corners)
+                corners -= offsets
+                along[self._snapped] = corners
+        self._poses["origin"][:, 0], self._poses["origin"][:, 1] = origins
 
     def _choose_snapped(self) -> None:
         """Those that keep a corner on that of a pixel, and the way to it from each origin."""
-        chosen = self._are_whole & ~self._are_turned
+        self._snapped, self._offsets, self.is_pixel_art = _ALL, np.zeros((2, 0)), False
+        if not self._are_whole.any():
+            return
+        cos, sin = self._rotations
+        chosen = self._are_whole & (np.abs(cos * sin) <= UPRIGHT)
         self._snapped = items = _ALL if chosen.all() else np.flatnonzero(chosen)
-        (x, y), (cos, sin) = self._corners[:, items], np.rint(self.quads["rotation"][items].T)
-        self._offsets: Rows = np.array((cos * x - sin * y, sin * x + cos * y))
-        self.is_pixel_art = np.count_nonzero(chosen) > np.count_nonzero(chosen[self._pinned])
-        sampling = self.quads["sampling"]
-        sampling[:] = np.minimum(sampling, CRISP) + chosen * np.uint8(NEAREST - CRISP)
+        x, y = self._corners[0][items], self._corners[1][items]
+        cos, sin = np.rint(cos[items]), np.rint(sin[items])
+        self._offsets = np.array((cos * x - sin * y, sin * x + cos * y))
+        self.is_pixel_art = bool(len(x) > np.count_nonzero(chosen[self._pinned]))
 
     def _list_needs(self, view: View) -> None:
         """Four for each texture: without and with slices, and both again for multiplying."""
-        self.needs = []
+        self.needs, self._needs_are_for = [], (self.revision, view.lit)
         slices = {"slices": self._slices.texture()} if self._slices.count else {}
         for texture in self._batch.textures:
             features = Feature.SPRITES

@@ -73,6 +73,8 @@ class TextPainter(QuadPainter):
         self._wordings: dict[int, tuple[object, ...]] = {}  # by slot, as are the next two
         self._read: Rows = np.zeros(0, _READ)
         self._laid_out: Rows = np.zeros(0, _LAID_OUT)
+        self._scales: Rows | None = None  # a moment's, and the density, that the quads are sized by
+        self._density = 0.0
         self._empty_pool()
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
@@ -81,29 +83,32 @@ class TextPainter(QuadPainter):
             self._list_texts()
         if not len(self._slots):
             return NO_LAYERS
-        self.require_transform(
-            self._slots[~self._texts["pinned"]], Text, "pin it with screen='top-left'"
-        )
-        scales = np.abs(moment.scale.take(self._slots, 1))  # so a mirrored label is still legible
-        magnified = self._magnifications(scales.max(axis=0), view.density)
-        densities = magnified * view.density
+        self.require_transform(self._in_world, Text, "pin it with screen='top-left'")
+        if not self._is_listed or moment.scale is not self._scales or view.density != self._density:
+            self._resize(moment.scale, view.density)
+        places = moment.position.take(self._slots, 1).T
+        anchors = view.to_pixels(places)
+        if len(pinned := self._pinned):
+            pins = view.pinned(self._pins, MARGIN * view.density)
+            anchors[pinned] = pins + places[pinned] * view.density
+        lows = self._stretched + nearest_corner(anchors.T).take(self._owners, 1)  # crisp
+        self.quads["low"][:, 0], self.quads["low"][:, 1] = lows
+        return self._layers
+
+    def _resize(self, by_slot: Rows, density: float) -> None:
+        self._scales = None  # the atlas may refuse
+        scales = np.abs(by_slot.take(self._slots, 1))  # so a mirrored label is still legible
+        magnified = self._magnifications(scales.max(axis=0), density)
+        densities = magnified * density
         if (self._laid_out["density"][self._slots] != densities).any():
             self._is_listed = False
             self._atlas.fitted(lambda: self._lay_out(densities))
         if not self._is_listed:
             self._list_items()
-        places = moment.position.take(self._slots, 1).T
-        anchors = view.to_pixels(places)
-        if len(pinned := self._pinned):
-            pins = np.column_stack((self._texts["pin_x"][pinned], self._texts["pin_y"][pinned]))
-            anchors[pinned] = (
-                view.pinned(pins, MARGIN * view.density) + places[pinned] * view.density
-            )
         stretch = (scales / magnified).take(self._owners, 1)
-        lows = self._offsets * stretch + nearest_corner(anchors.T).take(self._owners, 1)  # crisp
-        self.quads["low"][:, 0], self.quads["low"][:, 1] = lows
+        self._stretched = self._offsets * stretch
         self.quads["size"][:, 0], self.quads["size"][:, 1] = self._sizes * stretch
-        return self._layers
+        self._scales, self._density = by_slot, density
 
     def feet_among(self, feet: Rows, roots: Rows) -> Rows:
         found = super().feet_among(feet, roots)
@@ -151,6 +156,8 @@ class TextPainter(QuadPainter):
         self._slots = slots[self._read["layer"][slots].argsort(kind="stable")]
         self._texts = self._read.take(self._slots)
         self._pinned = np.flatnonzero(self._texts["pinned"])
+        self._in_world = self._slots[~self._texts["pinned"]]
+        self._pins = np.column_stack((self._texts["pin_x"], self._texts["pin_y"]))[self._pinned]
         self._stale = self._is_listed = False
 
     def _magnifications(self, scales: Rows, density: float) -> Rows:
