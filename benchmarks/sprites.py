@@ -81,9 +81,9 @@ class Flock:
             sprites.draw()
 
 
-def crowd(shown: bool, count: int = 5000) -> World:
-    """Bodies that bounce about in a yard. If `shown`, they are animated and face their way."""
-    generator, half = np.random.default_rng(0), 0.75 * count**0.5
+def crowd(shown: bool, cover: float, count: int = 5000) -> World:
+    """Bodies that bounce about, and `cover` that much of a yard. Those `shown` face their way."""
+    generator, half = np.random.default_rng(0), 0.2 * (count * np.pi / cover) ** 0.5
     drawing = [_face_forwards, AnimationSystem(), RenderSystem(y_sort={0})] if shown else []
     world = World(PhysicsSystem(gravity=(0, 0)), *drawing)
     for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
@@ -195,8 +195,10 @@ def rows() -> Iterator[Row]:
         yield Row(
             f"Prepare 10,000 {label} sprites", flock.ours, "SpriteList", flock.arcade, calls=5
         )
-    shown, simulated = (frames(partial(crowd, each)) for each in (True, False))
-    yield Row("A frame of 5,000 y-sorted walkers", shown, "physics alone", simulated, calls=5)
+    for name, cover in (("packed", 0.6), ("sparse", 0.2)):  # the fewer contacts, the less physics
+        shown, simulated = (frames(partial(crowd, each, cover)) for each in (True, False))
+        label = f"A frame of 5,000 y-sorted walkers, {name}"
+        yield Row(label, shown, "physics alone", simulated, calls=5)
     interleaved, apart = (frames(partial(shadowed, each)) for each in (True, False))
     yield Row("500 sprites interleaved with shadows", interleaved, "kinds apart", apart, calls=5)
     for changes in (20, 500):

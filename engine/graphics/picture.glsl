@@ -8,7 +8,7 @@
 
 #ifdef PICTURES
 
-const int SMOOTH = 0, CRISP = 1, NEAREST = 2;  // as in scene_quads.py
+const int SMOOTH = 0, CRISP = 1, NEAREST = 2;  // as in snapping.py
 
 #ifdef SLICES
 PASSED vec4 drawn_middle, source_middle;  // of a nine-slice: fractions of the quad, and the picture

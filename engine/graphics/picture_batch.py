@@ -25,6 +25,7 @@ class PictureBatch:
         self.atlas = PictureAtlas(context)
         self.textures: list[Texture2D] = []
         self._large: list[Reduced] = []  # the atlas drops those that it is not asked for again
+        self._sizes: dict[tuple[tuple[int, int], int], tuple[int, int]] = {}
 
     def locate_all(
         self, pictures: Sequence[Picture], shown: Rows, texels: Rows
@@ -34,7 +35,7 @@ class PictureBatch:
         `shown` indexes `pictures`. `texels` is how many of its picture's pixels each quad has to
         one of the screen, as a row for across and a row for up.
         """
-        self.textures, self._large = [], []
+        self.textures, self._large, self._sizes = [], [], {}
         return self.locate(pictures, shown, texels)
 
     def locate(self, pictures: Sequence[Picture], shown: Rows, texels: Rows) -> tuple[Rows, Rows]:
@@ -60,10 +61,13 @@ class PictureBatch:
         counts = np.bincount(keys)
         used = counts.nonzero()[0]
         counts[used] = np.arange(len(used))
-        wanted = []
-        for key in used.tolist():
-            picture = pictures[key // _HALVINGS**2]
-            sides = zip(picture.size, divmod(key % _HALVINGS**2, _HALVINGS), strict=True)
-            pixels = ((-(-side >> times) + 0.5) / MOST_TEXELS_A_PIXEL for side, times in sides)
-            wanted.append(self.atlas.reduced(picture, *pixels))
+        wanted = [self._reduced(pictures[key >> 8], key & 255) for key in used.tolist()]
         return wanted, counts[keys]
+
+    def _reduced(self, picture: Picture, halvings: int) -> Reduced:
+        """`halvings` has those across and those up as two hexadecimal digits."""
+        if (size := self._sizes.get((picture.size, halvings))) is None:
+            sides = zip(picture.size, divmod(halvings, _HALVINGS), strict=True)
+            pixels = ((-(-side >> times) + 0.5) / MOST_TEXELS_A_PIXEL for side, times in sides)
+            size = self._sizes[picture.size, halvings] = self.atlas.reduced(picture, *pixels).size
+        return Reduced(picture, size)

@@ -34,7 +34,6 @@ _AS_SENT = np.dtype([*_SHARED, ("style", RGBA)])
 QUAD = np.dtype([*_SHARED, *_STYLE])
 POSE = np.dtype(_SHARED[:2])  # the start of a quad, and all that changes as it moves
 
-SMOOTH, CRISP, NEAREST = range(3)  # a picture's `sampling`
 MULTIPLY = "multiply"  # claims: to be multiplied into what is behind, and to be no quad at all
 OWN_CALL = "painter"
 
@@ -81,6 +80,13 @@ def quad_layout(**names: str) -> np.dtype[Any]:
         each = stored if len(parts) == 1 else {2: VEC2, 4: FLOAT}[len(parts)]
         fields += [(part, each) for part in parts]
     return np.dtype(fields)
+
+
+def field_as_one(name: str) -> np.dtype[Any]:
+    """A view of the 16 bytes of a quad from the field `name` on, which numpy copies whole."""
+    offsets = [(QUAD.fields or {})[name][1]]
+    layout = {"names": [name], "formats": ["c16"], "offsets": offsets, "itemsize": QUAD.itemsize}
+    return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
 
 
 def as_bytes(fractions: Rows) -> Rows:

@@ -12,6 +12,7 @@ from ..jit import Rows
 from ..vector import Vec2
 from .view import View
 
+SMOOTH, CRISP, NEAREST = range(3)  # a picture's `sampling`
 UPRIGHT = 1e-6  # the sine of an angle that counts as none: a float32's error
 _TOLERANCE = 1e-5  # of a whole number of pixels a texel
 _HALF = 0.5 + 1 / 4099  # off the places where things tend to stand, so noise cannot decide a tie
@@ -34,9 +35,4 @@ def nearest_corner(pixels: Rows) -> Rows:
 
 def is_whole(pixels_a_texel: float) -> bool:
     """Whether a magnification is 1, 2, 3 and so on. It must not be negative."""
-    return abs(pixels_a_texel - round(pixels_a_texel)) < _TOLERANCE * pixels_a_texel
-
-
-def are_whole(pixels_a_texel: Rows) -> Rows:
-    whole: Rows = np.abs(pixels_a_texel - np.rint(pixels_a_texel)) < _TOLERANCE * pixels_a_texel
-    return whole
+    return abs(pixels_a_texel - (pixels_a_texel + 0.5) // 1.0) < _TOLERANCE * pixels_a_texel

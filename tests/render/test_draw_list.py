@@ -192,3 +192,17 @@ def test_changing_texts_show_what_a_fresh_world_does(world, monkeypatch):
     world.system(RenderSystem).stop()
     assert edited.any()
     assert (picture(world) == edited).all()
+
+
+@pytest.mark.parametrize("stride", [0.1, 8])
+def test_a_crowd_that_moves_stays_in_order(world, stride):
+    draw = np.random.default_rng(4)
+    for place in draw.uniform(-4, 4, (200, 2)):
+        world.spawn(Transform(place), Sprite(WHITE, 2, tint=draw.integers(256, size=3)))
+    for _ in range(5):
+        with world.batch(Transform) as (pose,):
+            moved = pose.position + draw.uniform(-stride, stride, (200, 2))
+            pose.position = ((moved + 4) % 8 - 4).round(1)  # with many ties
+        kept = picture(world)
+    world.system(RenderSystem).stop()
+    assert (picture(world) == kept).all()

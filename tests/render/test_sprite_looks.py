@@ -19,6 +19,10 @@ from carom import (
     TileType,
     Transform,
 )
+from carom.components.sprite import SPRITE
+from carom.engine.graphics.scene_quads import QUAD
+from carom.engine.graphics.sprite_quads import SpriteQuad, SpriteRow
+from carom.engine.jit import dtype_of
 
 MIDDLE = SIZE // 2, SIZE // 2
 BEHIND, ART = np.array((40, 100, 200)), np.array((200, 120, 60))
@@ -132,3 +136,8 @@ def test_normals_turn_and_flip_with_the_picture(world, tiled, pose, facing):
         brightness[way] = picture(world)[MIDDLE][0]
     assert max(brightness, key=brightness.get) == facing
     assert min(brightness, key=brightness.get) == (-facing[0], -facing[1])
+
+
+def test_the_kernel_sees_sprites_and_quads_as_they_are_stored():
+    assert dtype_of(SpriteRow) == SPRITE
+    assert dtype_of(SpriteQuad).itemsize == QUAD.itemsize

@@ -7,13 +7,14 @@ in a y-sorted layer, by the feet and the id of the topmost ancestor; and then by
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ....components.transform import Transform
 from ....engine.graphics.calls import plan_calls
+from ....engine.graphics.depth_order import sort_again
+from ....engine.graphics.groups import runs
 from ....engine.graphics.scene_quads import OWN_CALL, QUAD, Needs, SceneQuads
 from ....engine.graphics.snapping import on_whole_pixels
 from ....engine.graphics.target import blending
@@ -21,7 +22,7 @@ from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from .interpolation import Interpolation
 from .materials import Materials
-from .painter import BasePainter, Painter, QuadPainter
+from .painter import NO_LAYERS, BasePainter, Painter, QuadPainter
 
 
 class _Listed(NamedTuple):
@@ -55,7 +56,11 @@ class DrawList:
         self._storage, self._context = painters[0].storage, painters[0].context
         self._quads = SceneQuads(self._context)
         self._materials = Materials(self._storage, self._context)
-        self._listed: list[_Listed] = []  # what `_calls` were planned for, unless by y-sorting
+        self._listed: list[_Listed] = []  # what the rest was worked out for, with `_y_sort`
+        self._y_sort: frozenset[int] = frozenset()
+        self._order = self._need_of = NO_LAYERS  # the items; and by item, its place in `_needs`
+        self._needs: list[Needs] = []
+        self._spans: list[slice] = []  # the y-sorted layers, in `_order`
         self._calls: list[_Call] = []
         self._is_pixel_art = False
 
@@ -65,10 +70,13 @@ class DrawList:
         if self._is_pixel_art != any(each.painter.is_pixel_art for each in listed):
             self._is_pixel_art = not self._is_pixel_art
             listed = self._prepare(view, moment)
-        same = len(listed) == len(self._listed) and all(map(_Listed.matches, listed, self._listed))
-        if view.y_sort or not same or not listed:
-            self._calls = self._plan(listed, view, moment) if listed else []
-            self._listed = [] if view.y_sort else listed
+        same = view.y_sort == self._y_sort and len(listed) == len(self._listed)
+        if not (same := same and all(map(_Listed.matches, listed, self._listed))):
+            self._list(listed, view.y_sort)
+        if self._spans:
+            self._sort_by_feet(moment, afresh=not same)
+        if self._spans or not same:
+            self._calls = self._plan()
         gathered: dict[BasePainter | None, Rows] = {}
         with blending(self._context):
             for painter, items, needs in self._calls:
@@ -115,13 +123,10 @@ class DrawList:
                 listed.append(_Listed(painter, layers, painter.needs, painter.need_of))
         return listed
 
-    def _plan(self, listed: list[_Listed], view: View, moment: Interpolation) -> list[_Call]:
-        order = self._order(listed, view, moment)
-        needs: list[Needs] = []
-        need_of = []
-        for each in listed:
-            need_of.append(each.need_of + len(needs))
-            needs += each.needs
+    def _plan(self) -> list[_Call]:
+        listed, order = self._listed, self._order
+        if not listed:
+            return []
         counts = np.array([len(each.layers) for each in listed])
         has_quads = np.array([isinstance(each.painter, QuadPainter) for each in listed])
         ends = counts.cumsum()
@@ -131,7 +136,7 @@ class DrawList:
             return np.concatenate([_areas(each) for each in listed])[order]
 
         calls = []
-        for run, wanted in plan_calls(needs, np.concatenate(need_of)[order], areas):
+        for run, wanted in plan_calls(self._needs, self._need_of[order], areas):
             items = order[run]
             first, last = ends.searchsorted((items.min(), items.max()), "right")
             if first != last:
@@ -147,21 +152,28 @@ class DrawList:
             calls.append(_Call(listed[first].painter, chosen, wanted))
         return calls
 
-    def _order(self, listed: list[_Listed], view: View, moment: Interpolation) -> Rows:
-        layers = np.concatenate([each.layers for each in listed])
-        order = layers.argsort(kind="stable")
-        if not view.y_sort:
-            return order
-        layers = layers[order]
-        cuts = [0, *(np.flatnonzero(layers[1:] != layers[:-1]) + 1).tolist(), len(layers)]
-        spans = [slice(a, b) for a, b in pairwise(cuts) if int(layers[a]) in view.y_sort]
-        if spans:
-            feet, families = self._sort_keys(listed, moment)
-            for span in spans:
-                items = order[span]
-                items = items[families[items].argsort(kind="stable")]
-                order[span] = items[_stable_order(-feet[items])]
-        return order
+    def _list(self, listed: list[_Listed], y_sort: frozenset[int]) -> None:
+        """Put the items in order, but for their feet."""
+        self._listed, self._y_sort, self._spans = listed, y_sort, []
+        self._needs, need_of = [], [NO_LAYERS]
+        for each in listed:
+            need_of.append(each.need_of + len(self._needs))
+            self._needs += each.needs
+        self._need_of = np.concatenate(need_of)
+        layers = np.concatenate([NO_LAYERS, *(each.layers for each in listed)])
+        self._order = layers.argsort(kind="stable")
+        if y_sort and listed:
+            layers = layers[self._order]
+            self._spans = [run for run in runs(layers) if int(layers[run.start]) in y_sort]
+
+    def _sort_by_feet(self, moment: Interpolation, *, afresh: bool) -> None:
+        feet, families = self._sort_keys(self._listed, moment)
+        for span in self._spans:
+            items = self._order[span]
+            if afresh or not sort_again(items, feet, families):
+                items.sort()
+                by_family = items[families[items].argsort(kind="stable")]
+                items[:] = by_family[_stable_order(-feet[by_family])]
 
     def _sort_keys(self, listed: list[_Listed], moment: Interpolation) -> tuple[Rows, Rows]:
         """Each item's feet, and the id of the topmost ancestor of its entity."""

@@ -13,7 +13,7 @@ from ....components.transform import Transform
 from ....engine.ecs.storage import Storage
 from ....engine.ecs.table import NO_SLOTS
 from ....engine.errors import SetupError
-from ....engine.graphics.scene_quads import QUAD, Needs
+from ....engine.graphics.scene_quads import Needs, field_as_one
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.jit.buffer import byte_rows
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 NO_LAYERS: Rows = np.zeros(0, np.int64)  # what `prepare` returns when there is nothing to draw
-_POSED = np.dtype({"names": ["pose"], "formats": [np.complex128], "itemsize": QUAD.itemsize})
+_POSED = field_as_one("origin")
 
 
 class Part(Flag):
@@ -112,7 +112,7 @@ class QuadPainter(BasePainter):
     def whole_quads(self) -> Rows:
         """With their poses in them, as opaque rows."""
         if self.poses is not None:
-            self.quads.view(_POSED)["pose"] = self.poses.view(np.complex128)
+            self.quads.view(_POSED)["origin"] = self.poses.view(np.complex128)
         return byte_rows(self.quads)
 
     def lower_feet(self, feet: Rows, moment: Interpolation) -> None:

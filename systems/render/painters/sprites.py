@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....components.sprite import PINS, Blend, Sprite
+from ....components.sprite import PINS, Sprite
 from ....components.transform import Transform
 from ....engine.assets.picture import Picture, trimmed
 from ....engine.ecs.shared import SharedTable, distinct
@@ -14,19 +14,19 @@ from ....engine.ecs.storage import Storage
 from ....engine.graphics.data_texture import DataTexture
 from ....engine.graphics.picture_atlas import normals_of
 from ....engine.graphics.picture_batch import PictureBatch
-from ....engine.graphics.scene_quads import (
-    CRISP,
-    MULTIPLY,
-    NEAREST,
-    POSE,
-    Feature,
-    Needs,
-    as_bytes,
-    quad_layout,
+from ....engine.graphics.scene_quads import MULTIPLY, POSE, Feature, Needs, field_as_one
+from ....engine.graphics.snapping import UPRIGHT, nearest_corner
+from ....engine.graphics.sprite_quads import (
+    SLICED,
+    WAYS,
+    Reading,
+    SpriteQuad,
+    SpriteRow,
+    Sprites,
+    read_sprites,
 )
-from ....engine.graphics.snapping import UPRIGHT, are_whole, nearest_corner
 from ....engine.graphics.view import View
-from ....engine.jit import Rows
+from ....engine.jit import Rows, dtype_of
 from .interpolation import Interpolation, rotations, short_way
 from .nine_slice import slice_middles
 from .painter import Part, QuadPainter
@@ -34,18 +34,13 @@ from .painter import Part, QuadPainter
 if TYPE_CHECKING:
     from arcade import ArcadeContext
 
-INSTANCE = quad_layout(width="slices", second_color="flash")
-
-_ADD, _MULTIPLY = map(get_args(Blend).index, ("add", "multiply"))
+_ROW, _QUAD = dtype_of(SpriteRow), dtype_of(SpriteQuad)
+_SOURCE = field_as_one("source")
 _ALL = slice(None)
-_LEAST_PIXELS = 1e-9  # to divide by, for a sprite of no size
 
 
 class SpritePainter(QuadPainter):
-    """An item is one sprite. Each frame moves them all, and reads only those that were edited.
-
-    Pairs are kept as a moment keeps them, in a long row of x and one of y.
-    """
+    """An item is one sprite. Each frame moves them all, and reads only those edited."""
 
     takes_materials = True
 
@@ -77,9 +72,8 @@ class SpritePainter(QuadPainter):
         magnified, self._magnified = self._magnified, None  # the atlas may refuse
         items = self._item_of[edited]
         resized = magnified != (view.zoom, view.density, view.snapped)
-        is_all = resized or moment.scale is not self._scales or 3 * len(items) > len(self._layers)
-        if is_all:
-            self._read(_ALL, view, moment)
+        if resized or moment.scale is not self._scales:
+            self._read(np.arange(len(self.slots)), view, moment)
         elif len(items) and len(items := items[items >= 0]):
             self._read(items, view, moment)
         self._scales, self._magnified = moment.scale, (view.zoom, view.density, view.snapped)
@@ -92,7 +86,6 @@ class SpritePainter(QuadPainter):
         return self._layers
 
     def lower_feet(self, feet: Rows, moment: Interpolation) -> None:
-        self._drops[self._pinned] = 0
         feet[self._index] = moment.position[1][self._index] + self._drops
 
     def feet_among(self, feet: Rows, roots: Rows) -> Rows:
@@ -129,91 +122,59 @@ class SpritePainter(QuadPainter):
         self._layers: Rows = self._layer_of[slots]
         self._pinned: Rows = np.flatnonzero(self._screen_of[slots])
         self._pins: Rows = PINS[self._screen_of[slots[self._pinned]]]
-        self.quads, self.need_of = np.zeros(len(slots), INSTANCE), np.zeros(len(slots), np.int64)
+        self.quads, self.need_of = np.zeros(len(slots), _QUAD), np.zeros(len(slots), np.int64)
         self.poses = self._poses = np.zeros(len(slots), POSE)
-        self._drops = np.zeros(len(slots))  # units from each position down to the lowest edge
-        self._corners = np.zeros((2, len(slots)))  # pixels from there to a corner, before turning
-        self._are_whole = np.zeros(len(slots), bool)  # whether each texel is whole pixels
+        self._drops, self._corners = np.zeros(len(slots)), np.zeros((len(slots), 2))
+        self._are_whole, self._slices.count = np.zeros(len(slots), bool), 0
         self._stale, self._version, self._magnified = False, self._table.version, None
 
-    def _read(self, items: Rows | slice, view: View, moment: Interpolation) -> None:
+    def _read(self, items: Rows, view: View, moment: Interpolation) -> None:
         """Fill in all of some quads but where they are and how they are turned."""
-        slots = self._index if items is _ALL else self.slots[items]
-        table = self._table.rows
-        rows = table[slots] if isinstance(slots, slice) else table.take(slots)
-        pictures, shown = self._pictures(slots, rows["trim"])
-        flips = 1 - 2 * np.array((rows["flip_x"], rows["flip_y"]), float)
-        scales = moment.scale[:, slots] if isinstance(slots, slice) else moment.scale.take(slots, 1)
-        zoom = np.where(rows["screen"], view.density, view.zoom) if len(self._pinned) else view.zoom
-        stretch = scales * flips
-        sizes = stretch * rows["size"].T.copy()
-        lows = -rows["anchor"].T.copy()
-        self._drops[items] = lows[1] * sizes[1] + np.minimum(sizes[1], 0)
-        sizes *= zoom
-
-        sides = np.array([picture.size for picture in pictures], float).T.take(shown, axis=1)
-        pixels = np.abs(sizes) / sides  # to each of the picture's
-        sliced = np.flatnonzero(_sums(rows["border_low"]) + _sums(rows["border_high"]))
-        if len(sliced := sliced[rows["border_scale"][sliced] > _LEAST_PIXELS]):
-            pixels[:, sliced] = np.abs(stretch * zoom)[:, sliced] * rows["border_scale"][sliced]
-        textures = len(self._batch.textures)
-        locate = self._batch.locate_all if items is _ALL else self._batch.locate
-        sources, need_of = locate(pictures, shown, 1 / np.maximum(pixels, _LEAST_PIXELS))
-        if items is not _ALL and len(self._batch.textures) > textures:
-            return self._read(_ALL, view, moment)
-
-        quads = self.quads if items is _ALL else self.quads[items]
-        for axis in (0, 1):  # numpy copies two long columns several times as fast as many pairs
-            quads["scale"][:, axis] = sizes[axis]
-            quads["bounds"][:, axis], quads["bounds"][:, axis + 2] = lows[axis], lows[axis] + 1
-        quads["source"].view(np.complex128)[:] = sources.view(np.complex128)  # 16 bytes at once
-        quads["color"], quads["flash"] = rows["tint"], rows["flash"]
-        quads["glow"], quads["added"] = (
-            as_bytes(rows["glow"]),
-            (rows["blend"] == _ADD) * np.uint8(255),
-        )
-        crisp = rows["smooth"] == 0
-        whole = crisp & are_whole(pixels).all(axis=0)
-        quads["sampling"] = crisp * np.uint8(CRISP) + whole * np.uint8(NEAREST - CRISP)
-        if items is _ALL:
-            self._slices.count = 0
-        quads["slices"] = self._list_slices(quads["slices"], items, sliced, rows, sides)
-        if items is not _ALL:
-            self.quads[items] = quads
-        self._corners[:, items] = lows * sizes
-        self._are_whole[items] = view.snapped or whole
+        slots, is_all = self.slots[items], len(items) == len(self.slots)
+        pictures, shown = self._pictures(slots)
+        sides = np.array([picture.size for picture in pictures], float)
+        texels, ways = np.empty((2, len(items))), np.empty(len(items), np.int64)
+        rows, kept = self._table.rows.view(_ROW), (self._drops, self._corners, self._are_whole)
+        sprites = Sprites(rows, moment.scale[0], moment.scale[1], self.slots, self.quads, *kept)
+        reading = Reading(items, shown, sides, texels[0], texels[1], ways)
+        sliced = read_sprites(sprites, reading, float(view.zoom), float(view.density))
         self.revision += 1
         self._snapped: Rows | slice | None = None
 
-        need_of = need_of * 4 + (rows["blend"] == _MULTIPLY) * 2
-        need_of[sliced] += 1
-        if not np.array_equal(need_of, self.need_of[items]):
+        textures = len(self._batch.textures)
+        locate = self._batch.locate_all if is_all else self._batch.locate
+        sources, texture_of = locate(pictures, shown, texels)
+        if not is_all and len(self._batch.textures) > textures:
+            self._read(np.arange(len(self.slots)), view, moment)
+            return
+        self.quads.view(_SOURCE)["source"][items] = sources.view(np.complex128)[:, 0]
+        if sliced:
+            chosen = (ways & SLICED).nonzero()[0]
+            self._list_slices(items[chosen], sides[shown[chosen]])
+        need_of = texture_of * WAYS + ways
+        if (need_of != self.need_of[items]).any():
             self.need_of = self.need_of.copy()
             self.need_of[items] = need_of
-        return None
 
-    def _pictures(self, slots: Rows | slice, trim: Rows) -> tuple[list[Picture], Rows]:
+    def _pictures(self, slots: Rows) -> tuple[list[Picture], Rows]:
         """The different ones, and which each sprite shows."""
         pictures, shown = distinct(self._table.assets[slots])
-        if trim.any():
-            cut = np.unique(shown[trim != 0])
+        if (trim := self._table.rows["trim"][slots]).any():
+            cut = np.unique(shown[trim])
             shown = np.where(trim, len(pictures) + cut.searchsorted(shown), shown)
             pictures += [trimmed(pictures[each]) for each in cut]
         return pictures, shown
 
-    def _list_slices(
-        self, before: Rows, items: Rows | slice, sliced: Rows, rows: Rows, sides: Rows
-    ) -> Rows:
-        """For each quad, which pair of texels says where its middle is, from 1; or 0."""
-        numbers = np.zeros(len(before), np.int64)
-        if len(sliced):
-            pairs = np.zeros(len(sliced), np.int64) if items is _ALL else before[sliced].astype(int)
-            new = np.count_nonzero(pairs == 0)
-            pairs[pairs == 0] = self._slices.reserve(2 * new) // 2 + 1 + np.arange(new)
-            numbers[sliced] = pairs
-            texels = (2 * pairs[:, None] + (-2, -1)).ravel()
-            self._slices.write(texels, slice_middles(rows[sliced], sides[:, sliced].T))
-        return numbers
+    def _list_slices(self, items: Rows, sides: Rows) -> None:
+        """Each has a pair of texels that say where its middle is. `slices` counts those from 1."""
+        if self._slices.count > 4 * len(self.slots):  # mostly of sprites that lost their borders
+            self._stale = True
+        pairs = self.quads["slices"][items].astype(np.int64)
+        new = np.count_nonzero(pairs == 0)
+        pairs[pairs == 0] = self._slices.reserve(2 * new) // 2 + 1 + np.arange(new)
+        self.quads["slices"][items] = pairs
+        middles = slice_middles(self._table.rows.take(self.slots[items]), sides)
+        self._slices.write((2 * pairs[:, None] + (-2, -1)).ravel(), middles)
 
     def _turn(self, angles: Rows) -> None:
         # float32 is all that GL keeps, and its sines are many times faster.
@@ -228,7 +189,7 @@ class SpritePainter(QuadPainter):
         if len(pinned):
             origins[:, pinned] = view.pinned(self._pins).T + places[:, pinned] * view.density
         if self._snapped is None:
-            self._choose_snapped()
+            self._choose_snapped(view)
         if self._offsets.size:
             for along, offsets in zip(origins, self._offsets, strict=True):
                 corners = along[self._snapped]
@@ -238,21 +199,21 @@ class SpritePainter(QuadPainter):
                 along[self._snapped] = corners
         self._poses["origin"][:, 0], self._poses["origin"][:, 1] = origins
 
-    def _choose_snapped(self) -> None:
+    def _choose_snapped(self, view: View) -> None:
         """Those that keep a corner on that of a pixel, and the way to it from each origin."""
         self._snapped, self._offsets, self.is_pixel_art = _ALL, np.zeros((2, 0)), False
-        if not self._are_whole.any():
+        if not (view.snapped or self._are_whole.any()):
             return
         cos, sin = self._rotations
-        chosen = self._are_whole & (np.abs(cos * sin) <= UPRIGHT)
+        chosen = (view.snapped or self._are_whole) & (np.abs(cos * sin) <= UPRIGHT)
         self._snapped = items = _ALL if chosen.all() else np.flatnonzero(chosen)
-        x, y = self._corners[0][items], self._corners[1][items]
+        x, y = self._corners[:, 0][items], self._corners[:, 1][items]
         cos, sin = np.rint(cos[items]), np.rint(sin[items])
         self._offsets = np.array((cos * x - sin * y, sin * x + cos * y))
         self.is_pixel_art = bool(len(x) > np.count_nonzero(chosen[self._pinned]))
 
     def _list_needs(self, view: View) -> None:
-        """Four for each texture: without and with slices, and both again for multiplying."""
+        """For each texture, each of the WAYS: without and with slices, and both for multiplying."""
         self.needs, self._needs_are_for = [], (self.revision, view.lit)
         slices = {"slices": self._slices.texture()} if self._slices.count else {}
         for texture in self._batch.textures:
@@ -266,8 +227,3 @@ class SpritePainter(QuadPainter):
                     Needs(features, blending),
                     Needs(features | Feature.SLICES, blending | slices),
                 ]
-
-
-def _sums(pairs: Rows) -> Rows:
-    total: Rows = pairs[:, 0] + pairs[:, 1]
-    return total

@@ -16,8 +16,8 @@ from ....engine.colors import Color, packed
 from ....engine.geometry.outline import as_polygon
 from ....engine.graphics.groups import runs
 from ....engine.graphics.picture_atlas import PictureAtlas
-from ....engine.graphics.scene_quads import CRISP, NEAREST, SMOOTH, Kind, quad_layout
-from ....engine.graphics.snapping import UPRIGHT, is_whole, nearest_corner
+from ....engine.graphics.scene_quads import Kind, quad_layout
+from ....engine.graphics.snapping import CRISP, NEAREST, SMOOTH, UPRIGHT, is_whole, nearest_corner
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from ....engine.vector import Vec2
