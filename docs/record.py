@@ -142,25 +142,25 @@ def photograph_particles() -> None:
         color="#ff9a30c0", end_color="#ff200000", softness=1, glow=0.9,
     )  # fmt: skip
     fountain = ParticleEmitter(
-        0.12, 10, rate=500, lifetime=2, spread=0.35, variation=0.2, gravity=(0, -10),
+        0.12, 10, rate=500, lifetime=2, spread=0.22, variation=0.2, gravity=(0, -10),
         color="lightcyan", end_color="#2060ff40",
     )  # fmt: skip
-    sparks = ParticleEmitter(0.2, 9, variation=0.8, drag=3, end_scale=0, color="gold", glow=1)
-    stars = ParticleEmitter(0.9, 8, variation=0.6, drag=3, angle_spread=6, spin_spread=9, glow=0.3)
+    sparks = ParticleEmitter(0.12, 9, variation=0.8, drag=3, end_scale=0, color="orange", glow=1)
+    stars = ParticleEmitter(1.3, 10, variation=0.5, drag=3, angle_spread=6, end_color="white")
     coins = ParticleEmitter(
-        1.1, 9, rate=16, lifetime=1.9, spread=0.45, variation=0.15, gravity=(0, -9),
+        1.2, 9.5, rate=26, lifetime=1.7, spread=0.3, variation=0.15, gravity=(0, -9),
         end_color="white", angle_spread=6, spin_spread=10,
     )  # fmt: skip
     items = ":resources:images/items/{}.png".format
     treasure = [items(name) for name in ("coinGold", "gemBlue", "gemRed", "gemGreen", "keyYellow")]
     with World(particles := ParticleSystem(), render := RenderSystem()) as world:
         world.camera.size = (720, 320)
-        world.spawn(Transform((-7.5, -2.5)), fire)
-        world.spawn(Transform((-3.9, -3.5)), fountain)
-        world.spawn(Transform((6.3, -2.6)), coins, ParticlePicture(treasure, smooth=True))
+        world.spawn(Transform((-7.6, -2.5)), fire)
+        world.spawn(Transform((-4.1, -4.1)), fountain)
+        world.spawn(Transform((6.4, -2.8)), coins, ParticlePicture(treasure, smooth=True))
         world.step(160)
-        particles.burst(sparks, 200, (1.1, 0))
-        particles.burst(stars, 16, (1.1, 0), picture=ParticlePicture(items("star"), smooth=True))
+        particles.burst(sparks, 200, (0.9, 0))
+        particles.burst(stars, 14, (0.9, 0), picture=ParticlePicture(items("star"), smooth=True))
         world.step(14)
         render.image().save(IMAGES / "particles.png", optimize=True)
 

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PIL import Image
 
-from ..assets.dynamic_picture import DynamicPicture, changed_since, part_of, revision_of
+from ..assets.dynamic_picture import Box, DynamicPicture, changed_since, part_of, revision_of
 from ..assets.picture import Picture
 from ..errors import LimitError
 from ..jit import Rows
@@ -137,36 +137,45 @@ class _Page:
             (x, y), (width, height) = corner, each.size
             self.regions[each] = Region(self.texture, (x, y, x + width, y + height))
             if isinstance(each.picture, DynamicPicture):
-                self._dynamic[each] = each.picture, revision_of(each.picture)
-            self._upload(each)
+                self._patch(each, each.picture, (0, 0, *each.picture.size))
+            else:
+                _write(self.texture, each.premultiplied(), x, y)
+                self._write_normals(each)
         return True
 
     def refresh(self) -> None:
         for each, (picture, revision) in self._dynamic.items():
-            if revision == revision_of(picture):
-                continue
-            self._dynamic[each] = picture, revision_of(picture)
-            if each.size == picture.size and not picture.normals:
-                box = changed_since(picture, revision)
-                left, _, _, top = self.regions[each].bounds
-                _write(
-                    self.texture, part_of(picture, box).convert("RGBa"), left + box[0], top - box[3]
-                )
-            else:
-                self._upload(each)
+            if revision != revision_of(picture):
+                self._patch(each, picture, changed_since(picture, revision))
 
-    def _upload(self, reduced: Reduced) -> None:
-        x, y, _, _ = self.regions[reduced].bounds
-        _write(self.texture, reduced.premultiplied(), x, y)
+    def _patch(self, reduced: Reduced, picture: DynamicPicture, box: Box) -> None:
+        """Each texel is a whole block of pixels, so that a part can be reduced by itself."""
+        (width, height), (left, top, right, bottom) = picture.size, box
+        across, down = map(_block, picture.size, reduced.size)
+        left, top = left - left % across, top - top % down
+        right, bottom = min(right + -right % across, width), min(bottom + -bottom % down, height)
+        part = part_of(picture, (left, top, right, bottom)).convert("RGBa")
+        part = part if across == down == 1 else part.reduce((across, down))
+        x, _, _, y = self.regions[reduced].bounds
+        _write(self.texture, part, x + left // across, y - top // down - part.height)
+        self._write_normals(reduced)  # they are weighed by its opacity
+        self._dynamic[reduced] = picture, revision_of(picture)
+
+    def _write_normals(self, reduced: Reduced) -> None:
         if normal_map := reduced.picture.normals:
             if self.texture not in _normals:
-                flat = bytes([FLAT]) * (2 * self.texture.width * self.texture.height)
-                _normals[self.texture] = self._context.texture(
-                    self.texture.size, components=2, data=flat
-                )
+                size = self.texture.size
+                flat = bytes([FLAT]) * (2 * size[0] * size[1])
+                _normals[self.texture] = self._context.texture(size, components=2, data=flat)
+            x, y, _, _ = self.regions[reduced].bounds
             _write(_normals[self.texture], Image.fromarray(reduced.normals(normal_map)), x, y)
 
 
+def _block(pixels: int, texels: int) -> int:
+    """The power of two by which a side was reduced."""
+    return 1 << (math.ceil(pixels / texels) - 1).bit_length()
+
+
 def _write(texture: Texture2D, image: Image.Image, left: int, bottom: int) -> None:
-    bottom_up = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
-    texture.write(bottom_up.tobytes(), viewport=(left, bottom, *image.size))
+    bottom_up = image.tobytes("raw", image.mode, 0, -1)
+    texture.write(bottom_up, viewport=(left, bottom, *image.size))

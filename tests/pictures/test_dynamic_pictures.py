@@ -7,6 +7,7 @@ import pickle
 
 import numpy as np
 import pytest
+from pictures import staged
 
 from carom import (
     BadTypeError,
@@ -14,8 +15,12 @@ from carom import (
     DynamicPicture,
     LimitError,
     Picture,
+    RenderSystem,
     Sprite,
     System,
+    TileGrid,
+    TileImage,
+    TileType,
     Transform,
     World,
 )
@@ -108,6 +113,29 @@ def test_a_reduced_picture_follows_too():
         picture.update(np.array([[100, 200], [100, 200]]), at=(2, 0))
         atlas.refresh()
         assert texels(region).tolist() == [[[0, 0, 0, 0], [150, 150, 150, 255]]]
+
+
+@pytest.mark.parametrize("block", [(2, 2), (4, 4), (1, 8), (16, 16), (32, 1), (64, 32)])
+def test_an_odd_reduction_is_the_same_in_parts_as_whole(block):
+    picture, random = DynamicPicture(noise(37, 23)), np.random.default_rng(0)
+    with any_context() as context:
+        atlas = PictureAtlas(context)
+        [region] = atlas.regions([Reduced(picture, picture.image().reduce(block).size)])
+        for seed in range(40):
+            picture.update(noise(3, 2, seed), at=tuple(random.integers(-1, (37, 23))))
+            atlas.refresh()
+            assert (texels(region) == picture.image().reduce(block)).all()
+
+
+@pytest.mark.parametrize("as_tile", [False, True])
+def test_what_is_drawn_follows_an_update(as_tile):
+    world, picture = staged(RenderSystem("black")), DynamicPicture(noise(2, 2))
+    tile = TileGrid(np.ones((1, 1), int), 12, types={1: TileType(image=TileImage(picture))})
+    world.spawn(Transform((-6, -6)), tile if as_tile else Sprite(picture, 12, anchor="bottom-left"))
+    for seed in range(1, 4):
+        picture.update(noise(2, 2, seed))
+        drawn = np.asarray(world.system(RenderSystem).image())[30::60, 30::60, :3]
+        assert (drawn == noise(2, 2, seed)[..., :3]).all()
 
 
 def test_a_bad_update_changes_nothing():
