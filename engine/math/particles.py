@@ -12,6 +12,7 @@ from .rotations import cosines_and_sines, rotated
 MAX_PARTICLES = 1_000_000
 MAX_LIFETIME = 3600  # seconds
 MAX_SPIN = 1e4  # radians a second
+PICTURE_SETTINGS = ("angle", "angle_spread", "spin", "spin_spread", "align")  # discs need none
 PICKS = 1 << 16  # the values that a particle's `pick` can take
 
 # The settings that a particle takes from its emitter as they are.
@@ -25,7 +26,6 @@ _INHERITED: list[Any] = [
     ("end_color", np.uint32),
     ("layer", np.int32),
     ("picture", np.int32),  # a number from 1, or 0 for a disc
-    ("align", np.uint16),
 ]
 PARTICLE = np.dtype(
     [
@@ -35,6 +35,7 @@ PARTICLE = np.dtype(
         ("lifetime", float),
         ("size", float),
         *_INHERITED,
+        ("align", np.uint16),
         ("pick", np.uint16),  # at random, to choose among its picture's images
         ("angle", np.float32),  # at birth
         ("spin", np.float32),
@@ -76,19 +77,23 @@ def _turn(particles: Rows, settings: Mapping[str, Rows], seed: int, first: int) 
     pick, tilt, rate = draws.reshape(-1, _PICTURE_DRAWS).T
     way = np.sign(settings["scale"][:, 0] * settings["scale"][:, 1])
     angle = way * (settings["angle"] + settings["angle_spread"] * (tilt - 0.5))
-    particles["pick"] = pick * PICKS
+    particles["pick"], particles["align"] = pick * PICKS, settings["align"]
     particles["angle"] = np.fmod(angle + np.where(settings["align"], 0, settings["turn"]), math.tau)
     particles["spin"] = way * (settings["spin"] + settings["spin_spread"] * (rate - 0.5))
 
 
 def advance(particles: Rows, seconds: float | Rows) -> None:
     """The trapezoid rule, which is exact without drag, and stable with any."""
-    decay = 1 / (1 + particles["drag"] * seconds)
-    for axis in (0, 1):
-        velocity = particles["velocity"][:, axis]
-        after = (velocity + particles["gravity"][:, axis] * seconds) * decay
-        particles["position"][:, axis] += (velocity + after) * (seconds / 2)
-        velocity[:] = after
+    # A pass over the rows is what takes time. As a complex number, a pair needs only one.
+    position, velocity, gravity = (
+        particles[name].view(complex)[:, 0] for name in ("position", "velocity", "gravity")
+    )
+    decay = (1 / (1 + particles["drag"] * seconds)).repeat(2)
+    step = seconds.repeat(2) if isinstance(seconds, np.ndarray) else seconds
+    before = velocity.copy().view(float)
+    after = (before + gravity.copy().view(float) * step) * decay
+    position += ((before + after) * (step / 2)).view(complex)
+    velocity[:] = after.view(complex)
     particles["age"] += seconds
 
 

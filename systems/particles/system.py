@@ -17,14 +17,22 @@ from ...engine.ecs.system import System, world_of
 from ...engine.errors import BadTypeError
 from ...engine.file_checks import require, within
 from ...engine.jit import Rows
-from ...engine.jit.buffer import byte_rows
-from ...engine.math.particles import MAX_PARTICLES, MAX_SPIN, PARTICLE, advance, emit
+from ...engine.math.particles import (
+    MAX_PARTICLES,
+    MAX_SPIN,
+    PARTICLE,
+    PICTURE_SETTINGS,
+    advance,
+    emit,
+)
 from ...engine.state.snapshot import Snapshot
 from ...engine.vector import VectorLike
+from .double_buffer import DoubleBuffer
 from .pictures import EmitterPictures, numbered, without_unused
 
 _SLACK = 1e-6  # of a particle or a step, so that sixty sixtieths make a whole
 _SETTINGS = (*inspect.signature(ParticleEmitter).parameters,)
+_DISC_SETTINGS = tuple(name for name in _SETTINGS if name not in PICTURE_SETTINGS)
 
 # What is remembered of each emitter, in order of id.
 _SOURCE = np.dtype(
@@ -48,7 +56,7 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
     def start(self) -> None:
         self._particles: Rows = np.zeros(0, PARTICLE)  # oldest first
         self._sources: Rows = np.zeros(0, _SOURCE)
-        self._births = 0
+        self._births, self._memory = 0, DoubleBuffer()
         self._pictures: list[ParticlePicture] = []  # of the live particles
         self._emitter_pictures = EmitterPictures(self.world)
 
@@ -100,7 +108,7 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
     def _drop_the_dead(self) -> None:
         alive = self._particles["age"] < self._particles["lifetime"] - _SLACK * self.world.dt
         if not alive.all():
-            self._particles = self._particles.compress(alive)
+            self._particles = self._memory.chosen(self._particles, alive.nonzero()[0])
         self._drop_unused_pictures()
 
     def _drop_unused_pictures(self) -> None:
@@ -124,9 +132,10 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
             source = np.arange(len(counts)).repeat(counts)
             later = counts.cumsum()[source] - 1 - np.arange(len(source))  # births after this one
             ago = ((later + sources["owed"][source]) / due[source]).clip(0, 1)  # in steps
-            columns = {name: getattr(emitter, name) for name in _SETTINGS}
+            pictures = self._emitter_pictures.of(pose.entities, self._pictures)
+            names = _SETTINGS if self._pictures else _DISC_SETTINGS
+            columns = {name: getattr(emitter, name) for name in names} | {"picture": pictures}
             columns |= {"position": pose.position, "turn": pose.angle, "scale": pose.scale}
-            columns["picture"] = self._emitter_pictures.of(pose.entities, self._pictures)
             fresh = self._bear({name: each.take(source, axis=0) for name, each in columns.items()})
             fresh["position"] -= travel[source] * ago[:, None]
             advance(fresh, ago * dt)
@@ -150,8 +159,7 @@ class ParticleSystem(System, Observer, Stateful, drives=ParticleEmitter):
         return fresh
 
     def _keep(self, fresh: Rows) -> None:
-        joined = np.concatenate((byte_rows(self._particles), byte_rows(fresh)))
-        self._particles = joined[-self._limit :].view(PARTICLE)
+        self._particles = self._memory.joined(self._particles, fresh)[-self._limit :]
 
     @property
     def _shown(self) -> list[ParticlePicture]:
