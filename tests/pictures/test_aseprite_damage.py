@@ -80,6 +80,10 @@ FILES = {
             tileset(np.zeros((1, 200, 200, 4))), layer(kind=TILEMAP), tilemap(np.zeros((99, 99)))
         ),
     ),
+    "mode counts": (
+        LimitError,
+        lambda: one(layer(blend=12), cel_chunk(2, word(4096, 4096) + ZEROS)),
+    ),
     "nested": (LimitError, lambda: one(*(layer(kind=GROUP, level=at) for at in range(102)))),
     "repeats": (LimitError, lambda: one(tags(("run", 0, 0, 0, 65535)))),
     "other parts": (LimitError, lambda: one(*[chunk(0x2020)] * 530_000)),

@@ -15,8 +15,9 @@ from .aseprite_chunks import Cel, Document, Layer, Packed, TileBits, Tileset, da
 from .blend_modes import composite, times
 from .frames import MAX_PIXELS, Frames
 
-MAX_LAYER_PIXELS = 4 * MAX_PIXELS  # of all that is unpacked and blended for one file
+MAX_LAYER_PIXELS = 2 * MAX_PIXELS  # of all that is unpacked and blended for one file
 _LEAST_COST = 2048  # pixels; a cel takes about so much time, however small it is
+_BLEND_COST = 8  # times as many, in a blend mode other than normal
 
 
 def read_aseprite(content: bytes, layers: Collection[str] | None) -> Frames:
@@ -55,16 +56,21 @@ class _Renderer:
     def _check_cost(self) -> None:
         """From the stated sizes, so that a decompression bomb is never unpacked."""
         images = [each.image for each in self._document.tilesets.values() if each.image]
-        sizes, total = [(each.width, each.height) for each in images], 0
+        parts, total = [((each.width, each.height), 0) for each in images], 0
         for cels in self._cels:
             groups = {group for cel in cels for group in self._groups(cel)}
-            sizes += [*map(self._size, cels), *[self._document.size] * len(groups)]
-            costs = [max(width * height, _LEAST_COST) for width, height in sizes]
-            sizes, total = [], total + sum(costs)
+            parts += [(self._size(cel), self._layers[cel.layer].blend_mode) for cel in cels]
+            parts += [(self._document.size, self._layers[each].blend_mode) for each in groups]
+            costs = [
+                max(width * height, _LEAST_COST) * (_BLEND_COST if mode else 1)
+                for (width, height), mode in parts
+            ]
+            parts, total = [], total + sum(costs)
             if total > MAX_LAYER_PIXELS or max(costs, default=0) > MAX_PIXELS:
                 raise LimitError(
                     f"Its cels have too many pixels: the limits are {MAX_PIXELS:,} in one and "
-                    f"{MAX_LAYER_PIXELS:,} in all. Flatten its layers, or split the file."
+                    f"{MAX_LAYER_PIXELS:,} in all, and a blend mode counts {_BLEND_COST} times. "
+                    "Flatten its layers, or split the file."
                 )
 
     def _groups(self, cel: Cel) -> tuple[int, ...]:
