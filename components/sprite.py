@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 
 from ..engine import checks
-from ..engine.assets.clip import MAX_FRAMES
+from ..engine.assets.formats.frames import MAX_FRAMES
 from ..engine.assets.picture import (
     MAX_PICTURE_SIZE,
     Picture,

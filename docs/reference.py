@@ -76,8 +76,8 @@ in kg units/s and a force in kg units/s^2.
 | `Ease`, `Overlay` | The name of a [curve](timers.md), or of a [debug overlay](inspector.md) |
 | `PathLike`, `SoundFile` | A path; a path or a ":resources:" name |
 | `SaveFile` | A path, or a file that is open for bytes |
-| `Migration` | A function `f(fields, version)` that [updates saved fields](state.md#when-the-game-changes) |
-| `Blend`, `Border` | "normal", "add" or "multiply"; one number of pixels, or left, bottom, right and top |
+| `Migration` | A function `f(fields, version)` that [updates saved fields](state.md) |
+| `Blend`, `Border` | "normal", "add" or "multiply"; pixels all round, or for each of four sides |
 | `Spawners` | A mapping from a level's classes of object to functions `f(world, thing)` |
 | `Without`, `Ignored` | A type or several; an entity or several |
 """

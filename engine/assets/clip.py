@@ -12,9 +12,9 @@ from ..built_in import built_in
 from ..ecs.attributes import Immutable
 from ..errors import BadTypeError, BadValueError
 from ..state.registry import add_recipe
+from .formats.frames import MAX_FRAMES
 from .picture import Picture, PictureLike, check_pictures
 
-MAX_FRAMES = 10_000  # of one sheet or clip
 SHORTEST_FRAME, LONGEST_FRAME = 1e-3, 1e6  # seconds
 
 

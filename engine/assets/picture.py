@@ -296,4 +296,12 @@ def _loaded(size: Any, pixels: Any, normals: Any = None) -> Picture:
     return _from(_A_SAVE, Picture((width, height), pixels, normals))
 
 
-add_recipe(Picture, _saved, _loaded)
+def _hashed(picture: Picture) -> dict[str, Any]:
+    return {
+        "size": picture.size,
+        "pixels": vars(picture)["_digest"].hex(),
+        "normals": picture.normals,
+    }
+
+
+add_recipe(Picture, _saved, _loaded, hashed=_hashed)
