@@ -37,6 +37,7 @@ class Style(NamedTuple):
     font: str | None
     size: float  # pixels
     stroke: int  # fattens each glyph by that many pixels all round, and moves nothing
+    align: float  # lines go to the left for 0, and to the right for 1
 
 
 class Glyph(NamedTuple):
@@ -86,20 +87,21 @@ class GlyphAtlas:
 
     def lay_out(self, text: str, size: float, align: float) -> Block:
         """One text in the usual font, as for `lay_out_all`."""
-        quads, _, sizes = self.lay_out_all([text], [Style(None, size, 0)], np.array([align]))
+        quads, _, sizes = self.lay_out_all(
+            [text], [Style(None, size, 0, align)], np.zeros(1, np.int64)
+        )
         return Block(quads, tuple(sizes[0].tolist()))
 
     def lay_out_all(
-        self, texts: Sequence[str], styles: Sequence[Style], aligns: Rows
+        self, texts: Sequence[str], styles: Sequence[Style], style_of: Rows
     ) -> tuple[Rows, Rows, Rows]:
         """The texts' quads, end to end; how many each has; and the size of each in pixels.
 
-        Each has its lower left corner at (0, 0). Lines go to the left for an align of 0, and to
-        the right for 1. Call it only within `fitted` or `blocks`, as the texture can fill up.
+        Each has its lower left corner at (0, 0). `style_of` indexes `styles`. Call it only within
+        `fitted` or `blocks`, as the texture can fill up.
         """
-        numbers: dict[Style, int] = {}
-        style_of = np.array([numbers.setdefault(each, len(numbers)) for each in styles], np.int64)
-        faces = [(self._face(each.font, each.size), each.stroke) for each in numbers]
+        aligns = np.array([each.align for each in styles])[style_of]
+        faces = [(self._face(each.font, each.size), each.stroke) for each in styles]
         metrics = [(*face.getmetrics(), round(face.size * LINE_SPACING)) for face, _ in faces]
         ascents, descents, spacings = np.array(metrics, np.int64).reshape(-1, 3)[style_of].T
 
@@ -112,7 +114,7 @@ class GlyphAtlas:
         codes = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), "<u4")
         keys, key_of = np.unique(style_of[text_of] * _CODES + codes, return_inverse=True)
         found = [self._glyph(chr(key % _CODES), *faces[key // _CODES]) for key in keys.tolist()]
-        glyphs = np.array(found, float).reshape(-1, len(Glyph._fields))[key_of]
+        glyphs = np.array(found, float).reshape(-1, len(Glyph._fields)).take(key_of, axis=0)
 
         advances = glyphs[:, -1]  # in 64ths of a pixel, so their sums are exact
         line_widths = np.bincount(line_of, advances, len(lines))
@@ -126,9 +128,10 @@ class GlyphAtlas:
         baselines = top_baselines[text_of_line] - spacings[text_of_line] * line_number
 
         quads = blank_quads(len(codes))
-        quads["low"] = glyphs[:, :2] + np.column_stack((pens.round(), baselines[line_of]))
-        quads["size"] = quads["texels"] = glyphs[:, 2:4]
-        quads["source"] = glyphs[:, 4:6]
+        for axis, pen in enumerate((pens.round(), baselines[line_of])):  # pairs are slow to copy
+            quads["low"][:, axis] = glyphs[:, axis] + pen
+            quads["size"][:, axis] = quads["texels"][:, axis] = glyphs[:, 2 + axis]
+            quads["source"][:, axis] = glyphs[:, 4 + axis]
         sizes = np.column_stack((widths.round().astype(np.int64), top_baselines + ascents))
         return quads, np.bincount(text_of, minlength=len(texts)), sizes
 
@@ -183,5 +186,5 @@ class GlyphAtlas:
 
 def blank_quads(count: int) -> Rows:
     quads = np.zeros(count, INSTANCE)
-    quads["kind"], quads["bounds"][:, 2:] = Kind.GLYPH, 1
+    quads["kind"], quads["bounds"][:, 2], quads["bounds"][:, 3] = Kind.GLYPH, 1, 1
     return quads

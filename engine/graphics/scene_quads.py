@@ -84,7 +84,8 @@ def quad_layout(**names: str) -> np.dtype[Any]:
 
 def field_as_one(name: str) -> np.dtype[Any]:
     """A view of the 16 bytes of a quad from the field `name` on, which numpy copies whole."""
-    offsets = [(QUAD.fields or {})[name][1]]
+    fields: Any = QUAD.fields
+    offsets = [fields[name][1]]
     layout = {"names": [name], "formats": ["c16"], "offsets": offsets, "itemsize": QUAD.itemsize}
     return np.dtype(layout)  # type: ignore[call-overload, no-any-return]
 

@@ -18,7 +18,7 @@ from ....engine.graphics.quads import FLOAT, RGBA, VEC2, Quads
 from ....engine.graphics.view import View
 from ....engine.jit import Rows
 from .interpolation import Interpolation, pick
-from .painter import Painter
+from .painter import NO_LAYERS, Painter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
@@ -126,6 +126,8 @@ class CustomPainters(Painter):
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
         found = [each for each in self._world.systems if isinstance(each, CustomPainter)]
+        if not found:
+            return NO_LAYERS
         found.sort(key=lambda each: checked_layer(f"{type(each).__name__}.layer", each.layer))
         self._systems, self._moment = found, moment
         self._view = view  # the draw list may have moved it onto whole pixels

@@ -69,7 +69,8 @@ class Materials:
         self._places["shader"][slots] = 0
         slots = slots[table.present[slots]]
         read: dict[int, tuple[int, list[tuple[float, ...]]]] = {}  # by id, as many may share one
-        indices, texels = [], []
+        indices: list[int] = []
+        texels: list[tuple[float, ...]] = []
         for slot, (_, first, room) in zip(
             slots.tolist(), self._places[slots].tolist(), strict=True
         ):

@@ -170,7 +170,7 @@ class SpritePainter(QuadPainter):
         if self._slices.count > 4 * len(self.slots):  # mostly of sprites that lost their borders
             self._stale = True
         pairs = self.quads["slices"][items].astype(np.int64)
-        new = np.count_nonzero(pairs == 0)
+        new = int((pairs == 0).sum())
         pairs[pairs == 0] = self._slices.reserve(2 * new) // 2 + 1 + np.arange(new)
         self.quads["slices"][items] = pairs
         middles = slice_middles(self._table.rows.take(self.slots[items]), sides)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import compress
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,6 +25,8 @@ from .painter import NO_LAYERS, Part, QuadPainter
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext
+
+Key = TypeVar("Key", bound=Hashable)
 
 PIXELS_A_POINT = 96 / 72
 MARGIN = 10  # window pixels from a pinned text's panel to the edge of the window
@@ -46,16 +51,20 @@ _READ = np.dtype(
 _LAID_OUT = np.dtype([("density", float), ("first", np.int64, 3), ("count", np.int64, 3)])
 
 
-class _Wording(NamedTuple):
-    """All of a Text that decides where its quads are."""
+class _Format(NamedTuple):
+    """All of a Text, but its words, that decides where its quads are."""
 
-    text: str
     size: float
     font: str | None
     has_rim: bool
     has_panel: bool
     anchor: Anchor | None
     screen: Anchor | None
+
+
+_look_of = attrgetter(
+    "color", "outline", "glow", "layer", "size", "font", "panel", "anchor", "screen"
+)
 
 
 class TextPainter(QuadPainter):
@@ -70,7 +79,7 @@ class TextPainter(QuadPainter):
         self._wanted = np.array([Part.PLACED_TEXT in part, Part.PINNED_TEXT in part])
         self._atlas = GlyphAtlas(context)
         self._edited = storage.track(Text)
-        self._wordings: dict[int, tuple[object, ...]] = {}  # by slot, as are the next two
+        self._wordings: dict[int, tuple[str, _Format]] = {}  # by slot, as are the next two
         self._read: Rows = np.zeros(0, _READ)
         self._laid_out: Rows = np.zeros(0, _LAID_OUT)
         self._scales: Rows | None = None  # a moment's, and the density, that the quads are sized by
@@ -127,27 +136,16 @@ class TextPainter(QuadPainter):
         for slot in slots[~table.present[slots]].tolist():
             self._wordings.pop(slot, None)
         slots = slots[table.present[slots]]
-        rows, reworded = [], []
-        for slot in slots.tolist():
-            text = table.objects[slot]
-            color, rim, screen = text.color, text.outline, text.screen
-            pinned = screen is not None
-            rows.append(
-                (*_inks(color, rim), *_fractions(screen), text.size, text.glow, text.layer, pinned)
-            )
-            wording = (
-                text.text,
-                text.size,
-                text.font,
-                bool(rim),
-                pinned and text.panel,
-                text.anchor,
-                screen,
-            )
-            if self._wordings.get(slot) != wording:
+        texts = list(map(table.objects.__getitem__, listed := slots.tolist()))
+        looks, look_of = _numbered(map(_look_of, texts))
+        read = [_read(*each) for each in looks]
+        rows = np.array([row for row, _ in read], _READ)
+        byte_rows(self._read)[slots] = byte_rows(rows)[look_of]
+        reworded = []
+        for slot, text, number in zip(listed, texts, look_of.tolist(), strict=True):
+            if self._wordings.get(slot) != (wording := (text.text, read[number][1])):
                 self._wordings[slot] = wording
                 reworded.append(slot)
-        self._read[slots] = np.array(rows, _READ)
         self._laid_out["density"][reworded] = 0
 
     def _list_texts(self) -> None:
@@ -180,7 +178,7 @@ class TextPainter(QuadPainter):
             self._empty_pool()
         missing = self._laid_out["density"][self._slots] != densities
         slots, densities = self._slots[missing], densities[missing]
-        wordings = [_Wording._make(self._wordings[slot]) for slot in slots.tolist()]
+        wordings = list(map(self._wordings.__getitem__, slots.tolist()))
         laid_out = np.zeros(len(slots), _LAID_OUT)
         laid_out["density"] = densities
         for coat, (quads, counts) in enumerate(_coats(self._atlas, wordings, densities)):
@@ -190,7 +188,7 @@ class TextPainter(QuadPainter):
             self._pool[start : self._pooled] = byte_rows(quads)
             laid_out["first"][:, coat] = start + counts.cumsum() - counts
             laid_out["count"][:, coat] = counts
-        self._laid_out[slots] = laid_out
+        byte_rows(self._laid_out)[slots] = byte_rows(laid_out)
 
     def _list_items(self) -> None:
         laid_out, texts = self._laid_out.take(self._slots), self._texts
@@ -205,51 +203,71 @@ class TextPainter(QuadPainter):
         self.needs, self._is_listed = [self._atlas.needs()], True
 
 
-def _coats(atlas: GlyphAtlas, texts: list[_Wording], densities: Rows) -> list[tuple[Rows, Rows]]:
+def _coats(
+    atlas: GlyphAtlas, wordings: list[tuple[str, _Format]], densities: Rows
+) -> list[tuple[Rows, Rows]]:
     """For each coat: its quads, about their texts' anchors, and how many each text has."""
-    settings = [
-        _settings(*each[1:3], *each[5:], at)
-        for each, at in zip(texts, densities.tolist(), strict=True)
-    ]
-    styles, rim_styles, placing = zip(*settings, strict=True)
-    anchors, aligns = np.array(placing)[:, :2], np.array(placing)[:, 2]
-    # A rim is the same text again, fatter. Where there is none, it has no words.
-    words = [each.text if each.has_rim else "" for each in texts] + [each.text for each in texts]
-    quads, counts, sizes = atlas.lay_out_all(words, rim_styles + styles, np.tile(aligns, 2))
-    rim_counts, ink_counts, sizes = counts[: len(texts)], counts[len(texts) :], sizes[len(texts) :]
-    on_panel = np.array([each.has_panel for each in texts]) & (ink_counts > 0)
+    words, formats = zip(*wordings, strict=True)
+    different, kind_of = _numbered(zip(formats, densities.tolist(), strict=True))
+    styles = [_style(*each) for each in different]
+    rim_styles = [each._replace(stroke=max(1, round(each.size * OUTLINE_WIDTH))) for each in styles]
+    anchors = np.array([fractions(each.anchor or each.screen) for each, _ in different])[kind_of]
+    has_rim, has_panel = np.array([(each.has_rim, each.has_panel) for each, _ in different])[
+        kind_of
+    ].T
+    # A rim is the same words again, fatter.
+    rimmed = has_rim.nonzero()[0]
+    texts = np.concatenate((rimmed, np.arange(len(words))))
+    style_of = np.concatenate((kind_of[rimmed] + len(styles), kind_of))
+    quads, counts, sizes = atlas.lay_out_all(
+        [*compress(words, has_rim.tolist()), *words], styles + rim_styles, style_of
+    )
+    ink_counts, sizes = counts[len(rimmed) :], sizes[len(rimmed) :]
+    on_panel = has_panel & (ink_counts > 0)
     paddings = np.round(np.multiply.outer(densities * on_panel, PADDING))
     sizes = sizes + 2 * paddings
     corners = -np.round(sizes * anchors)
-    quads["low"] += np.tile(corners + paddings, (2, 1)).repeat(counts, axis=0)
-    panels = blank_quads(np.count_nonzero(on_panel))
+    for axis, shifts in enumerate((corners + paddings).T):
+        quads["low"][:, axis] += shifts[texts].repeat(counts)
+    panels = blank_quads(int(on_panel.sum()))
     panels["low"], panels["size"], panels["source"] = corners[on_panel], sizes[on_panel], PANEL
+    rim_counts = ink_counts * has_rim
     rims = rim_counts.sum()
     return [(panels, on_panel.astype(int)), (quads[:rims], rim_counts), (quads[rims:], ink_counts)]
 
 
-@lru_cache(maxsize=1024)
-def _settings(
-    points: float, font: str | None, anchor: Anchor | None, screen: Anchor | None, density: float
-) -> tuple[Style, Style, tuple[float, float, float]]:
-    """The style of a text and that of its rim; and its anchor's fractions, and its align."""
-    across, up = fractions(anchor or screen)
-    pixels = max(1, round(points * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
+def _numbered(keys: Iterable[Key]) -> tuple[list[Key], Rows]:
+    """The different ones, and the place of each among them. A crowd of texts has few looks."""
+    numbers: dict[Key, int] = {}
+    places = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
+    return list(numbers), places
+
+
+def _style(text: _Format, density: float) -> Style:
+    across, _ = fractions(text.anchor or text.screen)
+    pixels = max(1, round(text.size * PIXELS_A_POINT * density * 3) / 3)  # few sizes to cache
     # Pinned text reads as a list, so it stays flush left in a right-hand corner.
-    align = 0 if screen and not anchor and across == 1 else across
-    stroke = max(1, round(pixels * OUTLINE_WIDTH))
-    return Style(font, pixels, 0), Style(font, pixels, stroke), (across, up, align)
+    align = 0 if text.screen and not text.anchor and across == 1 else across
+    return Style(text.font, pixels, 0, align)
 
 
 @lru_cache(maxsize=4096)
-def _inks(ink: Color, rim: Color | None) -> tuple[int, int, int]:
-    """The packed colour of each coat."""
+def _read(
+    ink: Color,
+    rim: Color | None,
+    glow: float,
+    layer: int,
+    size: float,
+    font: str | None,
+    panel: bool,
+    anchor: Anchor | None,
+    screen: Anchor | None,
+) -> tuple[tuple[float, ...], _Format]:
+    """A row of _READ, and the format."""
     brightness = 0.299 * ink.r + 0.587 * ink.g + 0.114 * ink.b  # Rec. 601 luma
-    panel = (DARK_PANEL if brightness > 100 else LIGHT_PANEL)._replace(
-        a=round(ink.a * PANEL_OPACITY)
-    )
+    behind = DARK_PANEL if brightness > 100 else LIGHT_PANEL
+    behind = behind._replace(a=round(ink.a * PANEL_OPACITY))
     faded = packed(rim._replace(a=round(rim.a * ink.a / 255))) if rim else 0
-    return packed(panel), faded, packed(ink)
-
-
-_fractions = lru_cache(fractions)
+    pinned = screen is not None
+    row = packed(behind), faded, packed(ink), *fractions(screen), size, glow, layer, pinned
+    return row, _Format(size, font, rim is not None, pinned and panel, anchor, screen)
