@@ -105,14 +105,15 @@ def _face_forwards(world: World, dt: float) -> None:
         sprite.flip_x = velocity.linear[:, 0] < 0
 
 
-def shadowed(interleaved: bool) -> World:
+def shadowed(interleaved: bool, multiplied: bool = False) -> World:
     """500 moving sprites with a shadow each: sorted with it, or over all the shadows."""
-    world = World(_drift, RenderSystem(y_sort={0} if interleaved else ()))
-    shadow = ConvexShape.circle(0.4)
+    world = World(_drift, RenderSystem("transparent", y_sort={0} if interleaved else ()))
+    filled = ConvexShape.circle(0.4), Fill("#00000060")
+    shadow = [Sprite(IMAGES[0], 0.8, blend="multiply")] if multiplied else filled
     for place in np.random.default_rng(0).uniform(-15, 15, (500, 2)):
         body = world.spawn(Transform(place), Sprite(WALK[0], 1.2, anchor="bottom"))
-        world.spawn(ChildOf(body, scale=(1, 0.4)), shadow, Fill("#00000060"))
-    world.camera.size = (16, 16)
+        world.spawn(ChildOf(body, scale=(1, 0.4)), *shadow)
+    world.camera.size, world.camera.zoom = (720, 720), 24
     return world
 
 
@@ -141,10 +142,16 @@ def frames(build: Callable[[], World]) -> Work:
     """Each call steps the world and draws it, if it is drawn, and gives the CPU time of that."""
     built = cache(build)
 
+    @cache
+    def target() -> Any:
+        with any_context() as context:
+            width, height = map(int, built().camera.size)
+            return context.framebuffer(color_attachments=[context.texture((width, height))])
+
     def frame() -> Seconds:
         world = built()
         renderers = [each for each in world.systems if isinstance(each, RenderSystem)]
-        with _without_rasterising():
+        with _without_rasterising(), target().activate():
             started = time.process_time()
             world.step()
             for renderer in renderers:
@@ -201,6 +208,8 @@ def rows() -> Iterator[Row]:
         yield Row(label, shown, "physics alone", simulated, calls=5)
     interleaved, apart = (frames(partial(shadowed, each)) for each in (True, False))
     yield Row("500 sprites interleaved with shadows", interleaved, "kinds apart", apart, calls=5)
+    multiplied = frames(partial(shadowed, True, multiplied=True))
+    yield Row("500 sprites, multiplied shadows", multiplied, "kinds apart", apart, calls=5)
     for changes in (20, 500):
         ours = frames(partial(damage_numbers, changes))
         label = f"A frame of 500 texts, {changes} rewritten"

@@ -6,14 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import Rows
+from ..jit import Rows, dtype_of
+from ..vector import Vec2
+from .overlap_order import CELLS, Pile, assign_batches
 from .scene_quads import MULTIPLY, OWN_CALL, Needs
+from .sprite_quads import SpriteQuad
+from .view import View
 
 # A variant with more kinds in it fills more slowly, above all in software. So kinds get calls of
 # their own while these are few; and beyond that, so do a few stretches that cover many pixels.
 FEW_CALLS = 12
 MOST_SET_APART = 4
 LARGE = 100_000  # pixels
+MANY_CALLS = 48  # beyond this, it pays to look for an order with fewer
+_SEPARATING = (OWN_CALL, MULTIPLY, "material")
 
 
 def plan_calls(
@@ -29,6 +35,32 @@ def plan_calls(
         starts = starts[firsts]
     cuts = pairwise([*starts.tolist(), len(need_of)])
     return [(slice(*ends), each) for ends, each in zip(cuts, wanted, strict=True)]
+
+
+def are_many(needs: Sequence[Needs], need_of: Rows) -> bool:
+    """Whether the quads keep changing between ways of being drawn that cannot share a call."""
+    changes = 0
+    for name in _SEPARATING:
+        values, table = _numbered(needs, name)
+        if len(values) > 1:
+            numbers = table[need_of]
+            numbers = numbers[numbers != 0] if name == "material" else numbers
+            changes += int(np.count_nonzero(numbers[1:] != numbers[:-1]))
+    return changes > MANY_CALLS
+
+
+def regrouped(needs: Sequence[Needs], need_of: Rows, quads: Rows, rows: Rows, view: View) -> Rows:
+    """An order that gives the same picture in fewer calls. `rows` are the items' in `quads`."""
+    keys = [tuple(map(each.claims.get, _SEPARATING)) for each in needs]
+    used = dict.fromkeys(keys[each] for each in np.bincount(need_of).nonzero()[0])
+    # A quad with no material can go in a batch of any, so it needs no group of its own.
+    shaded = {key[:-1] for key in used if key[-1]}
+    groups = [key for key in used if key[-1] or key[:-1] not in shaded]
+    fits = np.array([[key in (group, (*group[:-1], None)) for group in groups] for key in keys])
+    batches, latest = np.empty(len(rows), np.int64), np.zeros(CELLS * CELLS, np.int64)
+    pile = Pile(quads.view(dtype_of(SpriteQuad)), latest, fits.ravel(), rows, need_of, batches)
+    assign_batches(pile, len(groups), Vec2(*map(float, view.size)), float(view.density))
+    return batches.argsort(kind="stable")
 
 
 def _merged(needs: Sequence[Needs], need_of: Rows, areas: Rows) -> tuple[Rows, list[Needs]]:

@@ -187,4 +187,5 @@ class GlyphAtlas:
 def blank_quads(count: int) -> Rows:
     quads = np.zeros(count, INSTANCE)
     quads["kind"], quads["bounds"][:, 2], quads["bounds"][:, 3] = Kind.GLYPH, 1, 1
+    quads["rotation"][:, 0] = 1
     return quads

@@ -12,6 +12,7 @@ from carom import (
     ConvexShape,
     Fill,
     Lines,
+    Material,
     Outline,
     RenderSystem,
     Sprite,
@@ -206,3 +207,34 @@ def test_a_crowd_that_moves_stays_in_order(world, stride):
         kept = picture(world)
     world.system(RenderSystem).stop()
     assert (picture(world) == kept).all()
+
+
+@pytest.mark.parametrize("y_sort", [(), (0, 1)])
+def test_regrouping_saves_calls_and_changes_no_pixel(world, calls, monkeypatch, y_sort):
+    draw, world.system(RenderSystem).y_sort = random.Random(6), y_sort
+    shader = "vec4 material(vec4 color, vec2 uv) {{ return color.{}; }}"
+    world.spawn(Transform((-3, -3)), TileGrid([[1, 1], [1, 0]], 3, layer=1))
+    for _ in range(400):
+        tint, layer = [draw.randrange(99, 256) for _ in "rgba"], draw.randrange(2)
+        sprite = Sprite(WHITE, (0.9, 0.3), tint=tint, layer=layer, anchor=(draw.random(), 1.5))
+        sprite.blend = draw.choice(("normal", "multiply"))
+        look = draw.choice(
+            [
+                *([sprite, Material(shader.format(parts))] for parts in ("gbra", "bgra")),
+                *[[sprite]] * 3,
+                [ConvexShape.circle(0.3), Fill(tint, layer=layer)],
+                [Lines([(0, 0), (0.6, 0)], tint, 4, layer=layer)],
+                [Text("x", tint, 8, layer=layer)],
+            ]
+        )
+        place = draw.uniform(-7, 7), draw.uniform(-7, 7)
+        world.spawn(Transform(place, draw.uniform(0, 7), (draw.choice((1, -1)), 1)), *look)
+    picture(world)
+    with world.batch(Transform) as (pose,):
+        pose.position[:, 0] = pose.position[::-1, 0].copy()
+    calls.clear()
+    regrouped, few = picture(world), len(calls)
+    monkeypatch.setattr("carom.engine.graphics.calls.MANY_CALLS", 1000)
+    calls.clear()
+    assert np.array_equal(picture(world), regrouped)
+    assert few < len(calls) / 2

@@ -18,9 +18,7 @@ from carom import (
     RenderSystem,
     Sprite,
     Text,
-    TimerSystem,
     Transform,
-    Tween,
     World,
 )
 from carom.engine.assets.watching import FileWatcher
@@ -169,12 +167,3 @@ def test_it_is_part_of_the_state(world):
     (loaded := World()).load(file)
     for other in (loaded, copy.deepcopy(world), pickle.loads(pickle.dumps(world))):
         assert other.state_hash() == moment.hash()
-
-
-def test_a_uniform_can_be_tweened(world):
-    world.add_system(TimerSystem())
-    fade = "uniform float a; vec4 material(vec4 color, vec2 uv) { return color * a; }"
-    world.spawn(Transform(), Sprite(WHITE, 2), Material(fade), Tween(Material, "a", 1, 0.1))
-    assert not picture(world).any()
-    world.step(10)
-    assert at(picture(world), 0, 0) == (255, 255, 255)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....components.transform import Transform
-from ....engine.graphics.calls import plan_calls
+from ....engine.graphics.calls import MANY_CALLS, are_many, plan_calls, regrouped
 from ....engine.graphics.depth_order import sort_again
 from ....engine.graphics.groups import runs
 from ....engine.graphics.scene_quads import OWN_CALL, QUAD, Needs, SceneQuads
@@ -62,7 +62,7 @@ class DrawList:
         self._needs: list[Needs] = []
         self._spans: list[slice] = []  # the y-sorted layers, in `_order`
         self._calls: list[_Call] = []
-        self._is_pixel_art = False
+        self._is_pixel_art = self._is_regrouped = False
 
     def paint(self, view: View, moment: Interpolation) -> None:
         """Draw into the active framebuffer."""
@@ -75,8 +75,8 @@ class DrawList:
             self._list(listed, view.y_sort)
         if self._spans:
             self._sort_by_feet(moment, afresh=not same)
-        if self._spans or not same:
-            self._calls = self._plan()
+        if self._spans or self._is_regrouped or not same:
+            self._calls = self._plan(view)
         gathered: dict[BasePainter | None, Rows] = {}
         with blending(self._context):
             for painter, items, needs in self._calls:
@@ -123,7 +123,7 @@ class DrawList:
                 listed.append(_Listed(painter, layers, painter.needs, painter.need_of))
         return listed
 
-    def _plan(self) -> list[_Call]:
+    def _plan(self, view: View) -> list[_Call]:
         listed, order = self._listed, self._order
         if not listed:
             return []
@@ -132,11 +132,20 @@ class DrawList:
         ends = counts.cumsum()
         skipped = (counts * ~has_quads).cumsum()  # items so far that are not among the quads
 
+        need_of = self._need_of[order]
+        self._is_regrouped = len(order) > MANY_CALLS and are_many(self._needs, need_of)
+        if self._is_regrouped and has_quads.any():
+            owner = ends.searchsorted(order, "right")
+            rows = np.where(has_quads[owner], order - skipped[owner], -1)
+            quads = _quads_of([each.painter for each in listed])
+            better = regrouped(self._needs, need_of, quads, rows, view)
+            order, need_of = order[better], need_of[better]
+
         def areas() -> Rows:
             return np.concatenate([_areas(each) for each in listed])[order]
 
         calls = []
-        for run, wanted in plan_calls(self._needs, self._need_of[order], areas):
+        for run, wanted in plan_calls(self._needs, need_of, areas):
             items = order[run]
             first, last = ends.searchsorted((items.min(), items.max()), "right")
             if first != last:
