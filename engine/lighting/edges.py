@@ -59,6 +59,12 @@ def on_screen(placement: Placement, sight: Sight) -> Affine:
 
 
 @kernel
+def is_flat(frame: Affine) -> bool:
+    """With a scale of zero it has no inverse, and casts no shadow."""
+    return cross(frame.x_axis, frame.y_axis) == 0
+
+
+@kernel
 def seen_from(frame: Affine, eye: Vec2, axis: Vec2) -> Affine:
     """`frame`, for one who stands at `eye` with `axis` as the x axis."""
     return Affine(

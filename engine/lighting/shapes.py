@@ -18,6 +18,7 @@ from .edges import (
     beside,
     encloses,
     invert,
+    is_flat,
     on_screen,
     seen_from,
 )
@@ -100,7 +101,7 @@ def add_shapes(
             add_disc(shadows, apply(frame, caster.center), radius)
             continue
         edges = shapes.edges[caster.first : caster.end]
-        if not (caster.closed and _holds_origin(caster, edges, frame)):
+        if not (is_flat(frame) or (caster.closed and _holds_origin(caster, edges, frame))):
             add_edges(shadows, edges, frame)
 
 

@@ -9,7 +9,7 @@ from ..jit import kernel
 from ..jit.language.records import WIDTH
 from ..math.plane import ZERO, clamp, dot, length
 from ..vector import Vec2
-from .edges import Affine, Sight, apply, beside, invert, on_screen, seen_from
+from .edges import Affine, Sight, apply, beside, invert, is_flat, on_screen, seen_from
 from .shadow_map import ShadowMap, add_edges, is_hidden
 from .tile_edges import CHUNK, Region, Tiles, chunk_edges, chunks_across
 
@@ -52,7 +52,7 @@ def clear_of_tiles(tiles: Tiles, sight: Sight, light: Vec2) -> tuple[Vec2, bool]
     """A light in a tile comes out at the nearest face within a cell. Else it is buried: True."""
     for index in range(len(tiles.grids)):
         grid, frame = tiles.grids[index], on_screen(tiles.placements[index], sight)
-        if _touches(grid, invert(frame, light)):
+        if not is_flat(frame) and _touches(grid, invert(frame, light)):
             light = _way_out(tiles, index, frame, light)
             if _is_solid(grid, invert(frame, light)):
                 return light, True
@@ -87,6 +87,8 @@ def add_tiles(
 ) -> None:
     for index in range(len(tiles.grids)):
         frame = on_screen(tiles.placements[index], sight)
+        if is_flat(frame):
+            continue
         chunks = _chunks_under(tiles.grids[index], frame, region)
         if chunks.left < chunks.right and chunks.bottom < chunks.top:
             _add_grid(shadows, tiles, index, seen_from(frame, light, axis), chunks, penetration)

@@ -9,8 +9,8 @@ from lighting import PIXELS, at, dark, eased, even
 from pictures import BOX, frame, picture, staged
 
 from carom import (  # isort: skip
-    BadValueError, ChildOf, Fill, Hidden, Light, Local, Occluder, RenderSystem, TileGrid,
-    TimerSystem, Transform, Tween, World,
+    BadValueError, ChildOf, Fill, Hidden, Light, Local, Occluder, Picture, RenderSystem, Sprite,
+    TileGrid, TimerSystem, Transform, Tween, World,
 )  # fmt: skip
 
 
@@ -65,6 +65,35 @@ def test_a_cone_turns_and_mirrors_with_its_entity(pose, direction, aim, spread, 
         off = abs(np.angle((x + 1j * y) * np.exp(-1j * aim)))
         expected = eased((spread / 2 - off) / (spread / 2 * feather))
         assert_shows(world, expected[..., None], np.hypot(x, y) > 1)
+
+
+@pytest.mark.parametrize(
+    ("pose", "flip", "tilt"),
+    [
+        (Transform(), False, (0.6, 0.2)),
+        (Transform(), True, (-0.6, 0.2)),
+        (Transform(angle=np.pi / 2), False, (-0.2, 0.6)),
+    ],
+)
+@pytest.mark.parametrize("spot", [(2, -1), (-50, 20)])
+def test_a_normal_map_shades_by_the_cosine_and_turns_with_its_sprite(pose, flip, tilt, spot):
+    normals = np.full((4, 4, 3), (204, 153, 255), np.uint8)  # 0.6 to the right, and 0.2 up
+    slope = Picture.of(np.full((4, 4, 3), 255, np.uint8), normals=normals)
+    with dark() as world:
+        world.spawn(pose, Sprite(slope, 20, flip_x=flip))
+        world.spawn(Transform(spot), even(intensity=0.4, height=3))
+        to_light = np.dstack((spot - PIXELS, np.full(PIXELS.shape[:2], 3)))
+        to_light /= np.linalg.norm(to_light, axis=2, keepdims=True)
+        cosine = to_light @ (*tilt, np.sqrt(0.6))
+        assert_shows(world, 0.4 * (1 + cosine - to_light[..., 2])[..., None])
+
+
+@pytest.mark.parametrize(("glow", "red"), [(0, 40), (0.5, 120), (1, 200)])
+def test_what_glows_keeps_its_colour_in_the_dark(glow, red):
+    with dark(ambient=(51, 51, 51)) as world:
+        world.spawn(Transform(), Sprite(np.full((2, 2), 200, np.uint8), 4, glow=glow))
+        pixels = picture(world)
+    assert (at(pixels, 0, 0), at(pixels, 4, 0)) == (red, 51)
 
 
 def test_thousands_of_shadowed_lights_all_reach_one_spot():

@@ -5,13 +5,14 @@ import pytest
 import random_shapes
 from lighting import PIXELS, at, dark, eased, even
 from numpy.lib.stride_tricks import sliding_window_view
-from pictures import BOX, SIZE, ZOOM, frame, picture
+from pictures import BOX, ZOOM, frame, picture
 from random_grids import Cave
 
 from carom import (  # isort: skip
     Chain, ChildOf, CompoundShape, ConvexShape, Disabled, Hidden, Local, MovementSystem, Occluder,
     SetupError, TileGrid, TileType, Transform, Velocity,
 )  # fmt: skip
+from carom.systems.lights import shape_occluders
 
 HOOK = CompoundShape.from_outline([(0, 0), (2, 0), (2, 2), (1.5, 2), (1.5, 0.5), (0, 0.5)])
 
@@ -314,6 +315,15 @@ def test_what_casts_a_shadow_follows_the_components():
         assert not shadowed()
 
 
+@pytest.mark.parametrize("scale", [0, (0, 1), (1, 0)])
+@pytest.mark.parametrize("thing", [BOX, ConvexShape.circle(1), TileGrid(np.ones((2, 2)))])
+def test_what_is_scaled_to_nothing_casts_nothing(thing, scale):
+    with dark() as world:
+        world.spawn(Transform((1, 1), scale=scale), thing, Disabled(), Occluder())
+        world.spawn(Transform(scale=scale), even())
+        assert picture(world).min() == 255
+
+
 def test_an_occluder_needs_something_to_cast_with():
     with dark() as world:
         world.spawn(Transform(), Occluder())
@@ -322,13 +332,14 @@ def test_an_occluder_needs_something_to_cast_with():
 
 
 @pytest.mark.slow
-def test_shapes_that_come_and_go_still_cast_the_right_shadows():
+def test_shapes_that_come_and_go_still_cast_the_right_shadows(monkeypatch):
     """Each is different, so the outlines that are kept are thrown away several times."""
+    monkeypatch.setattr(shape_occluders, "_SPARE_GROUPS", 0)
     with dark() as world:
         world.spawn(Transform((-3, 0)), even())
         world.spawn(Transform((0, 3)), BOX, Occluder())
-        for size in np.linspace(0.5, 1, 8):
-            shapes = [ConvexShape.regular(250, size + n / 100) for n in range(24)]
+        for size in np.linspace(0.5, 1, 6):
+            shapes = [ConvexShape.regular(20, size + n / 100) for n in range(6)]
             passing = [world.spawn(Transform(), each, Occluder()) for each in shapes]
             assert_like_rays(world, (-3, 0))
             for entity in passing:
