@@ -1,4 +1,4 @@
-"""Whole frames of shadowed lights, beside a step of physics. Nothing is rasterised."""
+"""Frames of shadowed lights, beside a step of physics: CPU time, with nothing rasterised."""
 
 import resource
 import time
@@ -21,21 +21,26 @@ SIZE = 1280, 720
 
 
 class Cave:
-    """Each call moves every light and crate, digs or fills a cell, and draws a frame."""
+    """Each call moves every light and crate, and draws a frame. It returns the time to draw."""
 
-    def __init__(self, cells: int = 128, crates: int = 0) -> None:
+    def __init__(
+        self, cells: int = 128, crates: int = 0, digging: bool = False, lit: bool = True
+    ) -> None:
+        self.digging, self.lit = digging, lit
         self.cells, self.crates, self.frames = cells, crates, 0
         self.random = np.random.default_rng(0)
 
     @cached_property
     def world(self) -> World:
         """One cell in five is rock, at random, which makes more edges than a real cave has."""
-        world = World(RenderSystem(ambient="#202030"))
+        world = World(RenderSystem(ambient="#202030" if self.lit else None))
         world.camera.size, world.camera.zoom = SIZE, ZOOM
         self.grid = TileGrid(self.random.random((self.cells, self.cells)) < 0.2)
         world.spawn(Transform((-self.cells / 2, -self.cells / 2)), self.grid, Occluder())
         shapes = ConvexShape.box(0.6, 0.6), ConvexShape.circle(0.3), ConvexShape.regular(6, 0.3)
-        things = [(Light(RADIUS, "orange"),) for _ in range(LIGHTS)]
+        things: list[tuple[object, ...]] = [
+            (Light(RADIUS, "orange"),) * self.lit for _ in range(LIGHTS)
+        ]
         things += [(shapes[n % 3], Occluder()) for n in range(self.crates)]
         self.homes = self.random.uniform(-0.5, 0.5, (len(things), 2)) * SIZE / ZOOM
         self.phases = np.exp(1j * self.random.uniform(0, 7, len(things)))
@@ -48,17 +53,18 @@ class Cave:
         with any_context() as context:
             return context.framebuffer(color_attachments=[context.texture(SIZE)])
 
-    def __call__(self) -> None:
+    def __call__(self) -> Seconds:
         world, self.frames = self.world, self.frames + 1
         with world.batch(Transform, without=TileGrid) as (pose,):
             circling = self.phases * np.exp(self.frames * 0.05j)
             pose.position = self.homes + circling.view(float).reshape(-1, 2)
             pose.angle += 0.01
-        cell = self.cells // 2 + self.frames % 23, self.cells // 2 + self.frames % 13
-        self.grid[cell] = 1 - self.grid[cell]
+        if self.digging:
+            cell = self.cells // 2 + self.frames % 23, self.cells // 2 + self.frames % 13
+            self.grid[cell] = 1 - self.grid[cell]
         world.step()
         with any_context(), self.target.activate(), _rasterising_discarded():
-            world.system(RenderSystem).draw(0.5)
+            return _cpu_time(lambda: world.system(RenderSystem).draw(0.5))
 
 
 @contextmanager
@@ -73,17 +79,19 @@ def _rasterising_discarded() -> Iterator[None]:
         gl.glDisable(gl.GL_RASTERIZER_DISCARD)
 
 
-def _cpu_time(work: Work) -> Work:
-    def timed() -> Seconds:
-        started = time.process_time()
-        work()
-        return Seconds(time.process_time() - started)
+def _cpu_time(work: Work) -> Seconds:
+    started = time.process_time()
+    work()
+    return Seconds(time.process_time() - started)
 
-    return timed
+
+def _added_by_lights(**options: Any) -> Work:
+    lit, unlit = Cave(**options), Cave(**options, lit=False)
+    return lambda: Seconds(lit() - unlit())
 
 
 def _growth() -> float:
-    cave, readings = Cave(crates=100), []
+    cave, readings = Cave(crates=100, digging=True), []
     for frames in (500, 10_000):
         for _ in range(frames):
             cave()
@@ -93,12 +101,13 @@ def _growth() -> float:
 
 def rows() -> Iterator[Row | Gauge]:
     pile = cache(lambda: scenes.physics_world(scenes.pyramid(44)))
-    for label, cave in (
-        ("among tiles", Cave()),
-        ("in 4,096 x 4,096 tiles", Cave(cells=4096)),
-        ("and 200 moving occluders", Cave(crates=200)),
-        ("and 1,000 moving occluders", Cave(crates=1000)),
+    for label, ours in (
+        ("among tiles, the whole frame", Cave()),
+        ("among tiles, less an unlit frame", _added_by_lights()),
+        ("in 4,096 x 4,096 being dug, likewise", _added_by_lights(cells=4096, digging=True)),
+        ("and 200 moving occluders, likewise", _added_by_lights(crates=200)),
+        ("and 1,000 moving occluders, likewise", _added_by_lights(crates=1000)),
     ):
-        ours, step = _cpu_time(cave), _cpu_time(lambda: pile().step())
-        yield Row(f"{LIGHTS} lights {label}", ours, "990 bodies", step, calls=10)
+        label = f"{LIGHTS} lights {label}"
+        yield Row(label, ours, "990 bodies", lambda: _cpu_time(pile().step), calls=10)
     yield Gauge("Lights: memory after 10,000 frames", _growth, " MB more")

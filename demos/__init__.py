@@ -10,4 +10,5 @@ DEMOS = {
     "dominoes": "Topple a row of dominoes into a house, and drop blocks of your own",
     "machines": "Drive a car over a rope bridge, swing a wrecking ball and throw a ragdoll",
     "platformer": "Run, jump and dig through a Tiled map, with slopes, crates and a lift",
+    "cavern": "Carry a torch through a pixel-art cave of slimes, and dig to the crystals",
 }

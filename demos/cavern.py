@@ -16,7 +16,7 @@ from carom import (  # isort: skip
 CELL = 16  # pixels, and a metre
 WALK_SPEED, SLIME_SPEED, KNOCK, REACH = 4.5 * CELL, 1.2 * CELL, 9 * CELL, 0.8 * CELL
 CONTROLS = "Arrows: walk    Space: dig    R: reset    Esc: quit"
-CRYSTALS = {"b": "#50b4ff", "p": "#ff58d0", "g": "#58ffa0"}
+CRYSTALS = {"b": ("#50b4ff", "#b0e8ff"), "p": ("#ff58d0", "#ffc0f0"), "g": ("#58ffa0", "#c0ffd8")}
 MAP = """\
 ################################
 #####....#######################
@@ -53,9 +53,9 @@ SLIMES = (
     ".dmmlllllm. ..ddmmmmd..",
 )
 CRYSTAL = """
-    ......w...... .....wwl..... .....wll..... ....lwlmm.... ....lwlmm.... ....lwlmm..w.
-    .w..lwlmm.wl. .wl.lwlmmlwm. .lwmlwlmmwlm. .lwmlwlmdwlm. ..lwmllmdlm.. ..llmllmdlm..
-    .ddmmmmddmdd."""
+    ......k...... .....kwk..... ....kwwlk.... ...kwwlmk.... ...kwwlmk.kk. .kkkwllmkkwwk
+    kwwkwllmkwwlk kwlkwllmkwlmk kwlmkwlmkwlmk .kwlkwlmklmk. .kwlkllmklmk. ..klmklmkmk..
+    .kkkkkkkkkkk."""
 CHIPS = ParticleEmitter(2.5, 60, lifetime=0.5, radius=6, drag=5, color="#c8a890", layer=2)
 FLAME = ParticleEmitter(
     3, 12, rate=45, lifetime=0.45, spread=1, end_scale=0.2, color="#ffd070", end_color="#ff300000",
@@ -71,7 +71,9 @@ class Slime(Component):
 
 def drawn(rows: str) -> Array:
     """Each word is a row of pixels."""
-    inks = {".": (0, 0, 0, 0)} | {key: ImageColor.getcolor(ink, "RGBA") for key, ink in INKS.items()}
+    inks = {".": (0, 0, 0, 0)} | {
+        key: ImageColor.getcolor(ink, "RGBA") for key, ink in INKS.items()
+    }
     return np.array([[inks[key] for key in row] for row in rows.split()]) / 255
 
 
@@ -79,7 +81,9 @@ def embossed(colors: Array, heights: Array) -> Picture:
     """With the normal map of `heights`, which are in pixels."""
     left, down = (np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0))
     normals = np.dstack((left, -down, np.full_like(left, 2)))
-    return Picture.of(colors, normals=normals / np.linalg.norm(normals, axis=2)[..., None] / 2 + 0.5)
+    return Picture.of(
+        colors, normals=normals / np.linalg.norm(normals, axis=2)[..., None] / 2 + 0.5
+    )
 
 
 def stones(color: str, count: int, relief: float, stretch: float = 1) -> list[TileImage]:
@@ -137,7 +141,7 @@ class Miner(System):
 
     def swing(self, at: Vec2) -> None:
         world, cave = self.world, self.world.get(self.cave, TileGrid)
-        for entity in world.overlapping(ConvexShape.circle(REACH), Transform(at)):
+        for entity in world.in_shape(ConvexShape.circle(REACH), Transform(at)):
             if world.has(entity, Slime):
                 world.get(entity, Velocity).linear = self.facing * KNOCK
                 world.add(entity, Tween(Sprite, "flash", "#ffffff00", 0.3, start="white"))
@@ -155,7 +159,9 @@ def spawn_cave(world: World, symbols: NDArray[np.str_]) -> int:
     rocks = stones("#a8a4c0", 22, 2.6) + stones("#a87858", 50, 2.2, stretch=2.2)
     walls = {n: TileType(image=art) for n, art in enumerate(rocks, 1)}
     world.spawn(Transform(), TileGrid(tiles_of(symbols != ""), CELL, types=floor))
-    return world.spawn(Transform(), TileGrid(tiles_of(symbols == "#"), CELL, types=walls), Occluder())
+    return world.spawn(
+        Transform(), TileGrid(tiles_of(symbols == "#"), CELL, types=walls), Occluder()
+    )
 
 
 def spawn_miner(world: World, at: Vec2) -> tuple[int, int]:
@@ -180,8 +186,9 @@ def build() -> World:
         at = Vec2(x + 0.5, y + 0.5) * CELL
         if symbol == "@":
             world.add_system(Miner(*spawn_miner(world, at), cave))
-        elif color := CRYSTALS.get(symbol):
-            look = Sprite(crystal, anchor=(6 / 13, 3 / 13), tint=color, glow=1, layer=1)
+        elif symbol in CRYSTALS:
+            color, tint = CRYSTALS[symbol]
+            look = Sprite(crystal, anchor=(6 / 13, 3 / 13), tint=tint, glow=1, layer=1)
             lamp = Light(6 * CELL, color, intensity=1.4, penetration=1.4 * CELL)
             world.spawn(Transform(at), look, lamp, ConvexShape.circle(5), RigidBody("static"))
         for shift in (-5, 5) if symbol == "s" else ():
@@ -190,7 +197,7 @@ def build() -> World:
             body = ConvexShape.circle(4), RigidBody(fixed_rotation=True), Velocity(), Occluder()
             bounce = Animation(blob, world.random.uniform(3, 5))
             world.spawn(Transform(at + Vec2(shift, shift / 2)), Slime(), look, bounce, *body)
-    world.spawn(Text(CONTROLS, size=4, screen="bottom"))
+    world.spawn(Text(CONTROLS, size=4, screen="bottom", panel=False, outline="black"))
     world.add_system(ParticleSystem())
     world.add_system(CameraFollow(0.25, bounds=((0, 0), Vec2(*symbols.shape) * CELL)))
     effects = Bloom(0.6, threshold=0.75, radius=0.06), Vignette(0.4)

@@ -165,6 +165,14 @@ def photograph_particles() -> None:
         render.image().save(IMAGES / "particles.png", optimize=True)
 
 
+def photograph_lights() -> None:
+    with import_module("carom.demos.cavern").build() as world:
+        hide_screen_text(world)
+        world.step(200)
+        picture = world.system(RenderSystem).image((960, 540))
+    picture.save(IMAGES / "lights.jpg", quality=88, subsampling=0)  # 256 colours would band
+
+
 def record_tutorial() -> None:
     """The menu, and one shot at the second level."""
     with Scenes(siege.menu) as scenes:
@@ -194,6 +202,7 @@ OTHERS = {
     "starter": record_starter,
     "tutorial": record_tutorial,
     "inspector": photograph_inspector,
+    "lights": photograph_lights,
     "particles": photograph_particles,
 }
 

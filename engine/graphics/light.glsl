@@ -46,7 +46,10 @@ float eased(float x) { return smoothstep(0.0, 1.0, x); }
 // How much of the source shows past the corners to either side of a ray, which is at `place` in
 // the map. By similar triangles, a penumbra's angle is the source's width times the difference
 // between the corner's nearness and the pixel's. One more pixel of it smooths a sharp shadow.
-float penumbra(vec2 ray, float place, float nearness) {
+// Within a solid, light also comes in through the face on the other side of the corner.
+float penumbra(vec2 ray, float place, float away, float front) {
+    float nearness = max(1.0 / away, front);
+    bool within = away * front > 1.0;
     float count = float(texels);
     int sector = 2 * (texels + int(place) / SECTOR), table = 2 * (texels + texels / SECTOR);
     int end = int(stored(sector + 1));
@@ -61,20 +64,28 @@ float penumbra(vec2 ray, float place, float nearness) {
         vec2 side = ray_at((2.0 * edge / count - 1.0) * span);
         if (dot(side, ray) <= 0.0) continue;
         float part = abs(unrotate(side, ray).y) / min(softness * nearer + nearness, WIDEST);
+        if (within) part = max(part, 1.0 - (away - 1.0 / abs(tip)) / max(penetration, 0.5));
         shown = min(shown, tip > 0.0 ? vec2(part, 1.0) : vec2(1.0, part));
     }
     return eased(shown.x) * eased(shown.y);
+}
+
+// Blended along a face, or one that the light grazes would show the texels as steps.
+float nearness_at(int map, float place) {
+    float off = fract(place) - 0.5, own = stored(map + int(place));
+    float next = stored(map + clamp(int(place) + (off < 0.0 ? -1 : 1), 0, texels - 1));
+    return min(own, next) > 0.85 * max(own, next) ? mix(own, next, abs(off)) : own;
 }
 
 // The light fades into the first solid that it meets, and goes no further than the back of it.
 float visibility(vec2 ray, float away) {
     float place = (diamond_angle(ray) / span + 1.0) / 2.0 * float(texels);
     place = clamp(place, 0.0, float(texels) - 0.001);
-    float front = stored(int(place)), depth = away - 1.0 / front;
+    float front = nearness_at(0, place), depth = away - 1.0 / front;
     float seen = 1.0 - eased(depth / max(penetration, 0.5));
     if (seen <= 0.0) return 0.0;
-    if (depth > 0.0) seen *= coverage(away - 1.0 / stored(texels + int(place)));
-    return seen * penumbra(ray, place, max(1.0 / away, front));
+    if (depth > 0.0) seen *= coverage(away - 1.0 / nearness_at(texels, place));
+    return seen * penumbra(ray, place, away, front);
 }
 
 float cone(vec2 ray, float away) {
@@ -86,7 +97,7 @@ float cone(vec2 ray, float away) {
 // Lambert's cosine, raised by what a flat surface loses: so a normal map changes only the relief.
 float relief(vec2 offset) {
     vec2 tilt = texelFetch(surfaces, ivec2(gl_FragCoord.xy), 0).xy * 2.0 - 1.0;
-    tilt = sign(tilt) * max(abs(tilt) - 1.0 / 255.0, 0.0);  // a byte cannot hold a half
+    tilt *= step(2.0 / 255.0, abs(tilt));  // a byte cannot hold a half
     vec3 normal = vec3(tilt, sqrt(max(1.0 - dot(tilt, tilt), 0.0)));
     vec3 to_light = normalize(vec3(-rotate(axis, offset), max(height, 1e-3)));
     return max(1.0 + dot(normal, to_light) - to_light.z, 0.0);

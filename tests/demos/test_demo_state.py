@@ -16,6 +16,7 @@ KEYS = {
     "projectiles": [("mouse_left", 20, 22), ("g", 50, 51), ("space", 700, 701)],
     "dominoes": [("mouse_left", 30, 60), ("mouse_left", 140, 170)],
     "machines": [("right", 10, 300), ("mouse_left", 35, 100), ("left", 400, 500)],
+    "cavern": [("left", 5, 300), ("space", 90, 91), ("space", 145, 146), ("up", 320, 400)],
     "platformer": [
         ("right", 5, 400),
         ("x", 38, 39),
