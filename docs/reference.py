@@ -84,7 +84,7 @@ in kg units/s and a force in kg units/s^2.
 
 
 # The world makes these, so their constructors are not for games.
-GIVEN = {"Batch", "Columns", "DebugDraw", "Input", "Service", "Snapshot", "TileTypes"}
+GIVEN = {"Brush", "Batch", "Columns", "DebugDraw", "Input", "Service", "Snapshot", "TileTypes"}
 PUBLIC = {name: getattr(each, name) for each in (carom, carom.extend) for name in each.__all__}
 # Their members are listed under them alone, and are not for games to call on a built-in system.
 PROTOCOLS = (carom.System, carom.extend.Observer, carom.extend.Stateful, UsesKernels)

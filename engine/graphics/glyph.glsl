@@ -20,7 +20,7 @@ float in_panel(vec2 pixel) {
 }
 
 float in_glyph(vec2 pixel) {
-    vec2 texel = source.xy + clamp(pixel * (source.zw / scale), vec2(0.5), source.zw - 0.5);
+    vec2 texel = source.xy + clamp(pixel * source.zw * inverse_scale, vec2(0.5), source.zw - 0.5);
     return textureLod(glyph_atlas, texel / vec2(textureSize(glyph_atlas, 0)), 0.0).r;
 }
 

@@ -15,7 +15,7 @@ vec4 straight(vec4 color) { return color.a > 0.0 ? vec4(color.rgb / color.a, col
 vec4 picture(vec2 uv) {
     vec4 color = first_color;
 #ifdef SPRITES
-    if (IS(SPRITE)) color = picture_color(texel_at(uv));
+    if (IS(SPRITE)) color = picture_color(texel_at(mix(bounds.xy, bounds.zw, uv)));
 #endif
     return uv == clamp(uv, 0.0, 1.0) ? straight(color) : vec4(0.0);
 }

@@ -14,6 +14,20 @@ const int SMOOTH = 0, CRISP = 1, NEAREST = 2;  // as in snapping.py
 PASSED vec4 drawn_middle, source_middle;  // of a nine-slice: fractions of the quad, and the picture
 #endif
 
+PASSED vec4 mapping;
+PASSED vec2 squeeze;
+
+// Texels to a cell, and the texel at the low corner. That is nudged, so NEAREST never meets a tie.
+vec4 mapping_of(vec4 cells, vec4 texels) {
+    vec2 low = texels.xy + (sampling == NEAREST ? 0.002 : 0.0);
+    return vec4((texels.zw - texels.xy) / max(cells.zw - cells.xy, 1e-20), low);
+}
+
+vec2 squeeze_of(vec2 texels_a_cell) {
+    vec2 pixels = abs(scale) / max(texels_a_cell, 1e-20);
+    return sampling == NEAREST ? vec2(1e6) : max(float(sampling) * pixels, 1.0);
+}
+
 #ifdef VERTEX
 
 uniform sampler2D slices;
@@ -34,6 +48,8 @@ void place_picture() {
     drawn_middle = at < 0 ? vec4(0.0, 0.0, 1.0, 1.0) : datum(slices, at);
     source_middle = at < 0 ? vec4(0.0, 0.0, 1.0, 1.0) : datum(slices, at + 1);
 #endif
+    mapping = mapping_of(bounds, source);
+    squeeze = squeeze_of(mapping.xy);
     vec4 margin = derived / abs(scale).xyxy;
     vec2 cell = mix(bounds.xy - margin.xy, bounds.zw + margin.zw, equal(corner(), vec2(1.0)));
     place(origin, rotation, cell * scale);
@@ -44,27 +60,30 @@ void place_picture() {
 uniform sampler2D sprite_atlas, tile_atlas;  // premultiplied
 uniform sampler2D sprite_normals, tile_normals;
 
-// Where to read the atlas for `uv`, which runs from 0 to 1 across the quad.
-vec2 texel_at(vec2 uv) {
-    vec4 drawn = vec4(0.0, 0.0, 1.0, 1.0), taken = source;
+// Where to read the atlas for a point of the frame.
+vec2 texel_at(vec2 cell) {
+    vec4 taken = source, map = mapping;
+    vec2 sharpness = squeeze;
 #ifdef SLICES
+    vec2 uv = (cell - bounds.xy) / (bounds.zw - bounds.xy);
     bvec4 before = lessThan(uv, drawn_middle.xy).xyxy;
     bvec4 after = greaterThan(uv, drawn_middle.zw).xyxy;
-    drawn = mix(drawn_middle, vec4(0.0, 0.0, drawn_middle.xy), before);
+    vec4 drawn = mix(drawn_middle, vec4(0.0, 0.0, drawn_middle.xy), before);
     drawn = mix(drawn, vec4(drawn_middle.zw, 1.0, 1.0), after);
     drawn.zw = max(drawn.zw, drawn.xy + 1e-7);
     taken = mix(source_middle, vec4(0.0, 0.0, source_middle.xy), before);
     taken = mix(taken, vec4(source_middle.zw, 1.0, 1.0), after);
     taken = mix(source.xyxy, source.zwzw, taken);
+    drawn = mix(bounds.xyxy, bounds.zwzw, drawn);
+    map = mapping_of(drawn, taken);
+    sharpness = squeeze_of(map.xy);
+    cell -= drawn.xy;
+#else
+    cell -= bounds.xy;
 #endif
-    vec2 texels = (taken.zw - taken.xy) / (drawn.zw - drawn.xy);
-    vec2 texel = taken.xy + (uv - drawn.xy) * texels;
-
     // Crisp is linear filtering, squeezed into the one pixel that straddles each boundary.
-    vec2 pixels = abs(scale) * (bounds.zw - bounds.xy) / max(texels, 1e-6);
-    vec2 boundary = round(texel), squeeze = max(float(sampling) * pixels, 1.0);
-    vec2 filtered = boundary + clamp((texel - boundary) * squeeze, -0.5, 0.5);
-    texel = sampling == NEAREST ? floor(texel + 0.002) + 0.5 : filtered;
+    vec2 texel = map.zw + cell * map.xy, boundary = round(texel);
+    texel = boundary + clamp((texel - boundary) * sharpness, -0.5, 0.5);
     // Half a texel inside the picture, the filter cannot reach its neighbours in the atlas.
 #ifdef SLICES
     texel = min(max(texel, taken.xy + 0.5), taken.zw - 0.5);
@@ -96,8 +115,8 @@ vec2 turned_normal(vec4 stored) {
 }
 
 Fragment picture_fragment() {
-    vec2 cell = unrotate(rotation, gl_FragCoord.xy - origin) / scale;
-    vec2 uv = (cell - bounds.xy) / (bounds.zw - bounds.xy), texel = texel_at(uv);
+    vec2 cell = unrotate(rotation, gl_FragCoord.xy - origin) * inverse_scale;
+    vec2 uv = (cell - bounds.xy) / (bounds.zw - bounds.xy), texel = texel_at(cell);
     vec4 outside = vec4(bounds.xy - cell, cell - bounds.zw) * abs(scale).xyxy;
     vec4 inside = 1.0 - derived * clamp(outside + 0.5, 0.0, 1.0);
     float covered = inside.x * inside.y * inside.z * inside.w;

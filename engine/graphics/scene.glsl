@@ -16,7 +16,7 @@ const int SPRITE = 0, TILE = 1, SHAPE = 2, GLYPH = 3, LINE = 4;  // as in scene_
 #define IS(wanted) true
 #endif
 
-PASSED vec2 origin, rotation, scale;
+PASSED vec2 origin, rotation, scale, inverse_scale;
 PASSED vec4 bounds, source;
 PASSED vec4 first_color, second_color;  // premultiplied
 PASSED vec4 derived;  // what the kind's vertex stage works out for its fragment stage
@@ -51,6 +51,7 @@ void main() {
     origin = in_origin;
     rotation = in_rotation;
     scale = in_scale;
+    inverse_scale = 1.0 / scale;  // software OpenGL would divide afresh for each pixel
     bounds = in_bounds;
     source = in_source;
     first_color = premultiplied(in_color);

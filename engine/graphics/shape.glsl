@@ -61,7 +61,7 @@ int edge_towards(vec2 point, int count) {
 }
 
 // A distance along `normal` in the shape's own units, as pixels after any uneven scale.
-float in_pixels(float distance, vec2 normal) { return distance / length(normal / scale); }
+float in_pixels(float distance, vec2 normal) { return distance / length(normal * inverse_scale); }
 
 // The same from the offset to the nearest point of the core, which the radius grows into the part.
 float outside_rounding(vec2 from_core) {
@@ -90,7 +90,7 @@ float outside_polygon(vec2 point, inout bool seamed) {
         vec4 b = corner_at(first + i);
         vec2 normal = direction(vec2(b.y - a.y, a.x - b.x));
         if (a.z > 0.0) {
-            if (dot(normal, point + SEAM_NUDGE / scale - a.xy) > 0.0) return FAR;
+            if (dot(normal, point + SEAM_NUDGE * inverse_scale - a.xy) > 0.0) return FAR;
             seamed = true;
             if (a.w > 0.0) to_rim = min(to_rim, length((point - a.xy) * scale));
             if (b.w > 0.0) to_rim = min(to_rim, length((point - b.xy) * scale));
@@ -111,7 +111,7 @@ float outside_polygon(vec2 point, inout bool seamed) {
 
 // Its `uv` is in the shape's own units, from the part's centre.
 Fragment shape_fragment() {
-    vec2 point = unrotate(rotation, gl_FragCoord.xy - origin) / scale;
+    vec2 point = unrotate(rotation, gl_FragCoord.xy - origin) * inverse_scale;
     bool seamed = false;  // then a thin part is a slice of something larger, and no speck
 #ifdef POLYGONS
     float outside = span.y == 0 ? outside_rectangle(point) : outside_polygon(point, seamed);

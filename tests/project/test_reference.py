@@ -58,5 +58,5 @@ def test_every_type_that_a_signature_mentions_can_be_imported():
     unquoted = re.sub(r'"[^"]*"', "", " ".join(signatures))
     mentioned = set(re.findall(r"\b[A-Z][a-z]\w+", unquoted))
     elsewhere = {*dir(builtins), *typing.__all__, "ArrayLike", "Camera2D", "Image", "Random"}
-    elsewhere |= {"Path"}
+    elsewhere |= {"Path", "ArcadeContext"}
     assert mentioned - elsewhere - {"AnyWorld"} <= reference.PUBLIC.keys()  # a type variable
