@@ -2,8 +2,6 @@
 
 import dataclasses
 import inspect
-import math
-import numbers
 from collections.abc import Sized
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -20,8 +18,8 @@ from ..engine.ecs.shared import Shared
 from ..engine.ecs.table import Table
 from ..engine.errors import BadTypeError, BadValueError, CaromError, suggest
 from ..engine.jit import Rows
-from ..engine.limits import MIN_SCALE
 from ..engine.vector import Vec2
+from .material import Material
 from .transform import Scale
 
 Parts = tuple[float, ...]
@@ -74,7 +72,7 @@ def write_field(component: object, name: str, parts: Parts) -> None:
 @lru_cache(256)
 def _attributes(kind: type) -> frozenset[str]:
     """Of one of carom's classes, or a dataclass with no code to add more. Otherwise none."""
-    if kind in BUILT_IN:
+    if kind in BUILT_IN and kind is not Material:  # whose uniforms are its own
         return frozenset([*dir(kind), *inspect.signature(kind).parameters])
     if dataclasses.is_dataclass(kind) and not hasattr(kind, "__post_init__"):
         return frozenset([*dir(kind), *(each.name for each in dataclasses.fields(kind))])
@@ -92,9 +90,6 @@ def _no_field(kind: type, name: str, names: list[str]) -> BadValueError:
 
 
 def parts_of(label: str, value: Any, column: Field[Any, Any] | None) -> Parts:
-    if isinstance(column, Scale):  # which may start or end at 0, unlike the field itself
-        pair = (value, value) if isinstance(value, numbers.Real) else value
-        return tuple(checks.vector(label, pair, column.low, column.high))
     if column is not None:
         value = column.decode(tuple(column.encode(value)))
     if isinstance(value, str) or (isinstance(value, Sized) and len(value) in (3, 4)):
@@ -116,9 +111,7 @@ def _storable(parts: Parts, column: Field[Any, Any] | None) -> Parts:
     if column is None or isinstance(column, ColorField):
         return parts
     low, high = column.low, column.high
-    if isinstance(column, Scale) and min(map(abs, parts)) < MIN_SCALE:
-        parts = tuple(math.copysign(max(abs(part), MIN_SCALE), part) for part in parts)
-    elif isinstance(column, Integer):
+    if isinstance(column, Integer):
         parts = tuple(map(round, parts))
     if low <= min(parts) and max(parts) <= high:
         return parts

@@ -135,7 +135,7 @@ def test_every_ease_is_continuous_and_keeps_to_what_a_field_can_hold(world, ease
     world.spawn(Tween(Outline, "width", 0, 1, ease=ease, target=entity))
     world.spawn(Tween(Fill, "color", "white", 1, ease=ease, target=entity))
     world.step(60)
-    assert 0 < place.scale.x < 0.01
+    assert place.scale == (0, 0)
     assert edge.width == 0
     assert fill.color == (255, 255, 255, 255)
 

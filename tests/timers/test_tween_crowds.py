@@ -11,6 +11,7 @@ from carom import (
     CaromError,
     Component,
     Fill,
+    Material,
     Sprite,
     TimerSystem,
     Transform,
@@ -105,3 +106,11 @@ def test_tweens_can_be_batched():
         tween.ease, tween.elapsed = "linear", tween.entities / 60
     world.step()
     assert [pose.x for _, pose in world.query(Transform)] == pytest.approx(range(2, 22))
+
+
+def test_a_materials_uniform_can_be_tweened():
+    glsl = "uniform float amount; vec4 material(vec4 color, vec2 uv) { return color * amount; }"
+    world = World(TimerSystem())
+    world.spawn_many(20, Material(glsl), Tween(Material, "amount", 6, 1, ease="linear"))
+    world.step(10)
+    assert [each.amount for _, each in world.query(Material)] == pytest.approx([1] * 20)
