@@ -69,7 +69,7 @@ class Cave:
 
 @contextmanager
 def _rasterising_discarded() -> Iterator[None]:
-    """Every upload and draw call is made, and OpenGL stops after the vertex shaders."""
+    """Every call is made. Leaving out only the draws would still have software GL clear targets."""
     from pyglet import gl
 
     gl.glEnable(gl.GL_RASTERIZER_DISCARD)

@@ -5,11 +5,22 @@ import math
 from ..geometry.bvh import EMPTY, Box, around, union
 from ..grid.pieces import CellRange, solid_at
 from ..grid.view import GridView
-from ..jit import kernel
+from ..jit import Array, kernel
 from ..jit.language.records import WIDTH
 from ..math.plane import ZERO, clamp, dot, length
 from ..vector import Vec2
-from .edges import Affine, Sight, apply, beside, invert, is_flat, on_screen, seen_from
+from .edges import (
+    Affine,
+    Edges,
+    Sight,
+    apply,
+    beside,
+    get_edge,
+    invert,
+    is_flat,
+    on_screen,
+    seen_from,
+)
 from .shadow_map import ShadowMap, add_edges, is_hidden
 from .tile_edges import CHUNK, Region, Tiles, chunk_edges, chunks_across
 
@@ -60,14 +71,24 @@ def clear_of_tiles(tiles: Tiles, sight: Sight, light: Vec2) -> tuple[Vec2, bool]
 
 
 @kernel
+def _passes_by(groups: Array[Edges], edge: int, cell: Vec2) -> bool:
+    """Whether the edge's box is within a cell of a point each way."""
+    start, end = get_edge(groups, edge)
+    middle, half = (start + end) / 2 - cell, (end - start) / 2
+    return max(abs(middle.x) - abs(half.x), abs(middle.y) - abs(half.y)) <= 1
+
+
+@kernel
 def _way_out(tiles: Tiles, index: int, frame: Affine, light: Vec2) -> Vec2:
     grid, width, height = tiles.grids[index], length(frame.x_axis), length(frame.y_axis)
     spot, nearest, clearance = light, max(width, height), _CLEARANCE * min(width, height)
-    near = _chunks_under(grid, frame, around(light, nearest))
+    near, cell = _chunks_under(grid, frame, around(light, nearest)), invert(frame, light)
     for x in range(near.left, near.right):
         for y in range(near.bottom, near.top):
             groups = chunk_edges(tiles, index, x, y)
             for edge in range(len(groups) * WIDTH):
+                if not _passes_by(groups, edge, cell):
+                    continue
                 outside = beside(groups, edge, frame, light, clearance)
                 distance = length(outside - light)
                 if distance < nearest and not _is_solid(grid, invert(frame, outside)):

@@ -13,6 +13,7 @@ from ...engine.ecs.storage import Storage
 from ...engine.ecs.table import NO_SLOTS
 from ...engine.geometry.separation import Vertex
 from ...engine.jit import Rows, dtype_of
+from ...engine.jit.buffer import raw_bytes
 from ...engine.jit.language.records import WIDTH
 from ...engine.lighting.edges import Edges, Placement
 from ...engine.lighting.tile_edges import CHUNK, Chunk, Region, Tiles, chunks_across
@@ -43,7 +44,8 @@ class TileOccluders:
         placed = placements(moment, slots)
         for index, grid in enumerate(grids):
             placed["scale"][index] *= grid.tile_size
-            self._forget_edited(index, grid)
+            if cells_of(grid).revision != self._revisions[index]:
+                self._forget_edited(index, grid)
         return self._tiles._replace(placements=placed)
 
     def _start(self, slots: Rows) -> None:
@@ -59,12 +61,14 @@ class TileOccluders:
         ]
         corners = max(map(_most_corners, grids), default=0)
         room = CHUNK * CHUNK * corners // WIDTH
+        edges = np.empty(room + _GROUPS_KEPT * bool(grids), dtype_of(Edges))
+        raw_bytes(edges).fill(0)  # taken now, or memory would creep up as a game digs
         self._tiles = Tiles(
             self._grids.views,
             np.zeros(0, dtype_of(Placement)),
             np.array(starts),
             chunks,
-            np.empty(room + _GROUPS_KEPT * bool(grids), dtype_of(Edges)),
+            edges,
             np.zeros(1, np.int64),
             room,
             np.empty(corners, dtype_of(Vertex)),
