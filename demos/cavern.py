@@ -74,7 +74,8 @@ def drawn(rows: str) -> Array:
     inks = {".": (0, 0, 0, 0)} | {
         key: ImageColor.getcolor(ink, "RGBA") for key, ink in INKS.items()
     }
-    return np.array([[inks[key] for key in row] for row in rows.split()]) / 255
+    pixels: Array = np.array([[inks[key] for key in row] for row in rows.split()]) / 255
+    return pixels
 
 
 def embossed(colors: Array, heights: Array) -> Picture:
