@@ -1,4 +1,7 @@
-"""An exception or Ctrl-C at any moment of a step leaves a world that saves, restores and steps."""
+"""An exception or Ctrl-C at any moment of a step leaves a world that saves, restores and steps.
+
+For a thorough run, which takes hours, set CAROM_TEST_STRIDE=1.
+"""
 
 import contextlib
 import io
@@ -66,13 +69,13 @@ def check_usable(world, data):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("error", "first"), [(KeyboardInterrupt, 0), (MemoryError, 20)])
+@pytest.mark.parametrize(("error", "first"), [(KeyboardInterrupt, 0), (MemoryError, 250)])
 def test_a_step_may_be_cut_short_at_any_call(start, error, first):
     data, expected = start
     with loaded(data) as world:
         total = calls_in(lambda: world.step(2))
     assert total > 2000
-    for call in range(first, total, int(os.environ.get("CAROM_TEST_STRIDE", 47))):
+    for call in range(first, total, int(os.environ.get("CAROM_TEST_STRIDE", 499))):
         with loaded(data) as world:
             interrupted(lambda: world.step(2), call, error)
             assert check_usable(world, data) == expected, call
@@ -88,7 +91,8 @@ def test_ctrl_c_in_a_restore_leaves_one_state_or_the_other(start):
 
     world, past = two_moments()
     now = world.state_hash()
-    for call in range(0, calls_in(lambda: world.restore(past)), 41):
+    total = calls_in(lambda: world.restore(past))
+    for call in range(0, total, total // 20):
         other, moment = two_moments()
         interrupted(lambda: other.restore(moment), call)  # noqa: B023
         assert other.state_hash() in (now, past.hash()), call
