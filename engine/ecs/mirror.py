@@ -81,8 +81,10 @@ class Mirror:
 
     def end_step(self) -> None:
         self._keeps_esper = False
-        if self in _stepping:
+        try:
             _stepping.remove(self)
+        except ValueError:  # the step was cut short before it began, or as it ended
+            return
         if _stepping:
             with _lock:
                 _hand_back()
@@ -151,8 +153,20 @@ class Mirror:
     def create_many(self, entities: range, rows: Iterable[Iterable[Any]]) -> None:
         self._write(entities, self._create, entities, rows)
 
-    def delete(self, entity: int) -> None:
-        self._write((entity,), esper.delete_entity, entity, True)
+    def delete(self, entity: int) -> bool:
+        """Unlike the rest, this comes before the storage's change. False if esper has it marked."""
+        with _lock:
+            if esper.current_world == self.name or self._enter():
+                if exists := esper.entity_exists(entity):
+                    esper.delete_entity(entity, immediate=True)
+                    if self._token is not None:
+                        self._token = esper.get_component(_NeverAttached)
+            else:
+                exists = True
+                self._fall_behind([entity])
+            if _stepping and _stepping[-1] is not self:
+                _hand_back()
+            return exists
 
     def add(self, entity: int, component: Any) -> None:
         self._write((entity,), esper.add_component, entity, component)
@@ -202,13 +216,16 @@ class Mirror:
                 if self._token is not None:
                     self._token = esper.get_component(_NeverAttached)
             else:
-                if self._behind is not None:
-                    self._behind.update(entities)
-                    if len(self._behind) > 2 * self._storage.capacity:
-                        self._behind = None
+                self._fall_behind(entities)
                 self._enter()
             if _stepping and _stepping[-1] is not self:
                 _hand_back()
+
+    def _fall_behind(self, entities: Iterable[int]) -> None:
+        if self._behind is not None:
+            self._behind.update(entities)
+            if len(self._behind) > 2 * self._storage.capacity:
+                self._behind = None
 
     def _enter(self) -> bool:
         """Make this esper's current world, unless another thread has it for a step."""

@@ -71,12 +71,11 @@ class Registry:
     def delete(self, entity: int) -> None:
         if entity not in self.storage.slots:
             return
-        if self.mirror.is_marked_dead(entity):  # esper must clear its own marks
-            self.flush()
-            return
         try:
+            if not self.mirror.delete(entity):  # esper must clear its own marks
+                self.flush()
+                return
             self._release(entity)
-            self.mirror.delete(entity)
             if self.storage.owned:
                 self._take_dependants([entity])
         except BaseException:
@@ -144,9 +143,8 @@ class Registry:
                 if entity in storage.tables[cls].schema.owners_of(component):
                     self.remove(entity, cls)  # a body that holds its own joint stays
                     continue
-                if not self.mirror.is_marked_dead(entity):  # or else esper will delete it
+                if self.mirror.delete(entity):  # or else esper will
                     self._release(entity)
-                    self.mirror.delete(entity)
                 gone.append(entity)
 
     def _attach(self, entity: int, slot: int, components: Sequence[Any]) -> list[Any]:

@@ -116,7 +116,10 @@ class Table:
             return component
         if held is not None:
             self.detach(slot)
-        self._changing(slot, self.trackers)
+        self.version += 1  # `_changing`, whose call would slow every spawn
+        self.storage.version += 1
+        for tracker in self.trackers:
+            tracker.marks[slot] = tracker.pending = True
         component = self.objects[slot] = self._take(slot, component)
         self.present[slot] = True
         self.count += 1

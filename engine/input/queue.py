@@ -4,7 +4,7 @@ from collections import deque
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..vector import Vec2
-from ..view.camera import Camera, framing_of
+from ..view.camera import Camera, sole_view
 from ..view.viewport import camera_under
 from .actions import Actions
 from .controls import MOUSE_BUTTONS
@@ -77,10 +77,9 @@ class InputQueue:
             self.now, self._override, self._view = self._override, None, None
             self.waiting.clear()
             return
-        camera, now = self.camera, self.now
-        several = framing_of(camera).screen.viewports  # any of which may have moved
-        if not (self.waiting or now.pressed or now.released or now.scroll or several):
-            view = (self.pointer, camera.center, camera.zoom, camera.size)
+        now, sole = self.now, sole_view(self.camera)
+        if sole and not (self.waiting or now.pressed or now.released or now.scroll):
+            view = (self.pointer, sole)
             if view == self._view:
                 return
             self._view = view

@@ -150,6 +150,13 @@ class Camera:
         return Vec2(*self._size) / 2
 
 
+def sole_view(camera: Camera) -> tuple[object, ...] | None:
+    """All that decides where a pixel points, or None if viewports have a say too."""
+    if camera._framing.screen.viewports:  # noqa: SLF001
+        return None
+    return camera._center, camera._zoom, camera._size  # noqa: SLF001
+
+
 def framing_of(camera: Camera) -> Framing:
     return camera._framing  # noqa: SLF001
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...components.filters import Sensor
+from ...components.tiles.grid import TileGrid
 from ...engine.built_in import built_in
 from ...engine.ecs.core import update_derived
 from ...engine.ecs.entities import storage_of
@@ -24,7 +25,7 @@ class TripsSensors:
 class OverlapTracker(Service):
     def start(self) -> None:
         self._storage, self._overlaps = storage_of(self.world), OverlapPairs(self.world)
-        self._sensors = self._storage.table(Sensor)
+        self._sensors, self._grids = self._storage.table(Sensor), self._storage.table(TileGrid)
 
     def report(self, system: TripsSensors) -> None:
         """The last such system reports for all, once everything has moved.
@@ -48,7 +49,9 @@ class OverlapTracker(Service):
         self._overlaps.restore(state)
 
     def _has_sensors(self) -> bool:
-        return self._sensors.count > 0 or has_sensor_tiles(self._storage)
+        return self._sensors.count > 0 or (
+            self._grids.count > 0 and has_sensor_tiles(self._storage)
+        )
 
     def _is_due(self, system: TripsSensors) -> bool:
         running = [each.system for each in schedule_of(self.world).per_step if not each.paused_for]

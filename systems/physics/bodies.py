@@ -65,8 +65,10 @@ class BodySync:
 
     def step(self) -> int:
         """Returns the slot of a body that ran away, or -1."""
-        self.take_incoming()
-        self._joints.update()
+        if self._incoming is not None:
+            self.take_incoming()
+        if self._storage.owned:  # as every table of joints is
+            self._joints.update()
         tiled = self._tile_bodies.table.count + len(self._tile_bodies.known)
         if tiled:
             self._tile_bodies.take_away()

@@ -66,20 +66,24 @@ class PoseSnapshot(NamedTuple):
     scale: Rows
     cameras: dict[Camera, CameraPose]  # the world's own is first
     teleported: set[int]  # the slots of those that have jumped since, and are not blended from here
+    writes: int  # of the Transforms, so far
 
     @staticmethod
     def of(
         storage: Storage, camera: Camera, index: SlotIndex, earlier: PoseSnapshot | None = None
     ) -> PoseSnapshot:
         """It shares with `earlier` what often stays the same, so that work on that is spared."""
-        rows = storage.table(Transform).rows
+        table = storage.table(Transform)
+        cameras = {each: CameraPose.of(each) for each in cameras_of(camera)}
+        if earlier and earlier.slots is index and earlier.writes == table.writes:
+            return earlier._replace(cameras=cameras, teleported=set())
+        rows = table.rows
         position = index.copy(rows["position"], 0)
         angle, scale = index.copy(rows["angle"], 0), index.copy(rows["scale"], 1)
         if earlier:
             angle = earlier.angle if np.array_equal(angle, earlier.angle) else angle
             scale = earlier.scale if np.array_equal(scale, earlier.scale) else scale
-        cameras = {each: CameraPose.of(each) for each in cameras_of(camera)}
-        return PoseSnapshot(index, position, angle, scale, cameras, set())
+        return PoseSnapshot(index, position, angle, scale, cameras, set(), table.writes)
 
 
 class Poses(NamedTuple):
