@@ -230,6 +230,8 @@ def identities(objects: Rows) -> Rows:
 def distinct(objects: Rows) -> tuple[list[Any], Rows]:
     """The different objects of an array, in no fixed order, and each element's index among them."""
     ids = identities(objects)
+    if ids[1:].tobytes() == ids[:-1].tobytes():
+        return objects[:1].tolist(), np.zeros(len(ids), np.intp)
     ordered = np.sort(ids)
     index = np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])).searchsorted(
         ids

@@ -21,8 +21,10 @@ _CONVERTIBLE = ({"bool", "int", "float"}, {"int", "Entity"})  # if each value st
 
 
 def choices_of(kind: type[Component]) -> dict[str, list[str]]:
-    fields = sorted(kind.__schema__.fields.items())
-    return {name: list(each.among) for name, each in fields if isinstance(each, Choice)}
+    fields = kind.__schema__.fields.items()
+    return dict(
+        sorted([(name, [*each.among]) for name, each in fields if isinstance(each, Choice)])
+    )
 
 
 def types_of(kind: type[Component]) -> dict[str, str]:

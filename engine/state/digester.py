@@ -56,7 +56,7 @@ class Digester(Encoder):
         if not array.size:
             return array.shape
         if not array.dtype.names:
-            return [array.dtype.str, array.shape, self._block(array)]
+            return f"{array.dtype.str}{array.shape}{self._block(array)}"
         return _of_records(array) if is_record_layout(array.dtype) else super().array(array)
 
     def column(self, kind: type[Component], rows: Rows) -> Node:
@@ -128,8 +128,9 @@ def _of_records(rows: Rows) -> str:
     """Padding may hold anything, but seldom does, and looking costs less than a masked copy."""
     padding, padded = _padding(rows.dtype)
     words = np.ascontiguousarray(rows).view(padding.dtype).reshape(-1, len(padding))
-    if any(np.bitwise_or.reduce(words[:, at]) & padding[at] for at in padded):
-        words = words & ~padding
+    for at in padded:
+        if np.bitwise_or.reduce(words[:, at]) & padding[at]:
+            words = words & ~padding
     return xxh3_128_hexdigest(words.data)
 
 

@@ -56,7 +56,11 @@ class Encoder:
 
     def encode(self, value: Any, where: str) -> Node:
         """`where` names the field that holds `value`, for errors."""
-        if value is None or type(value) is bool:
+        if (
+            value is None
+            or type(value) is bool
+            or (type(value) in (int, float) and abs(value) < 1e18)
+        ):
             return value
         return self.encode_all([value], where)[0]
 

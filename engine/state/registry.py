@@ -94,7 +94,9 @@ def is_saveable(kind: type) -> bool:
 
 def name_of(kind: type) -> str:
     """The same whether a game's file is run or imported, and wherever carom keeps a class."""
-    return _declared.get(kind) or ("carom." if kind in BUILT_IN else "") + kind.__qualname__
+    if kind in BUILT_IN:
+        return f"carom.{kind.__qualname__}"
+    return _declared.get(kind) or kind.__qualname__
 
 
 def short_name_of(kind: type) -> str:

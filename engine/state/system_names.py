@@ -34,6 +34,8 @@ def outsiders_of(world: WorldCore) -> dict[str, Any]:
 
 def numbered(names: list[str]) -> list[str]:
     """Namesakes are told apart by their order: "Spawner", then "Spawner#2"."""
+    if len(set(names)) == len(names):
+        return names
     seen, found = Counter[str](), []
     for name in names:
         seen[name] += 1

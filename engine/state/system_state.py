@@ -127,7 +127,7 @@ def write(value: Any, encoder: Encoder) -> Node:
         return encoder.array(value)
     if isinstance(value, dict):
         return {name: write(value[name], encoder) for name in sorted(value)}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return ["list", *(write(each, encoder) for each in value)]
     return encoder.encode(value.item() if isinstance(value, np.generic) else value, "The engine")
 

@@ -23,7 +23,7 @@ from carom import (
     World,
 )
 
-PINNED = "92f1e16b78f2a3ff3a5577ce367400ba34a48b48cd8f5e3a21ba25a14f7a74c5"
+PINNED = "7b1b6cdc76c1170a6b6a7ccbf3362279410748158449a44ef063110ce6cbcabc"
 
 ELL = CompoundShape.from_outline([(0, 0), (1, 0), (1, 0.3), (0.3, 0.3), (0.3, 1), (0, 1)])
 
