@@ -19,6 +19,7 @@ class View(NamedTuple):
     y_sort: frozenset[int] = frozenset()  # the layers in which lower things cover higher
     lit: bool = False  # whether the target has a second texture, for the surface that lights meet
     snapped: bool = False  # whether it is pixel art: positions are whole pixels, and edges hard
+    spacing: float = 1  # of pinned text's margins and padding
 
     def pinned(self, fractions: Rows, margin: float = 0) -> Rows:
         """The pixels that are `fractions` across and up the picture, less a margin all round."""

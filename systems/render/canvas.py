@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ...world import World
 
 _BLACK = Color(0, 0, 0)
+_PIXEL_ART_SPACING = 0.3  # its text is about that many times as many pixels high
 _BORDER = 2  # window pixels; with pixel art, one of its own
 
 
@@ -164,7 +165,9 @@ class Canvas:
                 ambient=settings.ambient if viewport.lit else None,
                 effects=settings.effects if viewport.effects else (),
             )
-        view = _framed(View(center, zoom * scale, size, scale, y_sort=settings.y_sort), camera)
+        spacing = _PIXEL_ART_SPACING if settings.resolution else 1
+        view = View(center, zoom * scale, size, scale, y_sort=settings.y_sort, spacing=spacing)
+        view = _framed(view, camera)
         return Shot(view, settings, frame.moment, frame.visibility.hidden_from(viewport), scale)
 
     @contextmanager

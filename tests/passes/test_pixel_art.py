@@ -170,3 +170,10 @@ def test_a_bad_resolution_is_refused_and_changes_nothing(bad):
     with pytest.raises(CaromError, match="resolution"):
         world.system(RenderSystem).resolution = bad
     assert world.system(RenderSystem).resolution == world.camera.size == RESOLUTION
+
+
+def test_a_pinned_texts_margin_suits_the_small_screen():
+    world = World(renderer := RenderSystem("white", resolution=(80, 45)))
+    world.spawn(Text("Hi", size=6, screen="top-left"))
+    rows, columns = (np.asarray(renderer.image((320, 180)))[..., 0] < 250).nonzero()
+    assert (rows.min(), columns.min()) == (3 * 4, 3 * 4)

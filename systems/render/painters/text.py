@@ -83,10 +83,11 @@ class TextPainter(QuadPainter):
         self._read: Rows = np.zeros(0, _READ)
         self._laid_out: Rows = np.zeros(0, _LAID_OUT)
         self._scales: Rows | None = None  # a moment's, and the density, that the quads are sized by
-        self._density = 0.0
+        self._density, self._spacing = 0.0, 1.0
         self._empty_pool()
 
     def prepare(self, view: View, moment: Interpolation) -> Rows:
+        self._spacing = view.spacing  # a painter lasts only as long as its scene's passes do
         if self._stale or self._edited.pending:
             self._read_changes()
             self._list_texts()
@@ -98,7 +99,7 @@ class TextPainter(QuadPainter):
         places = moment.position.take(self._slots, 1).T
         anchors = view.to_pixels(places)
         if len(pinned := self._pinned):
-            pins = view.pinned(self._pins, MARGIN * view.density)
+            pins = view.pinned(self._pins, MARGIN * view.spacing * view.density)
             anchors[pinned] = pins + places[pinned] * view.density
         lows = self._stretched + nearest_corner(anchors.T).take(self._owners, 1)  # crisp
         self.quads["low"][:, 0], self.quads["low"][:, 1] = lows
@@ -181,7 +182,9 @@ class TextPainter(QuadPainter):
         wordings = list(map(self._wordings.__getitem__, slots.tolist()))
         laid_out = np.zeros(len(slots), _LAID_OUT)
         laid_out["density"] = densities
-        for coat, (quads, counts) in enumerate(_coats(self._atlas, wordings, densities)):
+        for coat, (quads, counts) in enumerate(
+            _coats(self._atlas, wordings, densities, self._spacing)
+        ):
             start, self._pooled = self._pooled, self._pooled + len(quads)
             if self._pooled > len(self._pool):
                 self._pool = grown(self._pool, 2 * self._pooled)
@@ -204,7 +207,7 @@ class TextPainter(QuadPainter):
 
 
 def _coats(
-    atlas: GlyphAtlas, wordings: list[tuple[str, _Format]], densities: Rows
+    atlas: GlyphAtlas, wordings: list[tuple[str, _Format]], densities: Rows, spacing: float
 ) -> list[tuple[Rows, Rows]]:
     """For each coat: its quads, about their texts' anchors, and how many each text has."""
     words, formats = zip(*wordings, strict=True)
@@ -224,7 +227,7 @@ def _coats(
     )
     ink_counts, sizes = counts[len(rimmed) :], sizes[len(rimmed) :]
     on_panel = has_panel & (ink_counts > 0)
-    paddings = np.round(np.multiply.outer(densities * on_panel, PADDING))
+    paddings = np.round(np.multiply.outer(densities * on_panel * spacing, PADDING))
     sizes = sizes + 2 * paddings
     corners = -np.round(sizes * anchors)
     for axis, shifts in enumerate((corners + paddings).T):
