@@ -202,21 +202,21 @@ def test_a_system_keeps_its_attributes_and_gains_methods_and_attributes(game):
 
 def test_a_component_gains_and_loses_fields_under_its_handles(game):
     world = game.start("""
-    class Gem(Component):
+    class Trinket(Component):
         old: bool = True
         points: int = 1
-    class Ruby(Gem):
+    class Ruby(Trinket):
         carats: float = 2
     def build():
         return World()
     """)
-    gem, ruby = game.module.Gem, game.module.Ruby
+    gem, ruby = game.module.Trinket, game.module.Ruby
     crowd = world.spawn_many(100, gem(points=3))
     held, loose, red = world.get(crowd[70], gem), gem(points=8), ruby(points=5, carats=9)
     world.spawn(red)
     held.points = 7
     assert game.edit("old: bool = True", "home: Vec2 = Vec2(1, 2)\n    glow: float = 0.5") == []
-    assert (game.module.Gem, world.get(crowd[70], gem) is held) == (gem, True)
+    assert (game.module.Trinket, world.get(crowd[70], gem) is held) == (gem, True)
     assert (held, loose) == (gem(points=7), gem(points=8))
     assert (red.home, red.points, red.carats) == (Vec2(1, 2), 5, 9)
     with pytest.raises(AttributeError):
@@ -233,7 +233,7 @@ def test_a_component_gains_and_loses_fields_under_its_handles(game):
         other.load(game.folder / "save")
         assert other.get(crowd[70], gem) == held
     assert game.edit("points: int = 1", "points: int = field(1, high=5)") == [
-        "Gem.points no longer takes its old values"
+        "Trinket.points no longer takes its old values"
     ]
     assert (held.points, red.points) == (1, 5)
 

@@ -6,7 +6,6 @@ For a thorough run, which takes hours, set CAROM_TEST_STRIDE=1.
 import contextlib
 import io
 import os
-import signal
 
 import esper
 import pytest
@@ -103,7 +102,7 @@ def test_an_error_in_a_games_own_system_costs_the_physics_nothing():
     def run(failing):
         def last(world, dt):
             if world.steps == 30 and failing:
-                failing.pop()()
+                raise failing.pop()
 
         world = c.World(c.PhysicsSystem(), last)
         world.spawn(c.Transform((0, -1)), c.ConvexShape.box(9, 1), c.RigidBody("static"))
@@ -114,7 +113,7 @@ def test_an_error_in_a_games_own_system_costs_the_physics_nothing():
         world.step(60)
         return [world.get(box, c.Transform) for box in boxes]
 
-    assert run([lambda: signal.raise_signal(signal.SIGINT)]) == run([])
+    assert run([KeyboardInterrupt]) == run([])
 
 
 def test_what_a_failed_step_put_off_does_not_survive_a_restore():
