@@ -118,6 +118,7 @@ def test_rays_stop_where_they_first_meet_each_outline(scene):
                     assert whole.distance(outside) == pytest.approx(step, rel=0.05)
 
 
+@pytest.mark.slow
 def test_many_rays_match_single_rays(scene):
     starts, ends = scene.points(2, 200)
     found = scene.world.cast_rays(starts, ends)

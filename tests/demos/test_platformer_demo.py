@@ -107,6 +107,7 @@ def test_a_shot_knocks_a_crate_and_is_used_up(player):
     assert len(player.world) == entities
 
 
+@pytest.mark.slow
 def test_a_controller_plays_it_with_sound(player):
     start = player.x
     player.world.input.tilt("pad1_left_stick_right", 0.25)

@@ -84,6 +84,7 @@ def test_buttons_and_the_direction_pad_have_names(world, hub):
         (100, 100, (math.sqrt(0.5), -math.sqrt(0.5))),
     ],
 )
+@pytest.mark.slow
 def test_a_stick_has_a_round_dead_zone_and_rises_from_its_edge(world, hub, x, y, expected):
     hub.first.device.x.value, hub.first.device.y.value = x, y
     world.step()

@@ -69,6 +69,7 @@ def test_they_rewind(manual, build):
             assert session.world.state_hash() == expected
 
 
+@pytest.mark.slow
 def test_they_save_pickle_and_copy(manual, build, tmp_path):
     world, loaded = build(), build()
     world.step(17)

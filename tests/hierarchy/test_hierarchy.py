@@ -241,6 +241,7 @@ def test_a_characters_child_sensor_does_not_lag_either():
     assert [each.a for each in world.events(OverlapBegan)] == [sword]
 
 
+@pytest.mark.slow
 def test_queries_and_pictures_see_a_child_without_a_step():
     world = World(render := RenderSystem("black"))
     world.camera.size, world.camera.zoom = (100, 100), 10

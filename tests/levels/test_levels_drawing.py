@@ -111,6 +111,7 @@ def test_each_feature_is_drawn_as_tiled_draws_it(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.slow
 def test_public_maps_are_drawn_as_tiled_draws_them(tmp_path, name):
     """Without objects: Tiled outlines those that a game does not show."""
     assert difference(SHARED / name, tmp_path, objects=False, corner=PUBLIC[name]) <= 3

@@ -176,6 +176,7 @@ ODD = (
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.slow
 def test_a_file_cut_off_anywhere_is_refused(tmp_path, sample):
     content = (path := sample(tmp_path)).read_bytes()
     for length in range(0, len(content), 13):

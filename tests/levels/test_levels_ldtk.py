@@ -49,6 +49,7 @@ def painted(layer, folder):
 
 @pytest.mark.filterwarnings("ignore:.*is left out")
 @pytest.mark.parametrize("path", PROJECTS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_every_public_level_has_its_values_pictures_and_entities(path):
     for source in levels_of(path):
         world = World()

@@ -51,6 +51,7 @@ def world_box(thing):
 
 
 @pytest.mark.filterwarnings("ignore:.*is left out")
+@pytest.mark.slow
 def test_every_public_orthogonal_map_loads():
     assert len(ORTHOGONAL) == 67
     for path in ORTHOGONAL:
@@ -59,6 +60,7 @@ def test_every_public_orthogonal_map_loads():
 
 
 @pytest.mark.parametrize("path", TWINS, ids=short)
+@pytest.mark.slow
 def test_twins_in_xml_and_json_give_the_same_world(path):
     assert summary(path) == summary(path.with_suffix(".json"))
 

@@ -58,6 +58,7 @@ def test_colours_add_to_the_ambient_and_multiply_the_scene():
     ],
 )
 @pytest.mark.parametrize(("spread", "feather"), [(0.3, 1), (1.5, 0.5), (6, 0.2)])
+@pytest.mark.slow
 def test_a_cone_turns_and_mirrors_with_its_entity(pose, direction, aim, spread, feather):
     with dark() as world:
         world.spawn(pose, even(direction=direction, spread=spread, feather=feather))
@@ -96,6 +97,7 @@ def test_what_glows_keeps_its_colour_in_the_dark(glow, red):
     assert (at(pixels, 0, 0), at(pixels, 4, 0)) == (red, 51)
 
 
+@pytest.mark.slow
 def test_thousands_of_shadowed_lights_all_reach_one_spot():
     """They need several batches of shadow maps. Each adds a power of two, which sums exactly."""
     with dark() as world:

@@ -60,6 +60,7 @@ def wall(world, x=1):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_shapes_cast_the_shadows_that_rays_find(seed):
     random = np.random.default_rng(seed)
     with dark() as world:
@@ -70,6 +71,7 @@ def test_shapes_cast_the_shadows_that_rays_find(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_turned_and_mirrored_grids_of_slopes_cast_the_shadows_that_rays_find(seed):
     cave = Cave(seed)
     with dark() as world:

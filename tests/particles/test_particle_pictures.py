@@ -166,6 +166,7 @@ def test_a_normal_map_turns_with_its_particle():
     assert towards[0] > away[0] + 50
 
 
+@pytest.mark.slow
 def test_particles_keep_the_picture_of_their_birth_and_then_it_is_forgotten():
     world = staged()
     entity = world.spawn(Transform(), steady(1, 6, rate=60, direction=0, lifetime=0.75))

@@ -24,6 +24,7 @@ def inspected(**settings):
         lambda: {"resolution": (160, 90), "viewports": [Viewport(Camera(zoom=8), (0, 0, 0.5, 1))]},
     ],
 )
+@pytest.mark.slow
 def test_a_click_picks_what_is_drawn_there_and_the_wheel_zooms_about_it(settings):
     world, inspector = inspected(**settings())
     box = world.spawn(Transform((-0.5, -0.7)), ConvexShape.box(0.4, 0.4), Fill("red"))

@@ -49,6 +49,7 @@ def simple():
     return world, renderer
 
 
+@pytest.mark.slow
 def test_a_game_that_uses_no_pass_has_no_target():
     before = held(collect=True)["framebuffer"]
     _, renderer = simple()

@@ -86,6 +86,7 @@ def test_the_camera_slides_the_picture_by_the_windows_pixels(far):
 
 
 @pytest.mark.parametrize("zoom", [1, 10, 12, 7.3])
+@pytest.mark.slow
 def test_nothing_changes_its_pixels_as_the_camera_creeps(zoom):
     """Odd sizes put edges half way between pixels, where rounding could go either way."""
     world = World(RenderSystem("black", resolution=(49, 32)))

@@ -200,6 +200,7 @@ def test_a_save_loads_as_the_live_picture_of_that_name():
 
 
 @pytest.mark.parametrize("name", [None, "gone"])
+@pytest.mark.slow
 def test_otherwise_it_loads_transparent_and_still_shared(name):
     file, entity, expected = saved_canvas(name)
     later = World(Painter(None))

@@ -57,6 +57,7 @@ def test_the_atlas_has_normals_once_a_picture_brings_some():
     assert (texels == expected).all()
 
 
+@pytest.mark.slow
 def test_each_of_the_two_files_reloads(tmp_path):
     colors, normals = tmp_path / "wall.png", tmp_path / "wall_n.png"
     Image.fromarray(COLORS).save(colors)

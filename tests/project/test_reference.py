@@ -27,6 +27,7 @@ def test_every_public_name_is_under_one_subject():
     assert sorted(LISTED + aliases) == sorted(reference.PUBLIC)
 
 
+@pytest.mark.slow
 def test_every_name_and_member_is_explained():
     """A field may be explained in the docstring of its class. Anything else needs its own."""
     missing = set()

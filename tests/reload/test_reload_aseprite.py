@@ -34,6 +34,7 @@ def middle(world):
 
 
 @pytest.mark.parametrize("suffix", ["aseprite", "json"])
+@pytest.mark.slow
 def test_frames_are_repainted_and_play_takes_new_tags(game, suffix):
     save(game, RED, GREEN)
     world = game.start(GAME.replace("SUFFIX", suffix))
@@ -57,6 +58,7 @@ def test_a_sheets_image_is_followed_by_itself(game):
     assert middle(world) == BLUE
 
 
+@pytest.mark.slow
 def test_a_damaged_save_keeps_the_old_frames_until_it_is_mended(game):
     save(game, RED, GREEN)
     world = game.start(GAME.replace("SUFFIX", "aseprite"))

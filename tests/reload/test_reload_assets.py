@@ -139,6 +139,7 @@ def test_an_ldtk_level_that_was_loaded_before_the_watching_follows(game):
         "def look(): return [TileGrid([[1]], 4, types={1: TileType(image=TileImage('art.png'))})]",
     ],
 )
+@pytest.mark.slow
 def test_a_saved_picture_is_drawn(game, look):
     paint(game, RED, RED)
     world = game.start(look + SHOWN)
@@ -150,6 +151,7 @@ def test_a_saved_picture_is_drawn(game, look):
         assert before != middle(world) == color
 
 
+@pytest.mark.slow
 def test_each_frame_follows_its_own_part_and_a_twin_file_is_left_alone(game):
     paint(game, RED, RED)
     paint(game, RED, RED, name="twin.png")
@@ -161,6 +163,7 @@ def test_each_frame_follows_its_own_part_and_a_twin_file_is_left_alone(game):
     assert ([tuple(each.pixels[:3]) for each in frames], middle(world)) == ([GREEN, BLUE], RED)
 
 
+@pytest.mark.slow
 def test_a_picture_from_a_saved_game_follows_too(game):
     paint(game, RED)
     world = game.start("def look(): return [Sprite('art.png', 8)]" + SHOWN)
@@ -172,6 +175,7 @@ def test_a_picture_from_a_saved_game_follows_too(game):
     assert middle(world) == GREEN
 
 
+@pytest.mark.slow
 def test_half_a_picture_is_reported_and_the_old_one_stays(game):
     paint(game, RED)
     world = game.start("def look(): return [Sprite('art.png', 8)]" + SHOWN)

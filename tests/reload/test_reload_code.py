@@ -28,6 +28,7 @@ def x_after_a_step(game):
     return game.world.get(1, Transform).x
 
 
+@pytest.mark.slow
 def test_an_edited_system_goes_on_from_the_same_state(game):
     world = game.start(WALK)
     handle = world.get(1, Transform)
@@ -38,6 +39,7 @@ def test_an_edited_system_goes_on_from_the_same_state(game):
     assert x_after_a_step(game) == -17
 
 
+@pytest.mark.slow
 def test_a_save_with_the_same_time_and_size_is_seen_and_leaves_no_stale_bytecode(game, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
     game.start(WALK)
@@ -51,6 +53,7 @@ def test_a_save_with_the_same_time_and_size_is_seen_and_leaves_no_stale_bytecode
     assert not os.path.exists(game.module.__cached__)
 
 
+@pytest.mark.slow
 def test_a_save_by_rename_or_in_pieces_counts_once_it_is_whole(game):
     game.start(WALK)
     path = game.folder / "game.py"
@@ -64,6 +67,7 @@ def test_a_save_by_rename_or_in_pieces_counts_once_it_is_whole(game):
     assert x_after_a_step(game) == 4
 
 
+@pytest.mark.slow
 def test_half_a_file_that_parses_loses_nothing(game):
     game.start("count = []\n" + WALK)
     game.module.count.append(1)
@@ -88,6 +92,7 @@ def test_half_a_file_that_parses_loses_nothing(game):
         "from tuning import PACE\nALL = []\nALL.append(PACE)\nSPEED = sum(ALL)",
     ],
 )
+@pytest.mark.slow
 def test_a_constant_reaches_whatever_was_made_from_it(game, uses):
     derived = """
     import functools
@@ -102,6 +107,7 @@ def test_a_constant_reaches_whatever_was_made_from_it(game, uses):
     assert x_after_a_step(game) == 6
 
 
+@pytest.mark.slow
 def test_variables_and_top_level_effects_are_left_alone(game, capsys):
     game.start("""
     START = 0
@@ -126,6 +132,7 @@ def test_variables_and_top_level_effects_are_left_alone(game, capsys):
     assert (game.module.log, capsys.readouterr().out) == ([1, 2, 12], "")
 
 
+@pytest.mark.slow
 def test_two_files_saved_together_and_a_new_module_are_taken_in(game):
     game.write(tuning="PACE = 1")
     game.start("import tuning\n" + WALK)
@@ -136,6 +143,7 @@ def test_two_files_saved_together_and_a_new_module_are_taken_in(game):
     assert x_after_a_step(game) == 15
 
 
+@pytest.mark.slow
 def test_lambdas_closures_defaults_and_decorated_functions_are_patched(game):
     game.start("""
     import functools
@@ -160,6 +168,7 @@ def test_lambdas_closures_defaults_and_decorated_functions_are_patched(game):
     assert game.module.calls == ["A2", "B2", "c2", "d2"]
 
 
+@pytest.mark.slow
 def test_a_closure_that_captures_more_asks_for_a_restart(game):
     game.start("""
     def build():
@@ -175,6 +184,7 @@ def test_a_closure_that_captures_more_asks_for_a_restart(game):
     assert x_after_a_step(game) == 3
 
 
+@pytest.mark.slow
 def test_a_system_keeps_its_attributes_and_gains_methods_and_attributes(game):
     world = game.start("""
     class Base(System):
@@ -200,17 +210,18 @@ def test_a_system_keeps_its_attributes_and_gains_methods_and_attributes(game):
     assert (notes, scoring.score, world.system(game.module.Scoring)) == ([], 123, scoring)
 
 
+@pytest.mark.slow
 def test_a_component_gains_and_loses_fields_under_its_handles(game):
     world = game.start("""
     class Trinket(Component):
         old: bool = True
         points: int = 1
-    class Ruby(Trinket):
+    class Garnet(Trinket):
         carats: float = 2
     def build():
         return World()
     """)
-    gem, ruby = game.module.Trinket, game.module.Ruby
+    gem, ruby = game.module.Trinket, game.module.Garnet
     crowd = world.spawn_many(100, gem(points=3))
     held, loose, red = world.get(crowd[70], gem), gem(points=8), ruby(points=5, carats=9)
     world.spawn(red)
@@ -239,6 +250,7 @@ def test_a_component_gains_and_loses_fields_under_its_handles(game):
 
 
 @pytest.mark.parametrize("options", ["", "frozen=True"])
+@pytest.mark.slow
 def test_a_dataclass_gains_fields(game, options):
     world = game.start(f"""
     from dataclasses import field
@@ -258,6 +270,7 @@ def test_a_dataclass_gains_fields(game, options):
 
 
 @pytest.mark.parametrize("head", ["@dataclass(slots=True)\nclass Bag:", "class Bag(NamedTuple):"])
+@pytest.mark.slow
 def test_a_class_with_no_room_for_a_field_is_replaced_on_its_entities(game, head):
     source = (
         f"from typing import NamedTuple\n{head}\n    coins: int = 0\ndef build(): return World()"
@@ -268,6 +281,7 @@ def test_a_class_with_no_room_for_a_field_is_replaced_on_its_entities(game, head
 
 
 @pytest.mark.parametrize("base", ["Enum", "IntEnum", "Flag"])
+@pytest.mark.slow
 def test_an_enum_keeps_its_members_and_gains_more(game, base):
     game.start(f"""
     import enum
@@ -288,6 +302,7 @@ def test_an_enum_keeps_its_members_and_gains_more(game, base):
     ]
 
 
+@pytest.mark.slow
 def test_a_service_that_is_defined_again_is_still_one_service(game):
     world = game.start("""
     from carom.extend import Service
@@ -306,6 +321,7 @@ def test_a_service_that_is_defined_again_is_still_one_service(game):
     assert game.module.Count.total == 5
 
 
+@pytest.mark.slow
 def test_a_class_keeps_what_play_has_done_to_its_attributes(game):
     game.start("""
     class Enemy:
@@ -319,6 +335,7 @@ def test_a_class_keeps_what_play_has_done_to_its_attributes(game):
     assert (game.module.Enemy.made, game.module.Enemy.pace) == (7, 2)
 
 
+@pytest.mark.slow
 def test_a_world_made_at_the_top_level_is_never_made_again(game):
     world = game.start(
         WALK + "world = build()\nworld.add_system(lambda w, dt: w.spawn(Timer(1)))", scene="world"
@@ -329,6 +346,7 @@ def test_a_world_made_at_the_top_level_is_never_made_again(game):
     assert (game.module.world, len(world)) == (world, 1)
 
 
+@pytest.mark.slow
 def test_an_edited_dataclass_is_rewound_hashed_and_saved_with_its_new_field(game):
     world = game.start("@dataclass\nclass Purse:\n    coins: int = 0\ndef build(): return World()")
     entity = world.spawn(purse := game.module.Purse(4))
@@ -345,6 +363,7 @@ def test_an_edited_dataclass_is_rewound_hashed_and_saved_with_its_new_field(game
     assert world.get(entity, game.module.Purse) == game.module.Purse(4, 3)
 
 
+@pytest.mark.slow
 def test_a_reloaded_class_leaves_no_namesake_for_a_save_to_find(game):
     game.start("class Relic(Component):\n    age: int = 1\ndef build(): return World()")
     game.edit("= 1", "= 1\n    worth: int = 2")
@@ -353,6 +372,7 @@ def test_a_reloaded_class_leaves_no_namesake_for_a_save_to_find(game):
     ]
 
 
+@pytest.mark.slow
 def test_a_call_of_run_opens_no_window_in_a_reload(game):
     game.start(WALK)
     assert game.edit("SPEED = 1", "SPEED = 2", "return world\n", "return world\nrun(build)\n1 / 0")

@@ -27,6 +27,7 @@ def names(world):
     return [getattr(each, "__name__", type(each).__name__) for each in world.systems]
 
 
+@pytest.mark.slow
 def test_systems_come_go_and_move_with_the_scenes_function(game):
     world = game.start(GAME)
     movement = world.system(MovementSystem)
@@ -38,6 +39,7 @@ def test_systems_come_go_and_move_with_the_scenes_function(game):
     assert world.system(MovementSystem) is movement
 
 
+@pytest.mark.slow
 def test_a_new_system_starts_in_the_live_world_and_holds_its_components(game):
     world = game.start(GAME)
     assert (
@@ -47,6 +49,7 @@ def test_a_new_system_starts_in_the_live_world_and_holds_its_components(game):
     assert (world.get(1, Transform).x, world.count(Text)) == (3, 1)
 
 
+@pytest.mark.slow
 def test_a_lambda_is_added_before_another_and_can_run_once_a_frame(game):
     line = "    world.add_system(lambda w, dt: calls.append({}){})\n"
     world = game.start(GAME.replace("    return", line.format(1, "") + "    return"))
@@ -57,6 +60,7 @@ def test_a_lambda_is_added_before_another_and_can_run_once_a_frame(game):
     assert game.module.calls == ["first", 0, 1, 9]
 
 
+@pytest.mark.slow
 def test_settings_of_systems_and_bindings_follow(game):
     world = game.start(GAME.replace("MovementSystem()", "PhysicsSystem(gravity=(0, -1))"))
     bind = '    world.input.bind("jump", "w")\n    return world'
@@ -71,6 +75,7 @@ def test_settings_of_systems_and_bindings_follow(game):
     ]
 
 
+@pytest.mark.slow
 def test_changed_spawns_ask_for_a_restart_which_uses_the_new_code(game):
     world = game.start(GAME)
     assert game.edit("(1, 2)", "(5, 2)") == ["The scene starts differently now"]
@@ -79,6 +84,7 @@ def test_changed_spawns_ask_for_a_restart_which_uses_the_new_code(game):
     assert game.world.get(1, Transform).x == 5
 
 
+@pytest.mark.slow
 def test_an_id_that_a_system_holds_is_kept_when_an_edit_shifts_the_ids(game):
     world = game.start(GAME.replace("    return", "    world.add_system(Label(pose))\n    return"))
     more = "world.spawn(Timer(1))\n    world.spawn(pose"
@@ -87,11 +93,13 @@ def test_an_id_that_a_system_holds_is_kept_when_an_edit_shifts_the_ids(game):
     assert world.system(RenderSystem).background == (0, 0, 255, 255)
 
 
+@pytest.mark.slow
 def test_a_scene_that_uses_chance_asks_for_no_restart(game):
     game.start("import random\n" + GAME.replace("(1, 2)", "(random.random(), 2)"))
     assert game.edit("calls = []", "calls = []\nUNUSED = 1") == []
 
 
+@pytest.mark.slow
 def test_a_covered_scene_is_edited_too(game):
     world = game.start(GAME)
     game.session.scenes.push(lambda: game.module.World())
@@ -99,6 +107,7 @@ def test_a_covered_scene_is_edited_too(game):
     assert (names(world)[0], names(game.world)) == ("second", [])
 
 
+@pytest.mark.slow
 def test_a_syntax_error_is_shown_once_and_changes_nothing_until_it_is_mended(game, capsys):
     game.start(GAME)
     problem = game.spoil('append("first")', 'append("1st"')
@@ -113,6 +122,7 @@ def test_a_syntax_error_is_shown_once_and_changes_nothing_until_it_is_mended(gam
     assert game.module.calls == ["1st"]
 
 
+@pytest.mark.slow
 def test_an_error_in_a_system_names_its_line_after_lines_have_moved(game, capsys):
     game.start(GAME)
     game.edit("calls = []", "\n\ncalls = None")
@@ -125,6 +135,7 @@ def test_an_error_in_a_system_names_its_line_after_lines_have_moved(game, capsys
     assert (game.problem, game.module.calls) == (None, ["first"])
 
 
+@pytest.mark.slow
 def test_undoing_an_edit_that_failed_half_way_undoes_all_of_it(game):
     game.start("A = 1\nB = 2 / A\n" + GAME)
     assert game.spoil("A = 1", "A = 0").kind == "ZeroDivisionError"
@@ -132,6 +143,7 @@ def test_undoing_an_edit_that_failed_half_way_undoes_all_of_it(game):
     assert (game.module.A, game.module.B) == (1, 2)
 
 
+@pytest.mark.slow
 def test_an_error_in_the_scenes_function_waits_and_the_mended_edit_applies(game):
     world = game.start(GAME)
     assert game.spoil("World(first,", "World(secnod,").kind == "NameError"
@@ -139,6 +151,7 @@ def test_an_error_in_the_scenes_function_waits_and_the_mended_edit_applies(game)
     assert names(world)[0] == "second"
 
 
+@pytest.mark.slow
 def test_a_new_module_that_fails_to_import_is_watched(game):
     game.start(GAME)
     game.write(extra="BOOST = (")
@@ -147,6 +160,7 @@ def test_a_new_module_that_fails_to_import_is_watched(game):
     assert game.module.BOOST == 3
 
 
+@pytest.mark.slow
 def test_rewinding_and_recording_stop_at_a_reload(game):
     game.start(GAME, rewinds=True, record=game.folder / "replay")
     game.step(5)

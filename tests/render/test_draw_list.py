@@ -47,6 +47,7 @@ def at(world, x, y):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_crowd_is_drawn_as_a_plain_sort_would(world, seed):
     draw, things, boxes = random.Random(seed), [], {}
     for _ in range(80):
@@ -210,6 +211,7 @@ def test_a_crowd_that_moves_stays_in_order(world, stride):
 
 
 @pytest.mark.parametrize("y_sort", [(), (0, 1)])
+@pytest.mark.slow
 def test_regrouping_saves_calls_and_changes_no_pixel(world, calls, monkeypatch, y_sort):
     draw, world.system(RenderSystem).y_sort = random.Random(6), y_sort
     shader = "vec4 material(vec4 color, vec2 uv) {{ return color.{}; }}"

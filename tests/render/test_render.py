@@ -275,6 +275,7 @@ def test_a_translucent_line_is_even_through_its_joints(world, closed):
     assert_covers(picture(world), in_pixels(path, transform).buffer(3.5), opacity=128 / 255)
 
 
+@pytest.mark.slow
 def test_a_line_of_points_far_closer_than_a_pixel_is_whole(world):
     world.spawn(Lines(np.linspace((-1, 0), (1, 0.5), 5000), "red", 3))
     assert_covers(picture(world), shapely.LineString([(50, 60), (70, 65)]).buffer(1.5), worst=0.5)

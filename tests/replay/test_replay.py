@@ -76,6 +76,7 @@ def test_the_camera_goes_back_unless_the_player_steers_it(systems, x):
         assert session.world.camera.center.x == x
 
 
+@pytest.mark.slow
 def test_the_past_stays_within_its_memory(monkeypatch):
     monkeypatch.setattr(rewind, "MAX_BYTES", 4 << 20)
     world = World()
@@ -322,6 +323,7 @@ def test_version_2_always_opens():
 @pytest.mark.parametrize(
     "wrapped", [lambda a: [[a]], lambda a: {"a": (a[1:],)}, lambda a: [a.tobytes()]]
 )
+@pytest.mark.slow
 def test_rewinding_counts_arrays_wherever_they_are(monkeypatch, wrapped):
     class Fog(System):
         saved = ("layers",)

@@ -34,6 +34,7 @@ def game(*presentation):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_a_server_and_a_player_agree_at_every_step():
     server, player = game(), game(c.RenderSystem(), Hud(), c.CameraFollow(), c.CameraControls())
     for step in range(70):

@@ -101,6 +101,7 @@ def test_a_snapshot_keeps_the_hash_of_its_moment():
 
 @pytest.mark.parametrize("way", [restored, loaded])
 @pytest.mark.parametrize("cls", [Link, Cons, lambda next: Link({"next": [next]})])
+@pytest.mark.slow
 def test_a_chain_may_be_longer_than_pythons_stack(way, cls):
     head, world = None, c.World(Keeper())
     for _ in range(1500):
@@ -113,6 +114,7 @@ def test_a_chain_may_be_longer_than_pythons_stack(way, cls):
     assert (length, world.state_hash()) == (1500, before)
 
 
+@pytest.mark.slow
 def test_rooms_that_know_their_neighbours_still_do():
     world, rooms = c.World(Keeper()), [Room(number) for number in range(900)]
     for room in rooms:
@@ -123,6 +125,7 @@ def test_rooms_that_know_their_neighbours_still_do():
     assert other.state_hash() == world.state_hash()
 
 
+@pytest.mark.slow
 def test_tuples_too_deep_for_python_to_hash_are_refused(world):
     head = None
     for _ in range(5001):

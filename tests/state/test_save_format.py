@@ -59,6 +59,7 @@ def near(value, within=0.03):
     return pytest.approx(value, abs=within)
 
 
+@pytest.mark.slow
 def test_it_holds_what_was_saved(game):
     world, cast, get = game
     assert (world.steps, world.alive(cast["doomed"])) == (90, False)

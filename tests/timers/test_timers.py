@@ -228,6 +228,7 @@ def future(world):
 
 
 @pytest.mark.parametrize("steps", [0, 8, 38])  # the last two end with an event waiting
+@pytest.mark.slow
 def test_they_carry_on_from_a_snapshot_a_save_and_a_pickle(world, tmp_path, steps):
     populate(world)
     world.step(steps)
