@@ -142,8 +142,7 @@ class SharedTable(Table):
         self.memory[start : start + self.row_size] = bytes_in(component)
         self.assets[slot] = asset_of(component)
         if isinstance(place, SharedTable):
-            place.is_shared[component._carom_offset // place.row_size] = True  # noqa: SLF001
-            _keep(component, bytes_in(component), self.assets[slot], _Sharers(component))
+            place._share(component._carom_offset // place.row_size, component)  # noqa: SLF001
         self.is_shared[slot] = place is not None
         self._point(slot, component)
         return component
@@ -161,6 +160,14 @@ class SharedTable(Table):
         slots_in(self, component).add(slot)
         if not self.is_shared[slot]:
             _keep(component, self.memory, None, self, slot * self.row_size)
+        elif not isinstance(component._carom_table, _Sharers):  # noqa: SLF001
+            self._share(slot, component)  # an exception cut that short
+
+    def _share(self, slot: int, component: Any) -> None:
+        """Move the values from its one row into the object."""
+        row = bytearray(self.rows[slot : slot + 1].tobytes())
+        sharers, self.is_shared[slot] = _Sharers(component), True
+        _keep(component, row, self.assets[slot], sharers)
 
     def _follow_memory(self) -> None:
         for slot, each in enumerate(self.objects):

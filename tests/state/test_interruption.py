@@ -145,3 +145,35 @@ def test_a_restore_after_a_step_keeps_that_steps_other_actions(world):
     world.add_system(system)
     world.step()
     assert (world.steps, len(world)) == (0, 1)
+
+
+@pytest.mark.slow
+def test_sprites_keep_to_their_rows_wherever_a_step_is_cut_short():
+    frames = [c.Picture((1, 1), bytes([at] * 4)) for at in range(2)]
+
+    def build():
+        def system(world, dt):
+            world.spawn(shared, c.Tween(c.Sprite, "glow", 1, 1))
+            world.spawn_many(2, c.Sprite(frames[0]), c.Animation(frames, 60))
+            world.spawn_many(62)
+            world.despawn(1)
+            world.add(2, c.Sprite(frames[1]))
+
+        shared = c.Sprite(frames[0])
+        world = c.World(system, c.AnimationSystem(), c.TimerSystem())
+        for components in ([shared], [c.Sprite(frames[0])], [c.Local(), c.Sprite(frames[1])]):
+            world.spawn(*components)
+        return world
+
+    for call in range(0, calls_in(build().step), int(os.environ.get("CAROM_TEST_STRIDE", 7))):
+        with build() as world:
+            interrupted(world.step, call)
+            world.save(io.BytesIO())
+            for entity, sprite in world.query(c.Sprite):
+                sprite.layer, sprite.image = entity % 99, frames[entity % 2]
+            table = world._storage.table(c.Sprite)
+            with world.batch(c.Sprite) as (batch,):
+                assert batch.layer.tolist() == [each.layer for each in batch.objects], call
+                slots = world._storage.select((c.Sprite,))
+                assert table.assets[slots].tolist() == [each.image for each in batch.objects], call
+            world.step()
